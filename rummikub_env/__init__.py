@@ -1,0 +1,1 @@
+"""Rummikub for reinforcement learning."""
