@@ -1,0 +1,29 @@
+"""Checks on plain values that users supply, each with an error that names the value."""
+
+import difflib
+import reprlib
+from collections.abc import Collection, Iterable
+from numbers import Integral
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(
+            f"{name} must be a whole number from {low} to {high}, not {reprlib.repr(value)}"
+        )
+    return int(value)
+
+
+def flag(name: str, value: object) -> bool:
+    # NumPy's bool is no subclass of Python's, but prints the same.
+    if isinstance(value, str) or str(value) not in ("True", "False"):
+        raise ValueError(f"{name} must be true or false, not {reprlib.repr(value)}")
+    return bool(value)
+
+
+def require_known(what: str, names: Iterable[object], known: Collection[str]) -> None:
+    for name in names:
+        if not isinstance(name, str) or name not in known:
+            near = difflib.get_close_matches(str(name)[:80].lower(), known, n=1)
+            hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
+            raise ValueError(f"unknown {what} {reprlib.repr(name)}; {hint}")

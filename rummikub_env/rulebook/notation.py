@@ -1,0 +1,212 @@
+"""Reading tiles, melds and tables as people type them. docs/rules.md lists the spellings."""
+
+import re
+import reprlib
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from numbers import Integral
+from typing import Final, NamedTuple, TypeAlias
+
+from rummikub_env.rulebook.melds import MIN_MELD, Meld, completions, why_no_meld
+from rummikub_env.rulebook.rules import Rules, require_in_range
+from rummikub_env.rulebook.tiles import (
+    COLOUR_LETTERS,
+    COLOUR_NAMES,
+    JOKER,
+    NUMBERS,
+    TILES,
+    Tile,
+    format_tiles,
+)
+
+__all__ = ["TableLike", "TilesLike", "format_tiles", "parse_meld", "parse_table", "parse_tiles"]
+
+TilesLike: TypeAlias = str | Iterable[str | int]
+TableLike: TypeAlias = str | Iterable[TilesLike]
+
+MAX_TEXT: Final = 20_000  # characters; the whole set spelled out takes about a thousand
+
+_CANONICAL: Final = {str(tile): tile for tile in TILES}
+_COLOURS: Final = {
+    **{name: colour for colour, name in enumerate(COLOUR_NAMES)},
+    **{letter: colour for colour, letter in enumerate(COLOUR_LETTERS)},
+    "yellow": 3,
+    "y": 3,
+}
+_COLOUR: Final = rf"(?:{'|'.join(_COLOURS)})(?![a-z])"
+_NUMBER: Final = r"[0-9]{1,3}(?![0-9])"
+_TO: Final = r" ?(?:[-\u2010-\u2015\u2212]|\.\.) ?"
+_JOKER: Final = r"j(?:oker)?(?![a-z0-9])"
+_WORD: Final = re.compile(
+    rf"(?P<joker>{_JOKER} ?= ?)?(?:"
+    rf"{_COLOUR} ?{_NUMBER}(?:{_TO}(?:{_COLOUR} ?)?{_NUMBER})?"  # r5, red 5, k3-6, k3-k6
+    rf"|{_NUMBER}(?:(?: ?{_COLOUR})?{_TO}{_NUMBER})? ?{_COLOUR}"  # 5r, 5 red, 3-6k, 3k-6k
+    rf")|{_JOKER}"
+)
+_BETWEEN_MELDS: Final = re.compile(r"[;|/\n\r\[\]()]")
+
+
+class _Written(NamedTuple):
+    """A tile as it was written. Only a bare joker has no face."""
+
+    tile: Tile
+    face: Tile | None
+
+
+def parse_tiles(tiles: TilesLike, rules: Rules) -> tuple[Tile, ...]:
+    """Loose tiles, in the order given. Counting copies is left to `Rules.require_in_set`."""
+    text = _as_text(tiles)
+    try:
+        found = tuple([_CANONICAL[word] for word in text.split()])
+    except KeyError:
+        found = tuple(written.tile for written in _scan(text))
+    if rules.numbers < NUMBERS or rules.colours < len(COLOUR_NAMES):
+        for tile in found:
+            require_in_range(tile, rules.numbers, rules.colours)
+    return found
+
+
+def parse_meld(meld: TilesLike, rules: Rules) -> Meld:
+    """One valid meld, its tiles in any order."""
+    return _read_meld(_as_text(meld), rules.numbers, rules.colours, rules.locked_jokers)
+
+
+def parse_table(table: TableLike, rules: Rules) -> tuple[Meld, ...]:
+    """Valid melds, from a list of them or from one text."""
+    return tuple([parse_meld(meld, rules) for meld in split_table(table)])
+
+
+def split_table(table: TableLike) -> list[str]:
+    """The text of each meld, valid or not."""
+    if isinstance(table, str):
+        parts = _BETWEEN_MELDS.split(_as_text(table))
+        return [meld for part in parts for meld in _split_line(_tidy(part))]
+    if isinstance(table, bytes | Mapping) or not isinstance(table, Iterable):
+        raise ValueError(f"a table is a text or a list of melds, not {reprlib.repr(table)}")
+    return [text for text in map(_as_text, table) if text.strip()]
+
+
+def _split_line(line: str) -> list[str]:
+    """Commas and spaces both serve between tiles and between melds; meld sizes tell which."""
+    for separator in (",", ", ", " "):
+        pieces = [piece for piece in line.split(separator) if piece.strip(" ,")]
+        if all(_count_tiles(piece) >= MIN_MELD for piece in pieces):
+            return pieces
+    pieces = [piece for piece in line.split(",") if piece.strip()]
+    one_word_each = all(len(_WORD.findall(piece)) == 1 for piece in pieces)
+    return [line] if one_word_each else pieces
+
+
+def _count_tiles(text: str) -> int:
+    return sum(len(_expand(match)) for match in _WORD.finditer(text))
+
+
+def _as_text(tiles: TilesLike) -> str:
+    if isinstance(tiles, str):
+        text = tiles
+    elif isinstance(tiles, Meld | Tile):
+        text = str(tiles)
+    elif isinstance(tiles, Iterable) and not isinstance(tiles, bytes | Mapping):
+        text = " ".join(map(_tile_text, tiles))
+    else:
+        raise ValueError(f"tiles are a text such as 'r5 k9', or a list, not {reprlib.repr(tiles)}")
+    if len(text) > MAX_TEXT:
+        raise ValueError(f"{len(text)} characters of tiles is over the limit of {MAX_TEXT}")
+    return text
+
+
+def _tile_text(tile: object) -> str:
+    if isinstance(tile, str):
+        return tile
+    if isinstance(tile, Integral) and not isinstance(tile, bool) and 0 <= int(tile) <= JOKER:
+        return str(TILES[int(tile)])
+    raise ValueError(f"{reprlib.repr(tile)} is not a tile")
+
+
+def _tidy(text: str) -> str:
+    """Lower case, single spaces, and none of the invisible marks that editors leave."""
+    plain = unicodedata.normalize("NFKC", text).lower()
+    return " ".join("".join(c for c in plain if unicodedata.category(c) != "Cf").split())
+
+
+def _scan(text: str) -> list[_Written]:
+    text = _tidy(text)
+    found: list[_Written] = []
+    at = 0
+    while at < len(text):
+        if text[at] in " ,;|/[]()":
+            at += 1
+        elif match := _WORD.match(text, at):
+            found += _expand(match)
+            at = match.end()
+        else:
+            word = re.split("[ ,]", text[:at])[-1] + re.split("[ ,]", text[at:])[0]
+            raise ValueError(
+                f"{reprlib.repr(word)} is not a tile; write tiles like r5, 5r, red 5, k3-6 or j"
+            )
+    return found
+
+
+def _expand(match: re.Match[str]) -> list[_Written]:
+    """The tiles that one word stands for: more than one if it is a range."""
+    word = match[0]
+    numbers = [int(digits) for digits in re.findall("[0-9]+", word)]
+    if not numbers:
+        return [_Written(JOKER, None)]
+    colour, *others = {_COLOURS[name] for name in re.findall("[a-z]+", word) if name in _COLOURS}
+    first, last = numbers[0], numbers[-1]
+    if not 1 <= min(numbers) <= max(numbers) <= NUMBERS:
+        raise ValueError(f"{word!r} is not a tile: numbers go from 1 to {NUMBERS}")
+    if others or first > last:
+        raise ValueError(f"{word!r} is not a range: a range goes upwards in one colour, like k3-6")
+    faces = [Tile.of(colour, number) for number in range(first, last + 1)]
+    if match["joker"] and len(faces) > 1:
+        raise ValueError(f"{word!r}: a joker stands for one tile")
+    return [_Written(JOKER if match["joker"] else face, face) for face in faces]
+
+
+@lru_cache(maxsize=8192)
+def _read_meld(text: str, numbers: int, colours: int, locked_jokers: bool) -> Meld:
+    written = _scan(text)
+    known = [face for _, face in written if face]
+    for face in known:
+        require_in_range(face, numbers, colours)
+    real = {tile for tile, _ in written}
+    readings = [
+        Meld(tuple(face if face in real else JOKER for face in faces), tuple(faces))
+        for faces in completions(known, len(written), numbers, colours)
+    ]
+    if not readings:
+        reason = why_no_meld(known, len(written), numbers, colours)
+        raise InvalidMeld(f"{_quote(written)} is not a valid meld: {reason}")
+    readings = _by_place(readings, written)
+    if len(readings) > 1 and locked_jokers:
+        choices = " or ".join(f"'{meld}'" for meld in readings)
+        raise ValueError(f"{_quote(written)} is ambiguous; say what the joker is: {choices}")
+    # A free joker's face counts only towards an opening, so the player gets the best reading.
+    return max(readings, key=lambda meld: meld.points)
+
+
+def _by_place(readings: list[Meld], written: Sequence[_Written]) -> list[Meld]:
+    """The readings left once bare jokers are read from their places, where those say anything."""
+    groups = [meld for meld in readings if not meld.is_run]
+    for direction in (1, -1):
+        in_place = [
+            meld
+            for meld in readings
+            if meld.is_run
+            and all(w.face in (None, f) for w, f in zip(written[::direction], meld.faces))  # noqa: B905
+        ]
+        if in_place:
+            return in_place + groups
+    return readings
+
+
+def _quote(written: Sequence[_Written]) -> str:
+    words = [f"j={face}" if face and face != tile else str(tile) for tile, face in written]
+    return repr(" ".join(words if len(words) <= 20 else [*words[:20], "..."]))
+
+
+class InvalidMeld(ValueError):
+    """Tiles that were understood but make no meld: a fault of play, where others are of typing."""

@@ -1,0 +1,178 @@
+"""A rule set: the three presets, and every way to vary them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property, lru_cache
+from numbers import Real
+from typing import Any, Final
+
+from rummikub_env.rulebook.checks import flag, require_known, whole_number
+from rummikub_env.rulebook.melds import MIN_MELD
+from rummikub_env.rulebook.tiles import COLOUR_NAMES, JOKER, NUMBERS, Tile
+
+FAILED_ATTEMPT_TILES: Final = 3
+OUT_OF_TIME_TILES: Final = 1
+
+PRESETS: Final[Mapping[str, Mapping[str, Any]]] = {
+    "sabra": {},
+    "modern": {
+        "opening_points": 30,
+        "locked_jokers": False,
+        "play_on_empty_pool": True,
+        "turn_seconds": 60.0,
+    },
+    "american": {"opening_points": 21, "discards": True},
+}
+_RANGES: Final = {
+    "players": (2, 4),
+    "opening_points": (0, 1_000_000),
+    "numbers": (5, NUMBERS),
+    "colours": (3, 4),
+    "copies": (1, 2),
+    "jokers": (0, 2),
+    "rack_size": (1, 106),
+    "max_turns": (1, 1_000_000),
+}
+_FLAGS: Final = (
+    "locked_jokers",
+    "discards",
+    "play_on_empty_pool",
+    "must_play",
+    "play_after_opening",
+)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What game is played. The defaults are `sabra` for two; see also `Rules.preset`.
+
+    Attributes:
+        players: Seats at the table, 2 to 4.
+        opening_points: What a player's first play must be worth.
+        locked_jokers: A meld with a joker may only grow, or have its joker swapped.
+        discards: A turn is take, play, discard, and a trump lies face up (`american`).
+        play_on_empty_pool: Once the pool is empty, play goes on until everyone passes.
+        turn_seconds: Time for a turn, in a `Game` that was given a clock.
+        must_play: A player who can play has to.
+        play_after_opening: The table may be used in the very turn of the opening.
+        numbers: The highest number, 5 to 13.
+        colours: 3 or 4.
+        copies: Of each numbered tile, 1 or 2.
+        jokers: 0 to 2.
+        rack_size: Tiles dealt to each seat.
+        max_turns: The game is cut off after this many turns, counting each seat's.
+    """
+
+    players: int = 2
+    opening_points: int = 50
+    locked_jokers: bool = True
+    discards: bool = False
+    play_on_empty_pool: bool = False
+    turn_seconds: float = 120.0
+    must_play: bool = False
+    play_after_opening: bool = False
+    numbers: int = NUMBERS
+    colours: int = 4
+    copies: int = 2
+    jokers: int = 2
+    rack_size: int = 14
+    max_turns: int = 1000
+
+    def __post_init__(self) -> None:
+        # Values are stored as plain Python ones, so that equal rules serialise alike.
+        for name, (low, high) in _RANGES.items():
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
+        for name in _FLAGS:
+            object.__setattr__(self, name, flag(name, getattr(self, name)))
+        seconds: object = self.turn_seconds
+        if isinstance(seconds, bool) or not isinstance(seconds, Real):
+            raise ValueError(f"turn_seconds must be a number, not {seconds!r}")
+        if not 0 < self.turn_seconds < math.inf:
+            raise ValueError(f"turn_seconds must be positive and finite, not {seconds!r}")
+        object.__setattr__(self, "turn_seconds", float(self.turn_seconds))
+        self._require_playable()
+
+    def _require_playable(self) -> None:
+        if self.discards and self.play_on_empty_pool:
+            raise ValueError("discards and play_on_empty_pool do not go together")
+        pool = len(self.tiles) - self.players * self.rack_size - self.discards
+        if pool < 1:
+            raise ValueError(
+                f"{self.players} players with rack_size {self.rack_size} leave no face-down tile "
+                f"in the pool: the game has only {len(self.tiles)} tiles"
+            )
+        # With discards a rack never grows; otherwise it can take the pool while the game lasts.
+        most_laid = self.rack_size + (0 if self.discards else pool - 1 + self.play_on_empty_pool)
+        points = sorted((tile.number or self.numbers for tile in self.tiles), reverse=True)
+        reach = sum(points[:most_laid]) if most_laid >= MIN_MELD else 0
+        if self.opening_points > reach:
+            raise ValueError(
+                f"opening_points is {self.opening_points}, but with these tiles no rack can reach "
+                f"more than {reach}"
+            )
+
+    @staticmethod
+    def preset(name: str, **overrides: Any) -> "Rules":
+        """`sabra`, `modern` or `american`, with any fields changed."""
+        require_known("rule set", [name], PRESETS)
+        return Rules.from_dict({**PRESETS[name], **overrides})
+
+    @staticmethod
+    def of(rules: "str | Rules", **overrides: Any) -> "Rules":
+        """The rules that a preset's name or a `Rules` stands for. An override of None is none."""
+        changes = {key: value for key, value in overrides.items() if value is not None}
+        if isinstance(rules, Rules):
+            return Rules.from_dict(rules.to_dict() | changes) if changes else rules
+        if changes or not isinstance(rules, str):
+            return Rules.preset(rules, **changes)
+        return _plain_preset(rules)
+
+    @staticmethod
+    def from_dict(values: Mapping[str, Any]) -> "Rules":
+        require_known("rule", values, [field.name for field in fields(Rules)])
+        return Rules(**values)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def name(self) -> str:
+        """The preset that these rules are closest to: by the kind of turn, jokers and ending."""
+        if self.discards:
+            return "american"
+        low_opening = self.opening_points <= PRESETS["modern"]["opening_points"]
+        likenesses = (not self.locked_jokers) + self.play_on_empty_pool + low_opening
+        return "modern" if likenesses >= 2 else "sabra"
+
+    @property
+    def num_actions(self) -> int:
+        return 111 if self.discards else 56
+
+    @cached_property
+    def tiles(self) -> tuple[Tile, ...]:
+        """The whole set, sorted, each copy listed."""
+        kinds = [Tile.of(c, n + 1) for c in range(self.colours) for n in range(self.numbers)]
+        return tuple(sorted(kinds * self.copies + [JOKER] * self.jokers))
+
+    def require_in_set(self, tiles: Iterable[Tile]) -> None:
+        """Raise ValueError unless one set of tiles holds all of these at once."""
+        for tile, count in Counter(tiles).items():
+            if tile == JOKER:
+                if count > self.jokers:
+                    raise ValueError(f"too many jokers (j): {count}, in a game with {self.jokers}")
+                continue
+            require_in_range(tile, self.numbers, self.colours)
+            if count > self.copies:
+                raise ValueError(f"{count} copies of {tile}, in a game with only {self.copies}")
+
+
+def require_in_range(tile: Tile, numbers: int, colours: int) -> None:
+    if tile.number > numbers:
+        raise ValueError(f"there is no {tile} in this game: its numbers go up to {numbers}")
+    if tile != JOKER and tile.colour >= colours:
+        raise ValueError(f"there is no {tile} in this game: it has no {COLOUR_NAMES[tile.colour]}")
+
+
+_plain_preset = lru_cache(Rules.preset)
