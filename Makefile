@@ -1,0 +1,40 @@
+# Every target sets up what it needs in .venv first. Pass options as in: make train ARGS="--minutes 1"
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+
+.PHONY: train test lint examples notebook benchmark
+
+train: .venv/installed
+	$(BIN)/python train.py $(ARGS)
+
+test: .venv/installed-test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+examples: .venv/installed-examples
+	$(BIN)/python examples/torchrl_rollout.py
+	$(BIN)/python examples/sb3_maskable_ppo.py $(ARGS)
+
+notebook: .venv/installed-notebooks
+	$(BIN)/jupyter notebook notebooks $(ARGS)
+
+benchmark: .venv/installed-benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name it as in: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+# One marker for each extra in pyproject.toml.
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable ".[$*]"
+	@touch $@
