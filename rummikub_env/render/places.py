@@ -1,0 +1,60 @@
+"""Where melds lie on the table.
+
+A meld's place follows from what it is, so it does not shift when others come and go. Runs lie
+in two lanes per colour, each tile in the column of its number. Groups lie beside them, two places
+per number. Jokers can make more melds than that (one more each), which use the spare places.
+"""
+
+from collections.abc import Sequence
+
+from rummikub_env.render.scene import ShownMeld
+from rummikub_env.rulebook.melds import Meld
+
+ROWS = 10
+GROUP_COLUMNS = 3
+_SPARE_LANES = (8, 9)
+
+_Cell = tuple[int, int]  # (lane, number) for a run; (place, 0) for a group
+
+
+def place(melds: Sequence[ShownMeld], earlier: Sequence[int] | None) -> tuple[int, ...]:
+    """Each run's lane or group's place, given those of the table before, if any."""
+    wishes = [None if earlier is None or m.origin is None else earlier[m.origin] for m in melds]
+    places = _settle([shown.meld for shown in melds], wishes)
+    if places is None:
+        # The kept places leave only short gaps. Afresh and from left to right, all runs fit.
+        places = _settle([shown.meld for shown in melds], [None] * len(melds))
+    assert places is not None
+    return places
+
+
+def _settle(melds: Sequence[Meld], wishes: Sequence[int | None]) -> tuple[int, ...] | None:
+    taken: set[_Cell] = set()
+    places: dict[int, int] = {}
+
+    def claim(index: int, options: Sequence[int]) -> None:
+        for option in options:
+            if taken.isdisjoint(cells := _cells(melds[index], option)):
+                taken.update(cells)
+                places[index] = option
+                return
+
+    order = sorted(range(len(melds)), key=lambda index: melds[index].faces[0])
+    for index in order:
+        if (wish := wishes[index]) in _options(melds[index]):
+            claim(index, [wish])
+    for index in order:
+        if index not in places:
+            claim(index, _options(melds[index]))
+    return tuple(places[i] for i in range(len(melds))) if len(places) == len(melds) else None
+
+
+def _options(meld: Meld) -> tuple[int, ...]:
+    first = meld.faces[0]
+    if meld.is_run:
+        return (2 * first.colour, 2 * first.colour + 1, *_SPARE_LANES)
+    return (2 * first.number - 2, 2 * first.number - 1, *range(26, ROWS * GROUP_COLUMNS))
+
+
+def _cells(meld: Meld, place: int) -> set[_Cell]:
+    return {(place, face.number) for face in meld.faces} if meld.is_run else {(place, 0)}

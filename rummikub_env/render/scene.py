@@ -1,0 +1,184 @@
+"""What a picture shows: one seat's view of a position, with the changes marked.
+
+Every renderer draws a `Scene`, and a scene holds no hidden tile, so none can give one away.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence, Sized
+from dataclasses import dataclass
+from enum import Enum
+
+from rummikub_env.rulebook.melds import Meld
+from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.tiles import Tile
+
+
+class Mark(Enum):
+    NONE = "none"
+    NEW = "new"  # just laid on the table, or just taken into a rack
+    MOVED = "moved"  # came from another meld
+    PICKED = "picked"  # chosen this turn, and still in the rack
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A tile as it is shown. `tile` is None face down; `face` is what a joker stands for."""
+
+    tile: Tile | None
+    mark: Mark = Mark.NONE
+    face: Tile | None = None
+    locked: bool = False  # a joker that locks its meld
+
+
+@dataclass(frozen=True)
+class ShownMeld:
+    meld: Meld
+    pieces: tuple[Piece, ...]
+    origin: int | None  # the index, on the previous table, of the meld that became this one
+
+    @property
+    def locked(self) -> bool:
+        return any(piece.locked for piece in self.pieces)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A labelled row of loose tiles: a rack, or `american`'s trump and discards."""
+
+    label: str
+    pieces: tuple[Piece, ...]
+    to_move: bool = False
+
+
+@dataclass(frozen=True)
+class Scene:
+    title: str
+    melds: tuple[ShownMeld, ...]
+    offers: tuple[Shelf, ...]  # face-up tiles that the mover may take
+    shelves: tuple[Shelf, ...]
+
+
+def compose(
+    position: Position,
+    seat: int | None,
+    previous: Position | None,
+    names: Sequence[str],
+    status: str,
+) -> Scene:
+    """The scene that `seat` sees (None: all racks), marked with the changes since `previous`."""
+    rules = position.rules
+    if seat is not None and seat not in range(rules.players):
+        raise ValueError(f"seat must be None or 0 to {rules.players - 1}, not {seat!r}")
+    if names and len(names) != rules.players:
+        raise ValueError(f"{rules.players} seats need {rules.players} names, not {len(names)}")
+    names = seat_names(names, rules.players)
+    if previous is None or previous.rules != rules:
+        previous = position
+
+    shelves = [
+        Shelf(
+            _rack_label(position, owner, name, visible=seat in (None, owner)),
+            _open_rack(position, previous, owner)
+            if seat in (None, owner)
+            else _closed_rack(position, owner),
+            to_move=owner == position.player and not status,
+        )
+        for owner, name in enumerate(names)
+    ]
+    offers = []
+    if rules.discards:
+        for label, tile in (("Trump", position.trump), ("Discard", position.discard)):
+            offers.append(Shelf(label, () if tile is None else (Piece(tile),)))
+        dead = tuple(map(Piece, sorted(position.dead)))
+        shelves.append(Shelf(f"Out of the game: {_amount(dead)}", dead))
+
+    task = "to take a tile" if position.must_take else "to move"
+    status = status or f"turn {position.turns + 1}, {names[position.player]} {task}"
+    title = f"{rules.name}, pool {len(position.pool)}, {status}"
+    return Scene(title, _melds(position, previous), tuple(offers), tuple(shelves))
+
+
+def seat_names(names: Sequence[str], players: int) -> list[str]:
+    """One printable name per seat, so that a name can hold no terminal codes or line breaks."""
+    return [
+        "".join(letter if letter.isprintable() else " " for letter in name)
+        for name in names or [f"player_{seat}" for seat in range(players)]
+    ]
+
+
+def _amount(tiles: Sized) -> str:
+    return "1 tile" if len(tiles) == 1 else f"{len(tiles)} tiles"
+
+
+def _rack_label(position: Position, owner: int, name: str, visible: bool) -> str:
+    rack = position.racks[owner]
+    label = f"{name}: {_amount(rack)}"
+    if visible:
+        label += f", value {sum(tile.value for tile in rack)}"
+    return label if position.opened[owner] else f"{label}, not opened"
+
+
+def _open_rack(position: Position, previous: Position, owner: int) -> tuple[Piece, ...]:
+    rack = position.racks[owner]
+    picks = Counter(position.picks if owner == position.player else ())
+    gained = Counter(rack) - Counter(previous.racks[owner])
+    return tuple(
+        Piece(tile, _first_claim(tile, (picks, Mark.PICKED), (gained, Mark.NEW))) for tile in rack
+    )
+
+
+def _closed_rack(position: Position, owner: int) -> tuple[Piece, ...]:
+    """Face down, but for the discards that everyone saw its owner take."""
+    known = sorted(position.taken[owner]) if position.rules.discards else []
+    hidden = len(position.racks[owner]) - len(known)
+    return (*map(Piece, known), *[Piece(None)] * hidden)
+
+
+def _melds(position: Position, previous: Position) -> tuple[ShownMeld, ...]:
+    origins = _origins(position.table, previous.table)
+    laid = _count(position.table) - _count(previous.table)
+    shown = []
+    for index, meld in enumerate(position.table):
+        origin = origins.get(index)
+        stayed = Counter(() if origin is None else previous.table[origin].tiles)
+        pieces = tuple(
+            Piece(
+                tile,
+                _first_claim(tile, (stayed, Mark.NONE), (laid, Mark.NEW), otherwise=Mark.MOVED),
+                face if tile.is_joker else None,
+                locked=tile.is_joker and position.rules.locked_jokers,
+            )
+            for tile, face in zip(meld.tiles, meld.faces, strict=True)
+        )
+        shown.append(ShownMeld(meld, pieces, origin))
+    return tuple(shown)
+
+
+def _origins(table: Sequence[Meld], earlier: Sequence[Meld]) -> dict[int, int]:
+    """Pair melds with their earlier selves: unchanged ones first, then by tiles in common."""
+    candidates = sorted(
+        (meld != old, -shared, abs(index - origin), index, origin)
+        for index, meld in enumerate(table)
+        for origin, old in enumerate(earlier)
+        if meld.is_run == old.is_run and (shared := len(set(meld.tiles) & set(old.tiles)))
+    )
+    origins: dict[int, int] = {}
+    for *_, index, origin in candidates:
+        if index not in origins and origin not in origins.values():
+            origins[index] = origin
+    return origins
+
+
+def _count(table: Iterable[Meld]) -> Counter[Tile]:
+    return Counter(tile for meld in table for tile in meld.tiles)
+
+
+def _first_claim(
+    tile: Tile, *claims: tuple[Counter[Tile], Mark], otherwise: Mark = Mark.NONE
+) -> Mark:
+    """The mark of the first tally that still holds `tile`, using up that copy."""
+    for tally, mark in claims:
+        if tally[tile] > 0:
+            tally[tile] -= 1
+            return mark
+    return otherwise

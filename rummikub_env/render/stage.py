@@ -1,0 +1,37 @@
+"""The memory that links one picture of a game to the next."""
+
+from collections.abc import Sequence
+
+from rummikub_env.render.drawing import Drawing, draw
+from rummikub_env.render.places import place
+from rummikub_env.render.scene import Scene, compose
+from rummikub_env.rulebook.position import Position
+
+
+class Stage:
+    """Turns a game's positions into scenes, remembering the last one and where its melds lay."""
+
+    def __init__(self, seat: int | None, names: Sequence[str]) -> None:
+        self._seat = seat
+        self._names = tuple(names)
+        self._shown: Position | None = None
+        self._previous: Position | None = None
+        self._places: tuple[int, ...] = ()
+
+    def scene(self, position: Position, status: str = "") -> Scene:
+        shown = self._shown if self._shown and self._shown.rules == position.rules else None
+        # Picks move nothing, so the last turn's marks stay while the next is being chosen.
+        moved = shown is None or _placement(shown) != _placement(position)
+        previous = shown if moved else self._previous
+        scene = compose(position, self._seat, previous, self._names, status)
+        if moved:
+            self._places = place(scene.melds, self._places if shown else None)
+        self._shown, self._previous = position, previous
+        return scene
+
+    def drawing(self, position: Position, status: str = "") -> Drawing:
+        return draw(self.scene(position, status), self._places)
+
+
+def _placement(position: Position) -> object:
+    return position.turns, position.table, position.racks

@@ -1,0 +1,55 @@
+"""A drawing as SVG."""
+
+from collections.abc import Iterable
+from html import escape
+
+from rummikub_env.render.drawing import BACKGROUND, WIDTH, Drawing
+from rummikub_env.render.scene import Piece
+from rummikub_env.render.shapes import Box, Label, Polygon, Shape, Stamp, tile_figures
+
+
+def to_svg(drawing: Drawing) -> str:
+    shapes = [shape for layer in drawing.layers for shape in layer]
+    return document(drawing.height, definitions(shapes) + markup(shapes))
+
+
+def document(height: int, content: str) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
+        f'viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif">'
+        f"{markup([Box(0, 0, WIDTH, height, BACKGROUND, 8)])}{content}</svg>"
+    )
+
+
+def definitions(shapes: Iterable[Shape]) -> str:
+    """The tiles that the stamps among `shapes` refer to."""
+    pieces = dict.fromkeys(shape.piece for shape in shapes if isinstance(shape, Stamp))
+    tiles = (f'<g id="{_name(piece)}">{markup(tile_figures(piece))}</g>' for piece in pieces)
+    return f"<defs>{''.join(tiles)}</defs>"
+
+
+def markup(shapes: Iterable[Shape]) -> str:
+    return "".join(map(_element, shapes))
+
+
+def _element(shape: Shape) -> str:
+    match shape:
+        case Stamp(x, y, piece):
+            return f'<use href="#{_name(piece)}" x="{x}" y="{y}"/>'
+        case Box(x, y, width, height, fill, radius):
+            size = f'width="{width:g}" height="{height:g}" rx="{radius:g}"'
+            return f'<rect x="{x:g}" y="{y:g}" {size} fill="{fill}"/>'
+        case Polygon(points, fill):
+            corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+            return f'<polygon points="{corners}" fill="{fill}"/>'
+        case Label(x, y, text, points, fill, centred, bold):
+            style = ' text-anchor="middle"' * centred + ' font-weight="bold"' * bold
+            place = f'x="{x:g}" y="{y:g}" font-size="{points}"'
+            return f'<text {place} fill="{fill}"{style}>{escape(text)}</text>'
+
+
+def _name(piece: Piece) -> str:
+    if piece.tile is None:
+        return "back"
+    face = "" if piece.face is None else f"-{piece.face}"
+    return f"{piece.tile}{face}-{piece.mark.value}{'-locked' * piece.locked}"
