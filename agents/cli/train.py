@@ -1,0 +1,68 @@
+"""`rummikub train`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from agents.ppo import Outcome
+
+# Numbers come in as text, so that the config reads and checks them: 1e6 is a count there.
+Overrides = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[KEY=VALUE]...", help="Config keys, such as learning_rate=3e-4."),
+]
+ConfigFile = Annotated[Path | None, typer.Option(help="A YAML file of config keys.")]
+Out = Annotated[Path | None, typer.Option(help="The run's folder. Default: a new one in runs/.")]
+Minutes = Annotated[str | None, typer.Option(metavar="M", help="Budget in minutes. Default: 5.")]
+Steps = Annotated[str | None, typer.Option(metavar="N", help="Budget in decisions instead.")]
+Seed = Annotated[str | None, typer.Option(metavar="S", help="Seeds the weights and the games.")]
+Device = Annotated[str | None, typer.Option(metavar="D", help="auto, cpu or cuda.")]
+RuleSet = Annotated[str | None, typer.Option(metavar="NAME", help="sabra, modern or american.")]
+Players = Annotated[str | None, typer.Option(metavar="N", help="2, 3 or 4.")]
+
+
+def train(
+    overrides: Overrides = None,
+    config: ConfigFile = None,
+    out: Out = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    seed: Seed = None,
+    rules: RuleSet = None,
+    players: Players = None,
+    device: Device = None,
+    resume: Annotated[Path | None, typer.Option(help="Go on with the run in this folder.")] = None,
+) -> None:
+    """Train an agent by PPO self-play. With no arguments: two-player sabra for five minutes."""
+    from agents import ppo
+
+    changes = with_options(
+        overrides,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        rules=rules,
+        players=players,
+        device=device,
+    )
+    if resume is None:
+        outcome = ppo.train(ppo.load_config(config, changes), out)
+    elif out is None or out.resolve() == resume.resolve():
+        outcome = ppo.resume(resume, config, changes)
+    else:
+        raise ValueError("a resumed run stays in its folder: leave out --out")
+    exit_if_stopped(outcome)
+
+
+def with_options(overrides: list[str] | None, **options: str | None) -> list[str]:
+    """The overrides, and then each option that was given, written as one."""
+    given = [f"{key}={value}" for key, value in options.items() if value is not None]
+    return [*(overrides or []), *given]
+
+
+def exit_if_stopped(outcome: "Outcome") -> None:
+    """Use the shell's status for a signal, so that a loop over runs stops too."""
+    if outcome.signal:
+        raise typer.Exit(128 + outcome.signal)

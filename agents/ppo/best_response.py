@@ -1,0 +1,32 @@
+"""How much can be won against a frozen agent: train a reply to it alone."""
+
+from pathlib import Path
+
+from agents.ppo import run
+from agents.ppo.config import POOL, SELF, Config
+from agents.ppo.loop import Outcome
+from agents.ppo.training import train
+
+
+def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:
+    """Train against `agent` and nobody else, whatever opponents `config` names.
+
+    From random weights a strong agent is never beaten, and there is nothing to learn from. So
+    unless `config` sets `init_from`, the start is `agent`'s own weights or the pretrained ones.
+    """
+    if agent in (SELF, POOL):
+        raise ValueError(f"{agent!r} is no frozen agent")
+    if not config.final_deals:
+        raise ValueError("final_deals: a best response needs games to be measured on")
+    start = agent if Path(agent).expanduser().exists() else "pretrained"
+    against = {"opponents": {agent: 1}, "eval_opponents": [agent]}
+    settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
+    outcome = train(Config.of(settings), out or run.fresh_folder("exploit"))
+    for row in outcome.results:
+        print(
+            f"With {row['players']} players, a best response to {agent} wins at least "
+            f"{row['win_rate']:.1%} (95% interval {row['win_rate_low']:.1%} to "
+            f"{row['win_rate_high']:.1%}, {row['games']:,} games); "
+            f"the fair share is {1 / row['players']:.1%}."
+        )
+    return outcome

@@ -1,0 +1,6 @@
+# sabra, read strictly: a player who can play may not draw.
+rules: sabra
+rule_options: # any field of rummikub_env.Rules
+  must_play: true
+players: 2
+minutes: 5
