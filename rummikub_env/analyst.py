@@ -1,0 +1,52 @@
+"""The move generator for agents: batched answers from observations alone."""
+
+import numpy as np
+
+from rummikub_env.kernel import codec, queries
+from rummikub_env.kernel.jit import Array
+from rummikub_env.kernel.tiles import KINDS
+from rummikub_env.observation import Layout, checked_observations
+from rummikub_env.rulebook.rules import Rules
+from rummikub_env.solver import by_points
+
+
+class Analyst:
+    """Answers what a player could work out from what it sees, as if it were to move.
+
+    Each method takes observations of shape (n, size), from games of any player count. To ask
+    "what if", edit a copy through `Layout.view`, for instance by adding picks.
+    """
+
+    def __init__(self, rules: Rules | str = "sabra") -> None:
+        self.rules = Rules.of(rules)
+        self.layout = Layout(self.rules)
+
+    def action_masks(self, observations: Array) -> Array:
+        """The exact masks, int8 of shape (n, actions)."""
+        rows = checked_observations(observations, self.layout)
+        masks = np.empty((len(rows), self.rules.num_actions), np.int8)
+        queries.action_masks(codec.workspace(), codec.settings(self.rules), rows, masks)
+        return masks
+
+    def best_plays(
+        self, observations: Array, objective: str = "tiles", jokers: bool = True
+    ) -> Array:
+        """A play with the most `"tiles"` or `"points"` that holds the picks, as (n, 53) counts.
+
+        A row is zero where there is none. With `jokers` off, no joker is added to the picks.
+        """
+        rows = checked_observations(observations, self.layout)
+        plays = np.zeros((len(rows), KINDS), np.int8)
+        rules, points = codec.settings(self.rules), by_points(objective)
+        queries.best_plays(codec.workspace(), rules, rows, points, bool(jokers), plays)
+        return plays
+
+    def unseen_could_go_out(self, observations: Array) -> Array:
+        """Whether an opened rack of all the unseen tiles could be laid, as (n,) booleans.
+
+        Picks that are a legal play are laid first.
+        """
+        rows = checked_observations(observations, self.layout)
+        answers = np.empty(len(rows), np.bool_)
+        queries.unseen_go_out(codec.workspace(), codec.settings(self.rules), rows, answers)
+        return answers

@@ -1,0 +1,173 @@
+"""The entry points that change games. Every environment, batch and `Game` goes through them."""
+
+from ..rulebook.rules import FAILED_ATTEMPT_TILES
+from .deal import deal, deal_unseen, derived_seed, next_seed
+from .jit import Array, entry, kernel, overlay
+from .legal import forced_action, is_legal, refresh
+from .melds import Meld, get_meld, meld_tiles, put_meld
+from .moves.arrange import Table
+from .moves.case import lock
+from .observe import OBSERVATION, read_observation, unseen_by, write_mask, write_observation
+from .plays import Workspace, update_table
+from .score import Report, report_ending
+from .state import END_TURN, MAX_PLAYERS, Ending, State, move_to_table, mover, whole_table
+from .step import act, finish_play, penalise
+from .tiles import minus, plus, put, single, size
+from .trump import take_trump
+
+#: Commands beside the actions: only report; work out the mask of a game that was set or changed
+#: from outside; deal the game's seed.
+WAIT, REFRESH, DEAL = -1, -2, -3
+
+
+class Options:
+    by_score: bool
+    auto_reset: bool
+    skip_forced: bool
+    #: An illegal action costs the rule book's penalty, instead of the game.
+    penalty: bool
+
+
+@entry
+def advance(
+    workspace: Array,
+    options: Array,
+    games: Array,
+    commands: Array,
+    finished: Array,
+    reports: Array,
+    observations: Array,
+    masks: Array,
+) -> None:
+    """Carry out a command in each game. A game that ends is copied to `finished`."""
+    work, chosen = workspace[0], options[0]
+    for row in range(len(games)):
+        game, report, command = games[row], reports[row], commands[row]
+        _clear_report(report)
+        if command >= 0 and game.ending:
+            command = WAIT
+        while command != WAIT:
+            _carry_out(work, chosen, game, command, report)
+            if not game.ending:
+                break
+            finished[row] = game
+            report_ending(game, report, chosen.by_score)
+            command = DEAL if chosen.auto_reset else WAIT
+            if chosen.auto_reset:
+                game.seed = next_seed(game.seed)
+        report.player, report.done = game.player, game.ending != 0
+        if not report.ending:
+            report.turns = game.turns
+        write_observation(game, game.player, observations[row])
+        write_mask(game, masks[row])
+
+
+@kernel
+def _clear_report(report: Report) -> None:
+    report.ending, report.was_illegal = 0, False
+    for seat in range(MAX_PLAYERS):
+        report.scores[seat] = report.rewards[seat] = 0.0
+
+
+@kernel
+def _carry_out(
+    work: Workspace, options: Options, game: State, command: int, report: Report
+) -> None:
+    """One command, and then the forced actions if those are skipped."""
+    skip, is_new = options.skip_forced and command != REFRESH, command == DEAL
+    while True:
+        is_pick = False
+        if command == DEAL:
+            deal(game)
+        elif command >= 0 and is_legal(game, command):
+            act(work, game, command)
+            is_pick = command < END_TURN
+        elif command >= 0:
+            report.was_illegal = True
+            _punish(options, game)
+        refresh(work, game, is_pick)
+        command = forced_action(game) if skip else WAIT
+        if is_new and game.ending:  # forced from start to end: show it, or it would go unreported
+            command, skip = DEAL, False
+        if command == WAIT:
+            return
+
+
+@kernel
+def _punish(options: Options, game: State) -> None:
+    if options.penalty:
+        penalise(game, FAILED_ATTEMPT_TILES)
+    else:
+        game.ending = Ending.FORFEIT.value
+
+
+@entry
+def first_illegal(games: Array, commands: Array) -> int:
+    """The first game under way whose action is not legal, or -1."""
+    for row in range(len(games)):
+        if commands[row] >= 0 and not games[row].ending and not is_legal(games[row], commands[row]):
+            return row
+    return -1
+
+
+@entry
+def seed_games(games: Array, seed: int) -> None:
+    for row in range(len(games)):
+        games[row].seed = derived_seed(seed, row)
+
+
+@entry
+def next_seeds(games: Array) -> None:
+    for row in range(len(games)):
+        games[row].seed = next_seed(games[row].seed)
+
+
+@entry
+def sample_games(games: Array, observations: Array) -> None:
+    """Make each game fit an observation, the hidden tiles dealt from its seed."""
+    for row in range(len(games)):
+        game = games[row]
+        read_observation(game, observations[row])
+        deal_unseen(game, 0, unseen_by(game, 0), overlay(observations[row], OBSERVATION).rack_size)
+
+
+@entry
+def resample_game(games: Array, viewer: int, observation: Array) -> None:
+    """Deal again what a seat with this observation cannot see, the mover's picks among it."""
+    game = games[0]
+    deal_unseen(game, viewer, unseen_by(game, viewer), overlay(observation, OBSERVATION).rack_size)
+    if viewer != game.player:
+        put(game.picks, single(0))
+
+
+@entry
+def lay_table(workspace: Array, games: Array, tables: Array, discard: int, trump: bool) -> None:
+    """Make the play that leaves these melds on the table. The referee has accepted it."""
+    work: Workspace = workspace[0]
+    game: State = games[0]
+    table: Table = tables[0]
+    was_open = mover(game).opened
+    if trump:
+        put(work.opening, single(0))
+        take_trump(work, game)
+    for meld in work.locked:
+        put_meld(meld, Meld(0, 0))
+    tiles = single(0)
+    for meld in table.melds:
+        tiles = plus(tiles, meld_tiles(meld))
+        if meld.wild and game.rules.locked_jokers:
+            lock(work.locked, get_meld(meld))
+    laid = minus(tiles, whole_table(game))
+    if size(laid):
+        move_to_table(game, laid, work.locked)
+    finish_play(game, discard, was_open)
+
+
+@entry
+def charge_penalty(games: Array, tiles: int) -> None:
+    penalise(games[0], tiles)
+
+
+@entry
+def arrange_table(workspace: Array, games: Array, tables: Array, after_opening: bool) -> None:
+    update_table(workspace[0], games[0], tables[0], after_opening)

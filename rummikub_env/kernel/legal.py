@@ -1,0 +1,77 @@
+"""The exact action mask."""
+
+from .jit import bit_index, count_bits, kernel
+from .plays import Workspace, is_play, next_tiles, winning_discard
+from .state import DISCARD, DRAW, END_TURN, GO_OUT, TAKE_DISCARD, TAKE_TRUMP, State, mover
+from .tiles import JOKER_BIT, NUMBERED, Tiles, get, lowest, minus, single
+from .trump import plan_trump_win
+
+PICKS = NUMBERED | JOKER_BIT
+
+
+@kernel
+def is_legal(game: State, action: int) -> bool:
+    bits = game.actions >> action if action < DISCARD else game.discardable >> action - DISCARD
+    return bits & 1 != 0
+
+
+@kernel
+def forced_action(game: State) -> int:
+    """The only legal action, or -1."""
+    if count_bits(game.actions) + count_bits(game.discardable) != 1:
+        return -1
+    return bit_index(game.actions) if game.actions else DISCARD + bit_index(game.discardable)
+
+
+@kernel
+def refresh(work: Workspace, game: State, after_pick: bool) -> None:
+    """Work out what is legal. A pick only narrows the plays, so `after_pick` reuses the mask."""
+    game.discardable = 0
+    if game.ending:
+        game.actions = 0
+    elif game.must_take:
+        game.actions = 1 << DRAW | int(game.discard != 0) << TAKE_DISCARD
+        if game.trump and plan_trump_win(work, game):
+            game.actions |= 1 << TAKE_TRUMP
+    else:
+        _refresh_play(work, game, after_pick)
+
+
+@kernel
+def _refresh_play(work: Workspace, game: State, after_pick: bool) -> None:
+    rules, seat = game.rules, mover(game)
+    picks, spare = get(game.picks), minus(seat.rack, game.picks)
+    able = spare.ones & (game.actions if after_pick else PICKS)
+    if not (after_pick and game.rack_is_play):
+        able = next_tiles(work, game, picks, spare, able)
+    if not after_pick:
+        game.rack_is_play = able == spare.ones and is_play(work, game, get(seat.rack))
+    goes_out = game.rack_is_play
+    if rules.discards:
+        if game.rack_is_play:
+            able = _keeping_one(work, game, picks, spare, able)
+        could_go_out = not after_pick or is_legal(game, GO_OUT)
+        goes_out = could_go_out and winning_discard(work, game, picks, spare, able) != 0
+
+    # Legal picks are part of some play, so if nothing can be added they are that play.
+    complete = picks.ones != 0 and ((after_pick and not able) or is_play(work, game, picks))
+    may_rest = not picks.ones and (game.just_opened or not (rules.must_play and able))
+    game.actions = able | int(goes_out) << GO_OUT
+    if rules.discards:
+        game.discardable = spare.ones if complete or may_rest else 0
+        if complete and rules.play_after_opening and not seat.opened:
+            game.actions |= 1 << END_TURN
+    elif complete or may_rest:
+        game.actions |= 1 << (END_TURN if complete or game.just_opened else DRAW)
+
+
+@kernel
+def _keeping_one(work: Workspace, game: State, picks: Tiles, spare: Tiles, wanted: int) -> int:
+    """Those of `wanted` that lie in a play which leaves a tile to discard."""
+    found, candidates = 0, spare.ones
+    while candidates and found != wanted:
+        kept = lowest(candidates)
+        candidates ^= kept
+        rest = minus(spare, single(kept))
+        found |= next_tiles(work, game, picks, rest, wanted & rest.ones & ~found)
+    return found

@@ -1,0 +1,213 @@
+"""From tiles to melds: where jokers are locked, and a whole table for people to look at.
+
+Both take one meld after another, each the first of a stated order that leaves a legal rest, so
+the result does not depend on how the sweeps run.
+"""
+
+from typing import Annotated
+
+from ..jit import Byte, count_bits, kernel
+from ..melds import (
+    LONGEST_NEEDED,
+    SHORTEST,
+    Meld,
+    MeldList,
+    get_meld,
+    list_melds,
+    meld_tiles,
+    put_meld,
+)
+from ..tiles import (
+    JOKER,
+    LANE,
+    MAX_JOKERS,
+    MAX_TILES,
+    NUMBERED,
+    copies,
+    lowest,
+    minus,
+    put,
+    single,
+    sum_of_numbers,
+)
+from .case import Case, lock, needed
+from .search import Search, has_play
+from .split import split, swap_is_open
+
+MAX_MELDS = MAX_TILES // SHORTEST
+
+
+class Table:
+    """Melds in their places, the empty places last."""
+
+    melds: Annotated[list[Meld], MAX_MELDS]
+
+
+class Arranger:
+    #: The tiles not yet in a meld.
+    rest: Case
+    candidates: MeldList
+    trial: Annotated[list[Meld], MAX_JOKERS]
+    #: The answer of `settle_jokers`.
+    locked: Annotated[list[Meld], MAX_JOKERS]
+    #: For each place of a table, whether its meld has been broken up.
+    vacant: Annotated[list[Byte], MAX_MELDS]
+
+
+@kernel
+def settle_jokers(arranger: Arranger, search: Search, base: int) -> None:
+    """Choose the locked melds after the legal play that lays just the picks of the case at `base`.
+
+    Of the ways to swap, no swap first, the first is taken whose joker melds come out shortest.
+    """
+    stack = search.cases.stack
+    shortest, top = MAX_TILES, base + 1
+    while top > base:
+        top -= 1
+        case = stack[top]
+        if _least_length(case) >= shortest:
+            continue
+        if swap_is_open(case) or case.freed:
+            top = split(search.cases, top)
+            continue
+        arranger.rest = case
+        if _shortest_joker_melds(arranger, search, top):
+            length = _length(arranger.trial[0]) + _length(arranger.trial[1])
+            if length < shortest:
+                shortest = length
+                for slot in range(MAX_JOKERS):
+                    arranger.locked[slot] = arranger.trial[slot]
+
+
+@kernel
+def _length(meld: Meld) -> int:
+    """A meld counts once for each of its jokers."""
+    return count_bits(meld.faces) * count_bits(meld.wild)
+
+
+@kernel
+def _least_length(case: Case) -> int:
+    total = SHORTEST * copies(needed(case), JOKER)
+    for slot in range(MAX_JOKERS):
+        meld = get_meld(case.locked[slot])
+        total += SHORTEST * count_bits(meld.wild) if case.swappable[slot] else _length(meld)
+    return total
+
+
+@kernel
+def _shortest_joker_melds(arranger: Arranger, search: Search, base: int) -> bool:
+    """Grow each locked meld as little as can be, then give each other joker its shortest meld."""
+    rest = arranger.rest
+    put(rest.picks, needed(rest))
+    put(rest.table, single(0))
+    for slot in range(MAX_JOKERS):
+        put_meld(arranger.trial[slot], Meld(0, 0))
+    search.cases.stack[base] = rest
+    if not has_play(search, base):
+        return False
+    for slot in range(MAX_JOKERS):
+        core = get_meld(rest.locked[slot])
+        if core.faces:
+            put_meld(rest.locked[slot], Meld(0, 0))
+            lengths = range(count_bits(core.faces), LANE + 1)
+            lock(arranger.trial, _take_first(arranger, search, base, core, lengths))
+    while copies(rest.picks, JOKER):
+        lengths = range(SHORTEST, LONGEST_NEEDED + 1)
+        lock(arranger.trial, _take_first(arranger, search, base, Meld(0, 0), lengths))
+    return True
+
+
+@kernel
+def _take_first(arranger: Arranger, search: Search, base: int, core: Meld, lengths: range) -> Meld:
+    """Take the first meld around `core` that leaves a legal rest; with no core, one with a joker.
+
+    The core's own tiles are not among the rest.
+    """
+    rest, listed = arranger.rest, arranger.candidates
+    for length in lengths:
+        list_melds(listed, rest.deck, core, rest.picks.ones, copies(rest.picks, JOKER), length)
+        for place in range(listed.count):
+            meld = get_meld(listed.melds[place])
+            if (core.faces or meld.wild) and _take(arranger, search, base, meld, core):
+                return meld
+    raise AssertionError("a legal play has no arrangement")
+
+
+@kernel
+def _take(arranger: Arranger, search: Search, base: int, meld: Meld, core: Meld) -> bool:
+    """Take a meld's tiles from the rest, if it holds them and stays legal without them."""
+    rest, tiles = arranger.rest, minus(meld_tiles(meld), meld_tiles(core))
+    if minus(tiles, rest.picks).ones:
+        return False
+    picks, points = minus(rest.picks, tiles), rest.points - sum_of_numbers(meld.faces)
+    search.cases.stack[base] = rest
+    trial = search.cases.stack[base]
+    put(trial.picks, picks)
+    trial.points = points
+    if not has_play(search, base):
+        return False
+    put(rest.picks, picks)
+    rest.points = points
+    return True
+
+
+@kernel
+def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> None:
+    """Bring `table` up to date with `arranger.rest`: its picks are the unlocked tiles.
+
+    Melds are kept where they can be. New ones are as long as can be, are worth `points` if they
+    can be, and take the place of the broken meld that they share most with.
+    """
+    rest = arranger.rest
+    for slot in range(MAX_JOKERS):
+        arranger.trial[slot] = rest.locked[slot]
+        put_meld(rest.locked[slot], Meld(0, 0))
+    for place in range(MAX_MELDS):
+        meld = get_meld(table.melds[place])
+        arranger.vacant[place] = not meld.faces or not _keep(arranger, search, meld)
+    for slot in range(MAX_JOKERS):
+        if arranger.trial[slot].faces:
+            _place(arranger, table, get_meld(arranger.trial[slot]))
+    search.cases.stack[0] = rest
+    search.cases.stack[0].points = points
+    rest.points = points if points and has_play(search, 0) else 0
+    while rest.picks.ones:
+        anchor = lowest(rest.picks.ones & NUMBERED)
+        put(rest.picks, minus(rest.picks, single(anchor)))
+        lengths = range(LANE, SHORTEST - 1, -1)
+        _place(arranger, table, _take_first(arranger, search, 0, Meld(anchor, 0), lengths))
+    _close_gaps(arranger, table)
+
+
+@kernel
+def _keep(arranger: Arranger, search: Search, meld: Meld) -> bool:
+    for locked in arranger.trial:
+        if locked.faces == meld.faces and locked.wild == meld.wild:
+            put_meld(locked, Meld(0, 0))
+            return True
+    return _take(arranger, search, 0, meld, Meld(0, 0))
+
+
+@kernel
+def _place(arranger: Arranger, table: Table, meld: Meld) -> None:
+    chosen, most_shared = 0, -1
+    for place in range(MAX_MELDS):
+        shared = count_bits(table.melds[place].faces & meld.faces)
+        if arranger.vacant[place] and shared > most_shared:
+            chosen, most_shared = place, shared
+    put_meld(table.melds[chosen], meld)
+    arranger.vacant[chosen] = False
+
+
+@kernel
+def _close_gaps(arranger: Arranger, table: Table) -> None:
+    """Fill each gap with the last meld, which moves one meld instead of all that follow."""
+    last = MAX_MELDS - 1
+    for place in range(MAX_MELDS):
+        if arranger.vacant[place]:
+            while last > place and arranger.vacant[last]:
+                last -= 1
+            put_meld(
+                table.melds[place], get_meld(table.melds[last]) if last > place else Meld(0, 0)
+            )
+            arranger.vacant[max(last, place)] = True

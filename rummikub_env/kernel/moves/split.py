@@ -1,0 +1,185 @@
+"""The two rules that a sweep does not know, swaps and opening points, as splits into cases.
+
+The children of a case hold exactly its plays. A case that needs no split is *plain*, and a sweep
+answers it exactly. For the others a sweep allows too much, which makes it a bound.
+"""
+
+from typing import Annotated
+
+from ..jit import count_bits, kernel
+from ..melds import (
+    LONGEST_NEEDED,
+    SHORTEST,
+    Meld,
+    MeldList,
+    get_meld,
+    group_of,
+    is_run,
+    list_melds,
+    meld_tiles,
+    missing_colours,
+    put_meld,
+    real,
+)
+from ..tiles import (
+    JOKER,
+    JOKER_BIT,
+    NUMBERED,
+    copies,
+    highest_numbered,
+    lowest,
+    meldable,
+    minus,
+    numbered_value,
+    only,
+    plus,
+    put,
+    single,
+    sum_of_numbers,
+)
+from .case import Case, lock, rack_of, surely_worth, take_from_rack
+
+#: An opening is at most 35 melds deep, and a tile lies in under 200 melds. Swaps need far less,
+#: and a search that starts above another's cases starts at most one such stack up.
+_STACK = 2 * 35 * 200
+
+
+class Cases:
+    """A stack. A split replaces the top case by its children, the first to be tried uppermost."""
+
+    stack: Annotated[list[Case], _STACK]
+    parent: Case
+    melds: MeldList
+
+
+@kernel
+def swap_is_open(case: Case) -> bool:
+    """Whether it is undecided which jokers are swapped. Until then a sweep is no bound."""
+    return case.swappable[0] | case.swappable[1] != 0
+
+
+@kernel
+def is_plain(case: Case) -> bool:
+    return not swap_is_open(case) and not case.freed and surely_worth(case.picks, case.points)
+
+
+@kernel
+def replacements(case: Case, meld: Meld, wild: int) -> int:
+    """The rack tiles that can replace one of the jokers in `wild`."""
+    stood_for = missing_colours(case.deck, meld) if wild and not is_run(meld) else wild
+    return stood_for & rack_of(case).ones
+
+
+@kernel
+def split(cases: Cases, place: int) -> int:
+    """Split the case on top of the stack, at `place`, and give the new height."""
+    cases.parent = cases.stack[place]
+    if swap_is_open(cases.parent):
+        top = _split_swap(cases, place)
+    elif cases.parent.freed:
+        top = _split_new_meld(cases, place)
+    else:
+        top = _split_opening(cases, place)
+    for offset in range((top - place) // 2):
+        first, last = place + offset, top - 1 - offset
+        cases.parent = cases.stack[first]
+        cases.stack[first] = cases.stack[last]
+        cases.stack[last] = cases.parent
+    return top
+
+
+@kernel
+def _child(cases: Cases, top: int) -> Case:
+    cases.stack[top] = cases.parent
+    return cases.stack[top]
+
+
+@kernel
+def _split_swap(cases: Cases, top: int) -> int:
+    """One joker either stays, or is replaced by one of the rack tiles that it stands for."""
+    parent = cases.parent
+    slot = 0 if parent.swappable[0] else 1
+    meld, joker = get_meld(parent.locked[slot]), lowest(parent.swappable[slot])
+    others = parent.swappable[slot] ^ joker
+    # A group's jokers are alike, so if one stays then trying the other adds nothing.
+    _child(cases, top).swappable[slot] = others if is_run(meld) else 0
+    top += 1
+    tiles = replacements(parent, meld, joker)
+    while tiles:
+        tile = lowest(tiles)
+        tiles ^= tile
+        child = _child(cases, top)
+        top += 1
+        take_from_rack(child, single(tile))
+        rest = Meld(meld.faces, meld.wild ^ joker)
+        if not is_run(meld):
+            rest = group_of(real(meld) | tile, count_bits(rest.wild))
+        unlocked = 0 if rest.wild else rest.faces
+        put(child.table, plus(child.table, single(unlocked | JOKER_BIT)))
+        put_meld(child.locked[slot], rest if rest.wild else Meld(0, 0))
+        child.swappable[slot] = rest.wild if others else 0
+        child.freed += 1
+    return top
+
+
+@kernel
+def _split_new_meld(cases: Cases, top: int) -> int:
+    """A freed joker makes a meld with two rack tiles, which is locked at once."""
+    rack, listed = rack_of(cases.parent), cases.melds
+    list_melds(listed, cases.parent.deck, Meld(0, 0), rack.ones, 1 + copies(rack, JOKER), SHORTEST)
+    for place in range(listed.count):
+        meld = get_meld(listed.melds[place])
+        if meld.wild:
+            child = _child(cases, top)
+            top += 1
+            take_from_rack(child, minus(meld_tiles(meld), single(JOKER_BIT)))
+            put(child.table, minus(child.table, single(JOKER_BIT)))
+            lock(child.locked, meld)
+            child.freed -= 1
+    return top
+
+
+@kernel
+def _split_opening(cases: Cases, top: int) -> int:
+    """The highest pick lies in one of its melds. With no pick, the highest tile does or is kept."""
+    parent, listed = cases.parent, cases.melds
+    rack = rack_of(parent)
+    jokers = copies(rack, JOKER)
+    picked = parent.picks.ones & NUMBERED
+    anchor = highest_numbered(picked if picked else meldable(rack.ones, jokers))
+    if not anchor:
+        return top
+    for length in range(SHORTEST, LONGEST_NEEDED + 1):
+        list_melds(listed, parent.deck, Meld(anchor, 0), rack.ones, jokers, length)
+        for place in range(listed.count):
+            meld = get_meld(listed.melds[place])
+            child = _child(cases, top)
+            top += 1
+            take_from_rack(child, meld_tiles(meld))
+            child.points -= sum_of_numbers(meld.faces)
+            if meld.wild:
+                lock(child.locked, meld)
+    if not picked:
+        put(_child(cases, top).spare, only(parent.spare, ~anchor))
+        top += 1
+    return top
+
+
+@kernel
+def falls_short(cases: Cases, case: Case) -> bool:
+    """Whether an opening is plainly out of reach.
+
+    It is worth at most the tiles that meld without a joker and, for each joker, its best meld.
+    """
+    rack, listed = rack_of(case), cases.melds
+    jokers, natural = copies(rack, JOKER), meldable(rack.ones, 0)
+    missing = case.points - numbered_value(only(rack, natural))
+    if missing <= 0:
+        return False
+    for length in range(SHORTEST, LONGEST_NEEDED + 1 if jokers else 0):
+        list_melds(listed, case.deck, Meld(0, 0), rack.ones, jokers, length)
+        for place in range(listed.count):
+            meld = get_meld(listed.melds[place])
+            if jokers * sum_of_numbers(meld.wild | real(meld) & ~natural) >= missing:
+                return False
+    return True

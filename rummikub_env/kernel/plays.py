@@ -1,0 +1,163 @@
+"""A game's questions to the move generator."""
+
+from typing import Annotated
+
+from .jit import count_bits, kernel
+from .melds import Meld, get_meld, meld_tiles, put_meld
+from .moves.arrange import Arranger, Table, rearrange, settle_jokers
+from .moves.best import worth
+from .moves.case import Case, lock
+from .moves.search import Search, best_play, has_play, playable
+from .moves.split import replacements
+from .state import State, move_to_table, mover
+from .tiles import JOKER_BIT, MAX_JOKERS, Tiles, get, lowest, minus, only, plus, put, single, size
+
+
+class Workspace:
+    """Scratch memory for one thread. No answer depends on what it held before."""
+
+    search: Search
+    arranger: Arranger
+    #: Where searches start on the stack of cases: 0, except inside another search.
+    base: int
+    locked: Annotated[list[Meld], MAX_JOKERS]
+    #: The separate opening, if any, by which the trump wins; `locked` is the table's after it.
+    opening: Tiles
+    #: A game to try things on, and one rebuilt from an observation.
+    trial: State
+    seen: State
+
+
+@kernel
+def _blank(case: Case, game: State) -> None:
+    case.deck = game.rules.deck
+    for tiles in (case.table, case.picks, case.spare, case.extra):
+        put(tiles, single(0))
+    for slot in range(MAX_JOKERS):
+        put_meld(case.locked[slot], Meld(0, 0))
+        case.swappable[slot] = 0
+    case.freed = case.points = 0
+
+
+@kernel
+def pose(work: Workspace, game: State, picks: Tiles, spare: Tiles) -> None:
+    """Stack the case of the mover's plays that lay `picks` and any of `spare`."""
+    case = work.search.cases.stack[work.base]
+    _blank(case, game)
+    put(case.picks, picks)
+    put(case.spare, spare)
+    if not mover(game).opened:
+        case.points = game.rules.opening_points
+        return
+    case.table = game.table
+    for slot in range(MAX_JOKERS):
+        meld = get_meld(game.locked[slot])
+        put_meld(case.locked[slot], meld)
+        case.swappable[slot] = meld.wild if replacements(case, meld, meld.wild) else 0
+
+
+@kernel
+def next_tiles(work: Workspace, game: State, picks: Tiles, spare: Tiles, wanted: int) -> int:
+    """Those of `wanted` that some legal play holds together with `picks`."""
+    pose(work, game, picks, spare)
+    return playable(work.search, work.base, wanted)
+
+
+@kernel
+def is_play(work: Workspace, game: State, tiles: Tiles) -> bool:
+    pose(work, game, tiles, single(0))
+    return has_play(work.search, work.base)
+
+
+@kernel
+def winning_discard(work: Workspace, game: State, picks: Tiles, spare: Tiles, able: int) -> int:
+    """The lowest spare tile without which the rack is a play, or 0. Only `able` can be laid."""
+    rack, stuck = plus(picks, spare), spare.ones & ~able
+    if size(rack) == 1:
+        return spare.ones
+    if count_bits(stuck) > 1:
+        return 0
+    candidates = stuck if stuck else spare.ones
+    while candidates:
+        tile = lowest(candidates)
+        candidates ^= tile
+        if is_play(work, game, minus(rack, single(tile))):
+            return tile
+    return 0
+
+
+@kernel
+def best_tiles(work: Workspace, game: State, by_points: bool, spend_jokers: bool) -> Tiles:
+    """A best legal play that holds the picks, or no tiles."""
+    picks = get(game.picks)
+    spare = only(minus(mover(game).rack, picks), -1 if spend_jokers else ~JOKER_BIT)
+    pose(work, game, picks, spare)
+    if game.must_take or not has_play(work.search, work.base):
+        return single(0)
+    pose(work, game, picks, spare)
+    extra = best_play(work.search, work.base, by_points, 0)
+    if game.rules.discards and size(picks) + size(extra) == size(mover(game).rack):
+        return _best_keeping_one(work, game, picks, spare, by_points)
+    return plus(picks, extra)
+
+
+@kernel
+def _best_keeping_one(
+    work: Workspace, game: State, picks: Tiles, spare: Tiles, by_points: bool
+) -> Tiles:
+    result, candidates = single(0), spare.ones
+    while candidates:
+        kept = lowest(candidates)
+        candidates ^= kept
+        pose(work, game, picks, minus(spare, single(kept)))
+        extra = best_play(work.search, work.base, by_points, worth(work.search.best, result))
+        if extra.ones:
+            result = extra
+    return plus(picks, result) if spare.ones else result
+
+
+@kernel
+def lay(work: Workspace, game: State, tiles: Tiles) -> None:
+    """Make a legal play, with the engine choosing where jokers end."""
+    opened = mover(game).opened
+    for slot in range(MAX_JOKERS):
+        work.locked[slot] = game.locked[slot]
+    if game.rules.locked_jokers and (tiles.ones & JOKER_BIT or (opened and game.locked[0].faces)):
+        pose(work, game, tiles, single(0))
+        settle_jokers(work.arranger, work.search, work.base)
+        for slot in range(MAX_JOKERS):
+            settled = get_meld(work.arranger.locked[slot])
+            if opened:
+                put_meld(work.locked[slot], settled)
+            elif settled.faces:
+                lock(work.locked, settled)
+    move_to_table(game, tiles, work.locked)
+
+
+@kernel
+def lay_sparingly(work: Workspace, game: State, table: Table, tiles: Tiles) -> None:
+    """Like `lay`, but keeping melds of `table` whole comes before short joker melds."""
+    kept = single(0)
+    if game.rules.locked_jokers and mover(game).opened:
+        for meld in table.melds:
+            if meld.faces and not meld.wild:
+                put(game.table, minus(game.table, meld_tiles(meld)))
+                if is_play(work, game, tiles):
+                    kept = plus(kept, meld_tiles(meld))
+                else:
+                    put(game.table, plus(game.table, meld_tiles(meld)))
+    lay(work, game, tiles)
+    put(game.table, plus(game.table, kept))
+
+
+@kernel
+def update_table(work: Workspace, game: State, table: Table, after_opening: bool) -> None:
+    """Bring the melds of `table` up to date with the game."""
+    rest = work.arranger.rest
+    _blank(rest, game)
+    rest.picks = game.table
+    for slot in range(MAX_JOKERS):
+        rest.locked[slot] = game.locked[slot]
+    # Only free jokers can be arranged to make an opening look too small.
+    points = game.rules.opening_points if after_opening and not game.rules.locked_jokers else 0
+    rearrange(work.arranger, work.search, table, points)

@@ -1,0 +1,102 @@
+"""The entry points that read games and observations, and change nothing."""
+
+from .deal import clear
+from .jit import Array, entry, kernel, overlay
+from .legal import refresh
+from .melds import get_meld, meld_tiles
+from .moves.case import lock
+from .observe import (
+    OBSERVATION,
+    read_counts,
+    read_observation,
+    write_counts,
+    write_mask,
+    write_observation,
+    write_state,
+)
+from .plays import Workspace, best_tiles, is_play, lay, lay_sparingly, update_table
+from .state import Settings, State, mover
+from .tiles import Tiles, get, plus, put
+
+
+@entry
+def observe(games: Array, seats: Array, observations: Array) -> None:
+    for row in range(len(games)):
+        if seats[row] < games[row].rules.players:
+            write_observation(games[row], seats[row], observations[row])
+        else:
+            observations[row][:] = 0
+
+
+@entry
+def expose(games: Array, states: Array) -> None:
+    for row in range(len(games)):
+        write_state(games[row], states[row])
+
+
+@kernel
+def _rebuild(work: Workspace, rules: Settings, observation: Array) -> State:
+    """The viewer's game, as if it were to move."""
+    work.seen.rules = rules
+    read_observation(work.seen, observation)
+    work.seen.player = 0
+    return work.seen
+
+
+@entry
+def action_masks(workspace: Array, rules: Array, observations: Array, masks: Array) -> None:
+    for row in range(len(observations)):
+        game = _rebuild(workspace[0], rules[0], observations[row])
+        refresh(workspace[0], game, False)
+        write_mask(game, masks[row])
+
+
+@entry
+def best_plays(
+    workspace: Array, rules: Array, observations: Array, by_points: bool, jokers: bool, plays: Array
+) -> None:
+    for row in range(len(observations)):
+        game = _rebuild(workspace[0], rules[0], observations[row])
+        write_counts(plays[row], best_tiles(workspace[0], game, by_points, jokers))
+
+
+@entry
+def unseen_go_out(workspace: Array, rules: Array, observations: Array, answers: Array) -> None:
+    work: Workspace = workspace[0]
+    for row in range(len(observations)):
+        game = _rebuild(work, rules[0], observations[row])
+        if game.picks.ones and is_play(work, game, get(game.picks)):
+            lay(work, game, get(game.picks))
+        unseen = read_counts(overlay(observations[row], OBSERVATION).unseen)
+        mover(game).opened = True
+        answers[row] = unseen.ones != 0 and is_play(work, game, unseen)
+
+
+@entry
+def solve(
+    workspace: Array,
+    rules: Array,
+    tables: Array,
+    rack: tuple[int, int],
+    picks: tuple[int, int],
+    opened: bool,
+    by_points: bool,
+) -> tuple[int, int]:
+    """A best play's tiles. The table is changed to the one after it."""
+    work: Workspace = workspace[0]
+    game, table = work.seen, tables[0]
+    game.rules = rules[0]
+    clear(game)
+    for meld in table.melds:
+        if meld.wild and game.rules.locked_jokers:
+            lock(game.locked, get_meld(meld))
+        else:
+            put(game.table, plus(game.table, meld_tiles(meld)))
+    put(mover(game).rack, Tiles(*rack))
+    put(game.picks, Tiles(*picks))
+    mover(game).opened = opened
+    tiles = best_tiles(work, game, by_points, True)
+    if tiles.ones:
+        lay_sparingly(work, game, table, tiles)
+        update_table(work, game, table, not opened)
+    return tiles.ones, tiles.twos
