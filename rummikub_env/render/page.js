@@ -18,8 +18,8 @@ function show() {
   get("scene").innerHTML = frame.views[view.selectedIndex].map((id) => layers[id]).join("");
   get("counter").textContent = `${index} / ${slider.max}`;
   get("news").textContent = frame.news || "None yet.";
-  get("mover").textContent = frame.status ? "Result" : `Next move of ${names[frame.player]}`;
-  get("move").textContent = frame.status || (mayLook ? frame.move : "hidden from this seat");
+  get("mover").textContent = frame.status || `Next move of ${names[frame.player]}`;
+  get("move").textContent = frame.status || mayLook ? frame.move : "hidden from this seat";
   showOptions(mayLook ? frame.options : [], frame.move);
   showValue(mayLook ? frame.value : null, frame.player, index);
 }

@@ -12,7 +12,6 @@ from string import Template
 from typing import Any
 
 from rummikub_env.render import vector
-from rummikub_env.render.scene import seat_names
 from rummikub_env.render.shapes import Shape
 from rummikub_env.render.stage import Stage
 from rummikub_env.rulebook.position import Position
@@ -24,8 +23,8 @@ class Frame:
 
     Attributes:
         news: What everyone saw happen in the turn before.
-        move: The move in words; empty in the last frame. Like `options` and `value`, it is left
-            out of the other seats' views.
+        move: The move in words. Like `options` and `value`, it is left
+            out of the other seats' views. The last frame has the scores here, for all to see.
         options: A policy's moves in words, with their probabilities.
         status: The game's result, once it has one.
     """
@@ -40,7 +39,6 @@ class Frame:
 
 def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None) -> str:
     """The page, opening on `seat`'s view."""
-    names = seat_names(names, frames[0].position.rules.players)
     stages = [Stage(view, names) for view in (None, *range(len(names)))]
     layers: dict[tuple[Shape, ...], int] = {}
     height = 0

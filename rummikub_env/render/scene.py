@@ -71,7 +71,7 @@ def compose(
         raise ValueError(f"seat must be None or 0 to {rules.players - 1}, not {seat!r}")
     if names and len(names) != rules.players:
         raise ValueError(f"{rules.players} seats need {rules.players} names, not {len(names)}")
-    names = seat_names(names, rules.players)
+    names = seat_labels(names, rules.players)
     if previous is None or previous.rules != rules:
         previous = position
 
@@ -98,11 +98,15 @@ def compose(
     return Scene(title, _melds(position, previous), tuple(offers), tuple(shelves))
 
 
-def seat_names(names: Sequence[str], players: int) -> list[str]:
-    """One printable name per seat, so that a name can hold no terminal codes or line breaks."""
-    return [
+def seat_labels(names: Sequence[str], players: int) -> list[str]:
+    """One name per seat: told apart if alike, and free of terminal codes and line breaks."""
+    labels = [
         "".join(letter if letter.isprintable() else " " for letter in name)
         for name in names or [f"player_{seat}" for seat in range(players)]
+    ]
+    return [
+        f"{label} (seat {seat})" if labels.count(label) > 1 else label
+        for seat, label in enumerate(labels)
     ]
 
 

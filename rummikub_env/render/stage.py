@@ -34,4 +34,4 @@ class Stage:
 
 
 def _placement(position: Position) -> object:
-    return position.turns, position.table, position.racks
+    return position.turns, position.table, [sorted(rack) for rack in position.racks]

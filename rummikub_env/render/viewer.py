@@ -39,9 +39,11 @@ class Viewer:
         return to_pixels(self._stage.drawing(position, status), greatest_height(position.rules))
 
 
-def text(position: Position, seat: int | None = None, colour: bool = False) -> str:
+def text(
+    position: Position, seat: int | None = None, colour: bool = False, *, status: str = ""
+) -> str:
     """`position` as lines for a terminal, as `seat` sees it; None shows every rack."""
-    return Viewer(seat).text(position, colour)
+    return Viewer(seat).text(position, colour, status)
 
 
 def svg(position: Position, seat: int | None = None, previous: Position | None = None) -> str:
@@ -56,10 +58,10 @@ def pixels(
     return _after(previous, seat).pixels(position)
 
 
-def html(position: Position, seat: int | None = None, previous: Position | None = None) -> str:
+def html(position: Position, seat: int | None = None, *, status: str = "") -> str:
     """`position` as an `<img>` element, which a notebook's styles cannot reach into."""
-    source = b64encode(svg(position, seat, previous).encode()).decode()
-    description = escape(text(position, seat))
+    source = b64encode(Viewer(seat).svg(position, status).encode()).decode()
+    description = escape(text(position, seat, status=status))
     return f'<img src="data:image/svg+xml;base64,{source}" alt="{description}">'
 
 
