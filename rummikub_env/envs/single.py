@@ -1,0 +1,140 @@
+"""The Gymnasium environment: one seat against other agents."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from rummikub_env import stepping
+from rummikub_env.actions import Ending
+from rummikub_env.envs import conventions
+from rummikub_env.envs.opponents import LEARNER, MAX_DEALS, OpponentLike, Opponents, never_reached
+from rummikub_env.envs.screen import RENDER_METADATA, Screen, outcome
+from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
+from rummikub_env.live import LiveGame
+from rummikub_env.observation import Layout
+from rummikub_env.rulebook.checks import flag
+from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.rules import Rules
+
+
+class RummikubEnv(gymnasium.Env[Observation, np.int64]):
+    """Rummikub from the seat of `player_0`. The deal decides who starts.
+
+    ## Action Space, Observation Space, Rewards, Episode End
+
+    Those of one seat of `rummikub_env.env`. A step returns when it is that seat's move again.
+
+    ## Arguments
+
+    - `opponent`: an agent for all the other seats, or a list of one for each; by default, random
+      legal play. The environment plays with its own copies, seeded by `reset`.
+    - `rules`, `players`: by default the opponent's, or else two-player `sabra`.
+    - `reward`, `illegal`: as in `rummikub_env.env`.
+    - `skip_forced`: play every step that has one legal action without asking.
+    - `render_mode`: "ansi", "human" or "rgb_array", with the other racks hidden.
+
+    `reset(options={"position": ...})` starts from a position. A game that is over before the
+    first step of `player_0` is dealt again.
+    """
+
+    metadata = RENDER_METADATA
+
+    def __init__(
+        self,
+        rules: Rules | str | None = None,
+        players: int | None = None,
+        *,
+        opponent: OpponentLike = None,
+        reward: str = "win",
+        illegal: str = "forfeit",
+        skip_forced: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
+        self._opponents = Opponents(opponent, rules, players, num_games=1)
+        self.rules = self._opponents.rules
+        self.layout = Layout(self.rules)
+        self.render_mode = render_mode
+        self.observation_space = observation_space(self.rules)
+        self.action_space = ActionSpace(self.rules.num_actions)
+        self.state_space = state_space(self.rules)
+        self._reward = reward
+        self._illegal = illegal
+        self._skip_forced = flag("skip_forced", skip_forced)
+        self._warn_of_forfeit = conventions.ForfeitWarning(illegal)
+        self._screen = Screen(render_mode, LEARNER)
+        self._live: LiveGame | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        start = conventions.read_options(options, self.rules)
+        if seed is None:
+            deal = conventions.draw_seed(self.np_random)
+        else:
+            deal = conventions.read_seed(seed)
+            super().reset(seed=deal)
+        self._opponents.seed(self.np_random)
+        for _ in range(MAX_DEALS):
+            position = conventions.start_position(start, self.rules, deal)
+            self._live = game = LiveGame(self.rules, deal, position, self._reward)
+            self._opponents.start(0)
+            self._play_to_learner(game)
+            if not game.over:
+                self._screen.clear()
+                return self._observe(), conventions.info(game, LEARNER)
+            deal = conventions.draw_seed(self.np_random)
+        raise never_reached()
+
+    def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        game = self._game()
+        if game.over or game.player != LEARNER:
+            raise conventions.reset_needed()
+        legal = game.act(action, self._illegal)
+        if not legal:
+            self._warn_of_forfeit(action)
+        self._play_to_learner(game)
+        cut_off = game.ending == Ending.CUT_OFF
+        info = conventions.info(game, LEARNER, illegal=not legal)
+        return self._observe(), game.rewards[LEARNER], game.over and not cut_off, cut_off, info
+
+    def _play_to_learner(self, game: LiveGame) -> None:
+        while not game.over:
+            seat = game.player
+            mask = game.action_mask(seat)
+            if self._skip_forced and np.count_nonzero(mask) == 1:
+                game.act(mask.argmax())
+            elif seat == LEARNER:
+                return
+            else:
+                row = np.array([0]), np.array([seat]), game.observe(seat)[None], mask[None]
+                game.act(self._opponents.act(*row)[0])
+
+    def _observe(self) -> Observation:
+        if self.render_mode == "human":
+            self.render()
+        game = self._game()
+        return {"observation": game.observe(LEARNER), "action_mask": game.action_mask(LEARNER)}
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal actions, as sb3-contrib asks for them."""
+        return self._game().action_mask(LEARNER).astype(np.bool_)
+
+    def state(self) -> NDArray[np.int8]:
+        """Everything, hidden tiles included, for a critic."""
+        return self._game().state()
+
+    @property
+    def position(self) -> Position:
+        """The game as it stands, with nothing hidden."""
+        return self._game().position()
+
+    def render(self) -> Any:
+        return self._screen.show(self.position, outcome(self._game()))
+
+    def _game(self) -> LiveGame:
+        if self._live is None:
+            raise conventions.reset_needed()
+        return self._live

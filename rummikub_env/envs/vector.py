@@ -1,0 +1,188 @@
+"""The Gymnasium vector environment: `RummikubEnv` many times over, on one `BatchEnv`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from rummikub_env.batch import BatchEnv, Step
+from rummikub_env.envs import conventions
+from rummikub_env.envs.opponents import LEARNER, MAX_DEALS, OpponentLike, Opponents, never_reached
+from rummikub_env.envs.screen import RENDER_METADATA, Screen
+from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
+from rummikub_env.rulebook.checks import whole_number
+from rummikub_env.rulebook.rules import Rules
+
+Indices = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
+    """`num_envs` games from the seat of `player_0`, as `gymnasium.make_vec` makes them.
+
+    The spaces, rewards and arguments are those of `RummikubEnv`, plus `threads`. A finished game
+    is dealt again in the same step; its end is in `info["final_obs"]` and `info["final_info"]`.
+    """
+
+    metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: Rules | str | None = None,
+        players: int | None = None,
+        *,
+        opponent: OpponentLike = None,
+        reward: str = "win",
+        illegal: str = "forfeit",
+        skip_forced: bool = False,
+        threads: int = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        self.num_envs = whole_number("num_envs", num_envs, 1, 2**24)
+        self._opponents = Opponents(opponent, rules, players, self.num_envs)
+        self.rules = self._opponents.rules
+        self._batch = BatchEnv(
+            self.num_envs,
+            self.rules,
+            threads=threads,
+            reward=reward,
+            illegal=illegal,
+            auto_reset=False,
+            skip_forced=skip_forced,
+        )
+        self.layout = self._batch.layout
+        self.render_mode = render_mode
+        self.single_observation_space = observation_space(self.rules)
+        self.single_action_space = ActionSpace(self.rules.num_actions)
+        self.single_state_space = state_space(self.rules)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._warn_of_forfeit = conventions.ForfeitWarning(illegal)
+        self._screens = [Screen(render_mode, LEARNER) for _ in range(self.num_envs)]
+        self._masks: Flags | None = None
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Deal the games of `seed`, `seed + 1` and so on, or of a list of seeds.
+
+        `options` may hold a `position` for each game to start from, and a `reset_mask`.
+        """
+        start = conventions.read_options(options, self.rules)
+        chosen = np.asarray(start.get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_ or not chosen.any():
+            raise ValueError(f"reset_mask must hold {self.num_envs} booleans, not all false")
+        if self._masks is None and not chosen.all():
+            raise conventions.reset_needed()
+        games, seeds = np.flatnonzero(chosen), []
+        if seed is not None:
+            every_seed = self._read_seeds(seed)
+            super().reset(seed=every_seed[0])
+            seeds = [every_seed[game] for game in games]
+        self._opponents.seed(self.np_random)
+        return self._observe(self._deal(games, seeds, start)), _batch_info(
+            self._blank_info(), chosen
+        )
+
+    def _read_seeds(self, seed: int | Sequence[int]) -> list[int]:
+        if not isinstance(seed, Sequence | np.ndarray):
+            first = conventions.read_seed(seed)
+            seed = range(first, first + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise ValueError(f"expected one seed or {self.num_envs} of them, not {len(seed)}")
+        return [conventions.read_seed(each) for each in seed]
+
+    def step(
+        self, actions: Any
+    ) -> tuple[Observation, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
+        masks = self.action_masks()
+        following: Step | None = self._batch.step(actions)
+        self._masks = None  # Should an opponent raise, only a reset can follow.
+        info = self._blank_info()
+        info["illegal_action"] = illegal = ~masks[np.arange(self.num_envs), np.asarray(actions)]
+        if illegal.any():
+            self._warn_of_forfeit(actions[illegal.argmax()])
+
+        rewards = np.zeros(self.num_envs)
+        terminated, truncated = np.zeros((2, self.num_envs), np.bool_)
+        final = np.full(self.num_envs, None, object)
+        while following:
+            step = following
+            for game, seats in zip(step.ended, step.final_observation, strict=True):
+                rewards[game] = step.rewards[game, LEARNER]
+                terminated[game], truncated[game] = step.terminated[game], step.truncated[game]
+                info["score"][game] = step.scores[game, LEARNER]
+                info["ending"][game], info["turns"][game] = step.ending[game], step.turns[game]
+                no_actions = np.zeros(self.rules.num_actions, np.int8)
+                final[game] = {"observation": seats[LEARNER], "action_mask": no_actions}
+            following = self._step_opponents(step)
+
+        over = terminated | truncated
+        running = {key: np.where(over, value.dtype.type(), value) for key, value in info.items()}
+        infos = _batch_info(running, np.ones(self.num_envs, np.bool_))
+        if over.any():
+            infos |= _batch_info({"final_obs": final, "final_info": _batch_info(info, over)}, over)
+            step = self._deal(np.flatnonzero(over), [], {})
+        return self._observe(step), rewards, terminated, truncated, infos
+
+    def _deal(self, games: Indices, seeds: list[int], options: conventions.Options) -> Step:
+        """Start these games, from new seeds if none are given, and play up to the learner."""
+        self._masks = None
+        for _ in range(MAX_DEALS):
+            seeds = seeds or [conventions.draw_seed(self.np_random) for _ in games]
+            spec = options.get("position")
+            step = self._batch.reset(
+                seeds=seeds,
+                positions=None if spec is None else [spec] * len(games),
+                where=None if len(games) == self.num_envs else games,
+            )
+            self._opponents.start(games)
+            for game in games:
+                self._screens[game].clear()
+            while following := self._step_opponents(step):
+                step = following
+            games, seeds = np.flatnonzero(step.done), []
+            if not len(games):
+                return step
+        raise never_reached()
+
+    def _step_opponents(self, step: Step) -> Step | None:
+        """One action in each game that waits for an opponent, or None if there is no such game."""
+        games = np.flatnonzero(~step.done & (step.player != LEARNER))
+        if not len(games):
+            return None
+        rows = step.player[games], step.observation[games], step.action_mask[games]
+        return self._batch.step(self._opponents.act(games, *rows), where=games)
+
+    def _observe(self, step: Step) -> Observation:
+        self._masks = step.action_mask.astype(np.bool_)
+        if self.render_mode == "human":
+            self.render()
+        return {"observation": step.observation, "action_mask": step.action_mask}
+
+    def _blank_info(self) -> dict[str, Any]:
+        return {key: np.full(self.num_envs, value) for key, value in conventions.BLANK_INFO.items()}
+
+    def action_masks(self) -> Flags:
+        """The legal actions of every game."""
+        if self._masks is None:
+            raise conventions.reset_needed()
+        return self._masks.copy()
+
+    def state(self) -> NDArray[np.int8]:
+        """Everything in every game, hidden tiles included, for a critic."""
+        return self._batch.state()
+
+    def render(self) -> Any:
+        return tuple(
+            screen.show(self._batch.position(game)) for game, screen in enumerate(self._screens)
+        )
+
+
+def _batch_info(values: dict[str, Any], present: Flags) -> dict[str, Any]:
+    """Gymnasium's form of a batch's info: under `_key`, which games have `key`."""
+    return values | {f"_{key}": present.copy() for key in values}
