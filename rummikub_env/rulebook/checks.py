@@ -15,8 +15,7 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def flag(name: str, value: object) -> bool:
-    # NumPy's bool is no subclass of Python's, but prints the same.
-    if isinstance(value, str) or str(value) not in ("True", "False"):
+    if type(value).__name__ != "bool":  # NumPy's has the name, but is no subclass of Python's
         raise ValueError(f"{name} must be true or false, not {reprlib.repr(value)}")
     return bool(value)
 
@@ -27,3 +26,14 @@ def require_known(what: str, names: Iterable[object], known: Collection[str]) ->
             near = difflib.get_close_matches(str(name)[:80].lower(), known, n=1)
             hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
             raise ValueError(f"unknown {what} {reprlib.repr(name)}; {hint}")
+
+
+def seat_names(names: object, players: int) -> tuple[str, ...]:
+    """A name for each seat, or none at all."""
+    if (
+        isinstance(names, list | tuple)
+        and len(names) in (0, players)
+        and all(isinstance(name, str) for name in names)
+    ):
+        return tuple(names)
+    raise ValueError(f"names must be {players} texts, one for each seat, not {reprlib.repr(names)}")

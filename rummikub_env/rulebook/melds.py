@@ -1,5 +1,6 @@
 """Runs and groups."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -49,6 +50,11 @@ class Meld:
 
 def tiles_on(table: Iterable[Meld]) -> list[Tile]:
     return [tile for meld in table for tile in meld.tiles]
+
+
+def without(tiles: Iterable[Tile], removed: Iterable[Tile]) -> list[Tile]:
+    """What is left of `tiles`, sorted, when one copy goes for each copy in `removed`."""
+    return sorted((Counter(tiles) - Counter(removed)).elements())
 
 
 def completions(known: Sequence[Tile], size: int, numbers: int, colours: int) -> list[list[Tile]]:

@@ -20,7 +20,16 @@ from rummikub_env.rulebook.tiles import (
     format_tiles,
 )
 
-__all__ = ["TableLike", "TilesLike", "format_tiles", "parse_meld", "parse_table", "parse_tiles"]
+__all__ = [
+    "InvalidMeld",
+    "TableLike",
+    "TilesLike",
+    "format_tiles",
+    "parse_meld",
+    "parse_table",
+    "parse_tile",
+    "parse_tiles",
+]
 
 TilesLike: TypeAlias = str | Iterable[str | int]
 TableLike: TypeAlias = str | Iterable[TilesLike]
@@ -47,6 +56,10 @@ _WORD: Final = re.compile(
 _BETWEEN_MELDS: Final = re.compile(r"[;|/\n\r\[\]()]")
 
 
+class InvalidMeld(ValueError):
+    """Tiles that were understood but make no meld: a fault of play, where others are of typing."""
+
+
 class _Written(NamedTuple):
     """A tile as it was written. Only a bare joker has no face."""
 
@@ -67,6 +80,14 @@ def parse_tiles(tiles: TilesLike, rules: Rules) -> tuple[Tile, ...]:
     return found
 
 
+def parse_tile(tile: str | int | None, rules: Rules) -> Tile | None:
+    """One tile, or None for None or a blank."""
+    found = () if tile is None else parse_tiles([tile], rules)
+    if len(found) > 1:
+        raise ValueError(f"name one tile, not {reprlib.repr(format_tiles(found))}")
+    return found[0] if found else None
+
+
 def parse_meld(meld: TilesLike, rules: Rules) -> Meld:
     """One valid meld, its tiles in any order."""
     return _read_meld(_as_text(meld), rules.numbers, rules.colours, rules.locked_jokers)
@@ -74,28 +95,47 @@ def parse_meld(meld: TilesLike, rules: Rules) -> Meld:
 
 def parse_table(table: TableLike, rules: Rules) -> tuple[Meld, ...]:
     """Valid melds, from a list of them or from one text."""
-    return tuple([parse_meld(meld, rules) for meld in split_table(table)])
-
-
-def split_table(table: TableLike) -> list[str]:
-    """The text of each meld, valid or not."""
     if isinstance(table, str):
-        parts = _BETWEEN_MELDS.split(_as_text(table))
-        return [meld for part in parts for meld in _split_line(_tidy(part))]
-    if isinstance(table, bytes | Mapping) or not isinstance(table, Iterable):
+        lines = _BETWEEN_MELDS.split(_as_text(table))
+        texts = [text for line in lines for text in _split_line(_tidy(line), rules)]
+    elif isinstance(table, Iterable) and not isinstance(table, bytes | Mapping):
+        texts = [text for text in map(_as_text, table) if text.strip()]
+    else:
         raise ValueError(f"a table is a text or a list of melds, not {reprlib.repr(table)}")
-    return [text for text in map(_as_text, table) if text.strip()]
+    numbers, colours, locked_jokers = rules.numbers, rules.colours, rules.locked_jokers
+    return tuple([_read_meld(text, numbers, colours, locked_jokers) for text in texts])
 
 
-def _split_line(line: str) -> list[str]:
+def _split_line(line: str, rules: Rules) -> list[str]:
     """Commas and spaces both serve between tiles and between melds; meld sizes tell which."""
+    if "," not in line:
+        return [line] if line else []
     for separator in (",", ", ", " "):
         pieces = [piece for piece in line.split(separator) if piece.strip(" ,")]
-        if all(_count_tiles(piece) >= MIN_MELD for piece in pieces):
+        if len(pieces) > 1 and all(_count_tiles(piece) >= MIN_MELD for piece in pieces):
             return pieces
     pieces = [piece for piece in line.split(",") if piece.strip()]
-    one_word_each = all(len(_WORD.findall(piece)) == 1 for piece in pieces)
-    return [line] if one_word_each else pieces
+    if any(len(_WORD.findall(piece)) > 1 for piece in pieces):
+        return pieces
+    return _group_words(pieces, rules)
+
+
+def _group_words(words: list[str], rules: Rules) -> list[str]:
+    """Cut a list of tiles into the fewest melds, if there is just one way to."""
+    written = [_scan(word) for word in words]
+    cuts: list[list[list[str]]] = [[[]]]  # for each start of the list, up to two best ways
+    for end in range(1, len(words) + 1):
+        ways = []
+        for start in range(max(0, end - NUMBERS), end):
+            tiles = [tile for word in written[start:end] for tile in word]
+            known = [face for _, face in tiles if face]
+            if cuts[start] and completions(known, len(tiles), rules.numbers, rules.colours):
+                ways += [[*way, " ".join(words[start:end])] for way in cuts[start]]
+        fewest = min(map(len, ways), default=0)
+        cuts.append([way for way in ways if len(way) == fewest][:2])
+    if len(cuts[-1]) > 1:
+        raise ValueError("the table can be cut into melds in several ways; put ';' between them")
+    return cuts[-1][0] if cuts[-1] else [" ".join(words)]
 
 
 def _count_tiles(text: str) -> int:
@@ -190,14 +230,11 @@ def _read_meld(text: str, numbers: int, colours: int, locked_jokers: bool) -> Me
 
 def _by_place(readings: list[Meld], written: Sequence[_Written]) -> list[Meld]:
     """The readings left once bare jokers are read from their places, where those say anything."""
+    runs = [meld for meld in readings if meld.is_run]
     groups = [meld for meld in readings if not meld.is_run]
-    for direction in (1, -1):
-        in_place = [
-            meld
-            for meld in readings
-            if meld.is_run
-            and all(w.face in (None, f) for w, f in zip(written[::direction], meld.faces))  # noqa: B905
-        ]
+    for order in (written, written[::-1]):
+        placed = {(place, face) for place, (_, face) in enumerate(order) if face}
+        in_place = [run for run in runs if placed.issubset(enumerate(run.faces))]
         if in_place:
             return in_place + groups
     return readings
@@ -206,7 +243,3 @@ def _by_place(readings: list[Meld], written: Sequence[_Written]) -> list[Meld]:
 def _quote(written: Sequence[_Written]) -> str:
     words = [f"j={face}" if face and face != tile else str(tile) for tile, face in written]
     return repr(" ".join(words if len(words) <= 20 else [*words[:20], "..."]))
-
-
-class InvalidMeld(ValueError):
-    """Tiles that were understood but make no meld: a fault of play, where others are of typing."""

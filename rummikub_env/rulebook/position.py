@@ -2,15 +2,14 @@
 
 import random
 import reprlib
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Final
 
 from rummikub_env.rulebook.checks import flag, require_known, whole_number
-from rummikub_env.rulebook.melds import Meld, tiles_on
-from rummikub_env.rulebook.notation import parse_table, parse_tiles
+from rummikub_env.rulebook.melds import Meld, tiles_on, without
+from rummikub_env.rulebook.notation import parse_table, parse_tile, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile, format_tiles
 
@@ -120,15 +119,15 @@ def _read(spec: Mapping[str, Any], rules: Rules, seed: int) -> Position:
     taken = [parse_tiles(t or (), rules) for t in _per_seat("taken", spec.get("taken"), rules)]
     racks = _read_racks(spec, rules, player, taken)
     pool = _read_heap("pool", spec.get("pool"), rules)
-    discard = _read_tile("discard", spec.get("discard"), rules)
-    trump = _read_tile("trump", spec.get("trump"), rules)
+    discard = parse_tile(spec.get("discard"), rules)
+    trump = parse_tile(spec.get("trump"), rules)
     dead = list(parse_tiles(spec.get("dead", ()), rules))
 
     named = [*tiles_on(table), *dead, *filter(None, (discard, trump))]
     named += [tile for heap in (*racks, pool) for tile in heap.tiles]
     rules.require_in_set(named)
     rng = random.Random(int(seed))  # only `random()` is the same in every version of Python
-    spare = sorted((Counter(rules.tiles) - Counter(named)).elements(), key=lambda _: rng.random())
+    spare = sorted(without(rules.tiles, named), key=lambda _: rng.random())
     if rules.discards and not trump:
         if not spare:
             raise ValueError("the position leaves no tile to be the trump")
@@ -170,15 +169,6 @@ def _per_seat(name: str, values: Any, rules: Rules) -> list[Any]:
     return entries
 
 
-def _read_tile(name: str, value: Any, rules: Rules) -> Tile | None:
-    if value is None:
-        return None
-    tiles = parse_tiles([value], rules)
-    if len(tiles) > 1:
-        raise ValueError(f"the {name} is one tile, not {format_tiles(tiles)}")
-    return tiles[0] if tiles else None
-
-
 def _read_heap(name: str, value: Any, rules: Rules) -> _Heap:
     if value is None:
         return _Heap([], None)
@@ -198,7 +188,7 @@ def _read_racks(
         values[player] = spec["rack"]
     racks = [_read_heap("rack", value, rules) for value in values]
     for seat, rack in enumerate(racks):
-        rack.tiles += (Counter(taken[seat]) - Counter(rack.tiles)).elements()
+        rack.tiles += without(taken[seat], rack.tiles)
         if rack.size is not None and len(rack.tiles) > rack.size:
             raise ValueError(f"seat {seat}'s rack does not hold its taken discards")
     return racks

@@ -1,0 +1,90 @@
+"""Judges an explicit table by the rule book, and says in a player's words what is wrong with it.
+
+The referee never looks for a play, and so checks the kernel independently. Each function returns
+the fault it finds, or None.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rummikub_env.rulebook.locks import judge_locks
+from rummikub_env.rulebook.melds import Meld, tiles_on, without
+from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tiles import Tile, format_tiles
+
+
+def judge_turn(
+    position: Position,
+    table: Sequence[Meld],
+    discard: Tile | None = None,
+    trump: bool = False,
+    can_play: bool = False,
+) -> str | None:
+    """The mover leaves `table` and discards `discard`, having first taken the trump if `trump`.
+
+    `can_play` says that some play exists, which `must_play` needs to know.
+    """
+    rules = position.rules
+    rack = [*position.rack, position.trump] if trump and position.trump else list(position.rack)
+    if _shapes(rules, table) != _shapes(rules, position.table):
+        opened = position.opened[position.player]
+        if fault := judge_play(rules, position.table, rack, opened, table):
+            return fault
+    elif not position.just_opened:
+        if not rules.discards:
+            return "a play lays at least one tile from the rack"
+        if rules.must_play and can_play:
+            return "you have a play, so you must make one before you discard"
+    if not rules.discards:
+        return None
+
+    laid = without(tiles_on(table), tiles_on(position.table))
+    kept = without(rack, laid)
+    if not kept:
+        return "one tile must be kept back to discard"
+    if discard and discard not in kept:
+        return f"the rack has no {discard} left to discard"
+    if trump and (len(kept) > 1 or position.trump not in laid):
+        return f"the trump, {position.trump}, may be taken only to lay it and win in the same turn"
+    return None
+
+
+def judge_play(
+    rules: Rules, before: Sequence[Meld], rack: Iterable[Tile], opened: bool, after: Sequence[Meld]
+) -> str | None:
+    """One play turns the table `before` into `after`. Both consist of valid melds."""
+    if gone := without(tiles_on(before), tiles_on(after)):
+        return f"{format_tiles(gone)} must stay on the table"
+    laid = without(tiles_on(after), tiles_on(before))
+    if foreign := without(laid, rack):
+        return f"the new table needs {format_tiles(foreign)} more than the table and the rack hold"
+    if not laid:
+        return "the table can be rearranged only in a play that lays a tile from the rack"
+    if not opened:
+        return _judge_opening(rules, before, after)
+    return judge_locks(rules, before, after, laid) if rules.locked_jokers else None
+
+
+def _judge_opening(rules: Rules, before: Sequence[Meld], after: Sequence[Meld]) -> str | None:
+    new = list(after)
+    for meld in before:
+        alike = [other for other in new if _shape(rules, other) == _shape(rules, meld)]
+        if not alike:
+            return f"an opening is made from the rack alone, so {meld} must stay as it is"
+        new.remove(meld if meld in alike else alike[0])
+    points = sum(meld.points for meld in new)
+    if points < rules.opening_points:
+        return f"an opening needs {rules.opening_points} points, and this one has {points}"
+    return None
+
+
+def _shape(rules: Rules, meld: Meld) -> tuple[Tile, ...]:
+    """Equal for melds that are the same in play: a joker's face counts only in a locked run."""
+    if rules.locked_jokers and meld.is_run:
+        return meld.tiles + meld.faces
+    return tuple(sorted(meld.tiles))
+
+
+def _shapes(rules: Rules, table: Iterable[Meld]) -> Counter[tuple[Tile, ...]]:
+    return Counter(_shape(rules, meld) for meld in table)
