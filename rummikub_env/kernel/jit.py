@@ -15,6 +15,8 @@ import platformdirs
 from numba.core import event, types
 from numba.extending import intrinsic, register_jitable
 
+from .pipeline import PIPELINE
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 Array: TypeAlias = np.ndarray[Any, Any]
@@ -28,7 +30,7 @@ _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 def kernel(function: Function) -> Function:
     """Let compiled code call this function."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(pipeline_class=PIPELINE, **_OPTIONS)(function))
 
 
 def entry(function: Function) -> Function:
