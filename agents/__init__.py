@@ -1,1 +1,23 @@
-"""Players of Rummikub."""
+"""Players of Rummikub, and the arena that measures them."""
+
+from agents.arena import compare, evaluate, round_robin
+from agents.base import Agent, AgentError, Policy
+from agents.baselines import BASELINES
+from agents.bots import Bot, Turn, TurnBot
+from agents.loading import load
+from agents.search import Search
+
+__all__ = [
+    "BASELINES",
+    "Agent",
+    "AgentError",
+    "Bot",
+    "Policy",
+    "Search",
+    "Turn",
+    "TurnBot",
+    "compare",
+    "evaluate",
+    "load",
+    "round_robin",
+]

@@ -1,0 +1,274 @@
+"""One agent against a table of others, and two agents against the same table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm.auto import tqdm
+
+import rummikub_env as rk
+from agents.arena import export, protocol
+from agents.arena.games import Games, play
+from agents.arena.intervals import Interval, rate_interval, score_interval
+from agents.base import Agent
+from agents.loading import AgentSpec, load
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Opponents = AgentSpec | Sequence[AgentSpec]
+ENDINGS = (rk.Ending.WENT_OUT, rk.Ending.POOL_EMPTY, rk.Ending.ALL_PASSED, rk.Ending.CUT_OFF)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Which games are played."""
+
+    rules: rk.Rules
+    deals: int
+    seed: int
+    tuning: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "deals": int(self.deals),
+            "seed": int(self.seed),
+            "tuning": bool(self.tuning),
+            "protocol": protocol.VERSION,
+            "rules": self.rules.to_dict(),
+        }
+
+    def progress_bar(self, evaluations: int, shown: bool) -> "tqdm[Any]":
+        games = evaluations * self.deals * self.rules.players
+        return tqdm(total=games, unit="game", disable=not shown, leave=False)
+
+    @staticmethod
+    def of(
+        agent: AgentSpec,
+        rules: rk.Rules | str | None,
+        players: int | None,
+        deals: int,
+        seed: int,
+        tuning: bool,
+    ) -> "Setting":
+        protocol.deal_seeds(deals, seed)  # Refuses bad values before any agent is loaded.
+        if rules is None:
+            rules = agent.rules if isinstance(agent, Agent) else "sabra"
+        return Setting(rk.Rules.of(rules, players=players), deals, seed, tuning)
+
+
+class Evaluation:
+    """How one agent did. Game `deal * players + seat` is that deal with the agent in that seat."""
+
+    def __init__(self, table: Sequence[Agent], setting: Setting, played: Games) -> None:
+        self.agent = table[0].name
+        self.opponents = [opponent.name for opponent in table[1:]]
+        self.setting = setting
+        self.games = len(played.seeds)
+        self._table, self._played = table, played
+        self._seats = np.arange(self.games) % len(table)
+        own = np.arange(self.games), self._seats
+        self.wins = protocol.win_shares(played.scores)[own].reshape(-1, len(table))
+        """The agent's share of each win, as `[deals, seats]`."""
+        self.scores = played.scores[own].reshape(-1, len(table))
+        """The agent's score in each game, as `[deals, seats]`."""
+        self.win_rate = float(self.wins.mean())
+        self.win_rate_ci = rate_interval(self.wins.mean(axis=1))
+        self.mean_score = float(self.scores.mean())
+        self.mean_score_ci = score_interval(self.scores.mean(axis=1), _top_score(setting.rules))
+        self.mean_turns = float(played.turns.mean())
+        self.endings = {end.name.lower(): float(np.mean(played.endings == end)) for end in ENDINGS}
+        """The share of the games that ended in each way."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, and what it takes to repeat them, ready for JSON."""
+        return {
+            "agent": self.agent,
+            "opponents": self.opponents,
+            "games": self.games,
+            "win_rate": self.win_rate,
+            "win_rate_ci": list(self.win_rate_ci),
+            "mean_score": self.mean_score,
+            "mean_score_ci": list(self.mean_score_ci),
+            "mean_turns": self.mean_turns,
+            "endings": self.endings,
+            **self.setting.to_dict(),
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The figures as one row."""
+        return export.figures_frame([self.to_dict()])
+
+    def games_frame(self) -> "pd.DataFrame":
+        """One row for each game, from the agent's side."""
+        import pandas as pd
+
+        columns = {
+            "deal": np.arange(self.games) // len(self._table),
+            "seed": self._played.seeds,
+            "seat": self._seats,
+            "win": self.wins.ravel(),
+            "score": self.scores.ravel(),
+            "turns": self._played.turns,
+            "ending": [rk.Ending(ending).name.lower() for ending in self._played.endings],
+        }
+        return pd.DataFrame(columns).rename_axis("game")
+
+    def record(self, game: int = 0) -> rk.Record:
+        """One game, with the probabilities and values of the agents that are policies."""
+        if not 0 <= game < self.games:
+            raise ValueError(f"game must be from 0 to {self.games - 1}, not {game}")
+        seated = _seated(self._table, self._seats[game])
+        seed, actions = int(self._played.seeds[game]), self._played.actions[game]
+        return export.record(self.setting.rules, seed, actions, seated)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Every step of every game, for imitation learning. docs/evaluation.md lists the keys."""
+        return export.arrays(self.setting.rules, self._played, self._seats)
+
+    def for_opponent(self) -> "Evaluation":
+        """The same games from the side of the opponent who plays after the agent."""
+        table = [*self._table[1:], self._table[0]]
+        order = np.roll(np.arange(self.games).reshape(-1, len(table)), 1, axis=1).ravel()
+        return Evaluation(table, self.setting, self._played.select(order))
+
+    def __repr__(self) -> str:
+        (low, high), (least, most) = self.win_rate_ci, self.mean_score_ci
+        return (
+            f"{self.agent} against {', '.join(self.opponents)} in {self.games:,} games: wins "
+            f"{self.win_rate:.1%} ({low:.1%} to {high:.1%}), scores {self.mean_score:+.1f} "
+            f"({least:+.1f} to {most:+.1f})"
+        )
+
+
+class Comparison:
+    """Two agents on the same deals and opponents. Differences are the first less the second."""
+
+    def __init__(self, first: Evaluation, second: Evaluation) -> None:
+        self.first, self.second = first, second
+        wins = (first.wins - second.wins).mean(axis=1)
+        scores = (first.scores - second.scores).mean(axis=1)
+        self.win_rate_difference = float(wins.mean())
+        self.win_rate_difference_ci: Interval = rate_interval(wins, low=-1.0)
+        self.mean_score_difference = float(scores.mean())
+        self.mean_score_difference_ci = score_interval(scores, 2 * _top_score(first.setting.rules))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "win_rate_difference": self.win_rate_difference,
+            "win_rate_difference_ci": list(self.win_rate_difference_ci),
+            "mean_score_difference": self.mean_score_difference,
+            "mean_score_difference_ci": list(self.mean_score_difference_ci),
+            "first": self.first.to_dict(),
+            "second": self.second.to_dict(),
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each agent, and one for the difference."""
+        figures = self.to_dict()
+        first, second = figures.pop("first"), figures.pop("second")
+        difference = {key.replace("_difference", ""): value for key, value in figures.items()}
+        blank = {"agent": "difference", "mean_turns": None, "endings": {}}
+        return export.figures_frame([first, second, first | blank | difference])
+
+    def __repr__(self) -> str:
+        low, high = self.win_rate_difference_ci
+        least, most = self.mean_score_difference_ci
+        return (
+            f"{self.first.agent} less {self.second.agent}, deal by deal: wins "
+            f"{self.win_rate_difference:+.1%} ({low:+.1%} to {high:+.1%}), scores "
+            f"{self.mean_score_difference:+.1f} ({least:+.1f} to {most:+.1f})"
+        )
+
+
+def evaluate(
+    agent: AgentSpec,
+    opponent: Opponents,
+    rules: rk.Rules | str | None = None,
+    players: int | None = None,
+    deals: int = 500,
+    seed: int = 0,
+    *,
+    tuning: bool = False,
+    progress: bool = False,
+) -> Evaluation:
+    """Play every deal once with `agent` in each seat.
+
+    Args:
+        agent: Anything that `load` takes. The games are played by copies.
+        opponent: One for all the other seats, or a list with one for each, in order of play.
+        rules: By default those of `agent` if it is already loaded, and otherwise `sabra`.
+        players: Overrides the rules' number.
+        deals: There are `deals * players` games.
+        seed: Chooses the deals and the agents' random numbers.
+        tuning: Use the deals set aside for tuning, which spares the reserved ones.
+        progress: Show a progress bar on standard error.
+    """
+    opponents = _listed(opponent)
+    setting = Setting.of(agent, rules, _seats_for(opponents, players), deals, seed, tuning)
+    table = [load(agent, setting.rules), *_load_opponents(opponents, setting.rules)]
+    with setting.progress_bar(1, progress) as bar:
+        return play_rotations(table, setting, bar)
+
+
+def compare(
+    first: AgentSpec,
+    second: AgentSpec,
+    opponent: Opponents,
+    rules: rk.Rules | str | None = None,
+    players: int | None = None,
+    deals: int = 500,
+    seed: int = 0,
+    *,
+    tuning: bool = False,
+    progress: bool = False,
+) -> Comparison:
+    """Evaluate two agents against one opponent, and pair their results so that luck cancels."""
+    opponents = _listed(opponent)
+    setting = Setting.of(first, rules, _seats_for(opponents, players), deals, seed, tuning)
+    rivals = [load(spec, setting.rules) for spec in (first, second)]
+    others = _load_opponents(opponents, setting.rules)
+    with setting.progress_bar(2, progress) as bar:
+        return Comparison(*(play_rotations([rival, *others], setting, bar) for rival in rivals))
+
+
+def play_rotations(table: Sequence[Agent], setting: Setting, bar: "tqdm[Any]") -> Evaluation:
+    seeds = protocol.deal_seeds(setting.deals, setting.seed, setting.tuning)
+    batches = [
+        play(_seated(table, seat), setting.rules, some, bar.update)
+        for seat in range(len(table))
+        for some in np.split(seeds, range(0, len(seeds), protocol.DEALS_AT_ONCE)[1:])
+    ]
+    by_deal = np.arange(len(table) * len(seeds)).reshape(len(table), -1).T.ravel()
+    return Evaluation(table, setting, Games.join(batches).select(by_deal))
+
+
+def _seated(table: Sequence[Agent], seat: int) -> list[Agent]:
+    """The table turned so that its first agent has the given seat."""
+    return [table[(other - seat) % len(table)] for other in range(len(table))]
+
+
+def _listed(opponent: Opponents) -> list[AgentSpec]:
+    if isinstance(opponent, Sequence) and not isinstance(opponent, str):
+        return list(opponent)
+    return [opponent]
+
+
+def _seats_for(opponents: list[AgentSpec], players: int | None) -> int | None:
+    return len(opponents) + 1 if players is None and len(opponents) > 1 else players
+
+
+def _load_opponents(opponents: list[AgentSpec], rules: rk.Rules) -> list[Agent]:
+    seats = rules.players - 1
+    if len(opponents) not in (1, seats):
+        raise ValueError(
+            f"{len(opponents)} opponents do not fit a game of {rules.players} players: "
+            "name one for all the other seats, or one for each"
+        )
+    return [load(spec, rules) for spec in opponents] * (seats // len(opponents))
+
+
+def _top_score(rules: rk.Rules) -> float:
+    return float(sum(tile.value for tile in rules.tiles))

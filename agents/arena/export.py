@@ -1,0 +1,93 @@
+"""Results in other shapes: a table's rows, a record to watch, arrays to learn from."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.arena.games import Games
+from agents.arena.protocol import win_shares
+from agents.base import Agent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ARRAYS_VERSION = 1
+MAX_ARRAY_BYTES = 4 * 2**30
+
+
+def describe(rules: rk.Rules) -> str:
+    """The nearest preset's name, and then whatever differs from it but the number of players."""
+    preset = rk.Rules.preset(rules.name, players=rules.players).to_dict()
+    changes = [f"{key}={value}" for key, value in rules.to_dict().items() if value != preset[key]]
+    return " ".join([rules.name, *changes])
+
+
+def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
+    """One flat row for each result's `to_dict()`."""
+    import pandas as pd
+
+    rows = []
+    for result in results:
+        row = {"agent": result["agent"], "opponents": ", ".join(result["opponents"])}
+        row["games"] = result["games"]
+        for figure in "win_rate", "mean_score":
+            row[figure] = result[figure]
+            row[f"{figure}_low"], row[f"{figure}_high"] = result[f"{figure}_ci"]
+        rules = rk.Rules.from_dict(result["rules"])
+        row |= {"mean_turns": result["mean_turns"], **result["endings"]}
+        row |= {"rules": describe(rules), "players": rules.players}
+        rows.append(row | {key: result[key] for key in ("deals", "seed", "tuning", "protocol")})
+    return pd.DataFrame(rows)
+
+
+def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) -> rk.Record:
+    game = rk.Game(rules, seed=seed)
+    for action in actions:
+        if explain := getattr(seated[game.player], "explain", None):
+            probabilities, values = explain(
+                game.observe(game.player)[None], game.action_mask()[None]
+            )
+            game.act(action, probabilities=probabilities[0], value=float(values[0]))
+        else:
+            game.act(action)
+    return game.record(names=[agent.name for agent in seated])
+
+
+def arrays(rules: rk.Rules, games: Games, seats: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+    """Replay the games for their observations and masks, which are too large to keep meanwhile."""
+    env = rk.BatchEnv(len(games.seeds), rules, auto_reset=False)
+    actions = np.frombuffer(b"".join(games.actions), np.uint8).astype(np.int64)
+    if (size := len(actions) * (env.layout.size + rules.num_actions)) > MAX_ARRAY_BYTES:
+        raise ValueError(
+            f"these games make {size / 2**30:.1f} GiB of arrays, and the limit is "
+            f"{MAX_ARRAY_BYTES // 2**30}; export fewer deals at a time, with different seeds"
+        )
+    lengths = np.array([len(game) for game in games.actions])
+    starts = np.cumsum(lengths) - lengths
+    observations = np.empty((len(actions), env.layout.size), np.int8)
+    masks = np.empty((len(actions), rules.num_actions), np.int8)
+    players = np.empty(len(actions), np.int64)
+    step = env.reset(seeds=games.seeds)
+    for time in range(lengths.max()):
+        live = time < lengths
+        rows = starts[live] + time
+        observations[rows], masks[rows] = step.observation[live], step.action_mask[live]
+        players[rows] = step.player[live]
+        step = env.step(actions[np.where(live, starts + time, 0)])
+    game = np.repeat(np.arange(len(lengths)), lengths)
+    return {
+        "version": np.array(ARRAYS_VERSION),
+        "rules": np.array(json.dumps(rules.to_dict())),
+        "observation": observations,
+        "action_mask": masks,
+        "action": actions,
+        "game": game,
+        "seat": players,
+        "by_agent": players == seats[game],
+        "win": win_shares(games.scores)[game, players],
+        "score": games.scores[game, players],
+    }

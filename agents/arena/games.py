@@ -1,0 +1,90 @@
+"""Plays a batch of deals to the end, and stops at an agent's first fault."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.arena.protocol import agent_seed
+from agents.asking import ask
+from agents.base import Agent, AgentError
+
+
+@dataclass(frozen=True)
+class Games:
+    """Finished games, one row each."""
+
+    seeds: NDArray[np.int64]
+    scores: NDArray[np.float64]
+    """By absolute seat."""
+    turns: NDArray[np.int64]
+    endings: NDArray[np.int64]
+    actions: list[bytes]
+    """Every action of the game, a byte each. With the seed, that is all it takes to replay it."""
+
+    def select(self, rows: NDArray[np.int64]) -> "Games":
+        actions = [self.actions[row] for row in rows]
+        return Games(
+            self.seeds[rows], self.scores[rows], self.turns[rows], self.endings[rows], actions
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Games"]) -> "Games":
+        return Games(
+            np.concatenate([part.seeds for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.turns for part in parts]),
+            np.concatenate([part.endings for part in parts]),
+            [game for part in parts for game in part.actions],
+        )
+
+
+def play(
+    seated: Sequence[Agent],
+    rules: rk.Rules,
+    seeds: NDArray[np.int64],
+    on_finished: Callable[[int], object],
+) -> Games:
+    """Play each deal once, with a fresh copy of `seated[i]` in seat i."""
+    players = [_fresh_copy(agent, agent_seed(seeds[0], seat)) for seat, agent in enumerate(seated)]
+    env = rk.BatchEnv(len(seeds), rules, auto_reset=False)
+    step = env.reset(seeds=seeds)
+    scores = np.zeros((len(seeds), rules.players))
+    turns, endings, lengths = np.zeros((3, len(seeds)), np.int64)
+    has_acted = np.zeros(scores.shape, bool)
+    log: list[NDArray[np.uint8]] = []
+    while not step.done.all():
+        actions = np.zeros(len(seeds), np.int64)
+        for seat, player in enumerate(players):
+            if not (rows := np.flatnonzero((step.player == seat) & ~step.done)).size:
+                continue
+            context = rk.Context(rows, np.full(len(rows), seat), ~has_acted[rows, seat])
+            has_acted[rows, seat] = True
+            try:
+                actions[rows] = ask(player, step.observation[rows], step.action_mask[rows], context)
+            except AgentError as error:
+                game = rows[error.row or 0]
+                moves = [int(earlier[game]) for earlier in log]
+                names = [agent.name for agent in seated]
+                error.record = rk.Record.from_actions(rules, int(seeds[game]), moves, names)
+                raise
+        log.append(actions.astype(np.uint8))
+        step = env.step(actions)
+        ended = step.ended
+        scores[ended], turns[ended] = step.scores[ended], step.turns[ended]
+        endings[ended], lengths[ended] = step.ending[ended], len(log)
+        on_finished(len(ended))
+    played = [row[:n].tobytes() for row, n in zip(np.stack(log, axis=1), lengths, strict=True)]
+    return Games(seeds, scores, turns, endings, played)
+
+
+def _fresh_copy(agent: Agent, seed: int) -> Agent:
+    try:
+        player = copy.deepcopy(agent)
+    except Exception as error:
+        raise AgentError(f"{agent.name} cannot be copied with copy.deepcopy: {error}") from error
+    player.seed(seed)
+    return player

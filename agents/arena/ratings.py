@@ -1,0 +1,54 @@
+"""Ratings from win rates, by the Bradley-Terry model and its extension to more seats."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.arena.intervals import LEVEL
+
+ELO_PER_NAT = 400 / np.log(10)
+RESAMPLES = 1000
+PRIOR_DEALS = 0.5
+"""Imaginary deals won, and as many lost, in each meeting: a clean sweep gets a finite rating."""
+
+
+def ratings_with_intervals(
+    pairs: NDArray[np.int64], wins: NDArray[np.float64], players: int
+) -> NDArray[np.float64]:
+    """Each agent's rating, and the two ends of its interval.
+
+    `wins[m, d]` is what agent `pairs[m, 0]` won on deal d, against a table of `pairs[m, 1]`.
+    The intervals come from a Bayesian bootstrap, in which a deal has one weight in all meetings.
+    """
+    rng = np.random.default_rng(0)
+    won, played = np.empty((2, RESAMPLES + 1, len(pairs)))
+    for sample in range(RESAMPLES + 1):
+        # The first sample is the data as they are.
+        weights = rng.exponential(size=wins.shape[1]) if sample else np.ones(wins.shape[1])
+        shape = (2, len(pairs))
+        prior = rng.gamma(PRIOR_DEALS, size=shape) if sample else np.full(shape, PRIOR_DEALS)
+        won[sample] = wins @ weights + prior[0]
+        played[sample] = weights.sum() + prior.sum(axis=0)
+    ratings = ELO_PER_NAT * _fit(pairs, won / played, players)
+    low, high = np.quantile(ratings[1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
+    return np.stack([ratings[0], low, high], axis=1)
+
+
+def _fit(pairs: NDArray[np.int64], rates: NDArray[np.float64], players: int) -> NDArray[np.float64]:
+    """The likeliest log-strengths for each row of rates, if a seat wins its share of strength.
+
+    That is a logistic regression, solved by Newton's method for all rows at once.
+    """
+    agents = np.eye(pairs.max() + 1)
+    design = agents[pairs[:, 0]] - agents[pairs[:, 1]]
+    strengths = np.zeros((len(rates), len(agents)))
+    for _ in range(100):
+        expected = 1 / (1 + (players - 1) * np.exp(-strengths @ design.T))
+        slope = (rates - expected) @ design
+        curvature = (design.T * (expected * (1 - expected))[:, None]) @ design
+        # Only differences are known. Adding a constant to the matrix keeps the mean at zero.
+        step = np.linalg.solve(curvature + 1, slope[..., None])[..., 0]
+        longest = np.abs(step).max(axis=1, keepdims=True)
+        strengths += step / np.maximum(longest, 1)
+        if longest.max() < 1e-6:
+            break
+    return strengths

@@ -1,0 +1,116 @@
+"""Every agent against every other: the cross table, and ratings that sum it up."""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.arena import export
+from agents.arena.evaluation import Evaluation, Setting, play_rotations
+from agents.arena.ratings import ratings_with_intervals
+from agents.loading import AgentSpec, load
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class RoundRobin:
+    """`results[a, b]` is the evaluation of the agent named a against a table of b."""
+
+    def __init__(
+        self, names: list[str], results: dict[tuple[str, str], Evaluation], setting: Setting
+    ) -> None:
+        self.names, self.results, self.setting = names, results, setting
+        # With two players, b against a is the same games as a against b, and must not count twice.
+        pairs = _meetings(len(names), setting.rules.players)
+        wins = np.stack([results[names[a], names[b]].wins.mean(axis=1) for a, b in pairs])
+        self._ratings: NDArray[np.float64] = ratings_with_intervals(
+            np.array(pairs), wins, setting.rules.players
+        )
+
+    def cross_table(self) -> "pd.DataFrame":
+        """The win rate of each row's agent against a table of each column's."""
+        import pandas as pd
+
+        rates = [
+            [np.nan if a == b else self.results[a, b].win_rate for b in self.names]
+            for a in self.names
+        ]
+        rows, columns = pd.Index(self.names, name="agent"), pd.Index(self.names, name="against")
+        return pd.DataFrame(rates, rows, columns)
+
+    def ratings(self) -> "pd.DataFrame":
+        """Ratings on the Elo scale, with a mean of zero and 95% intervals, the best first."""
+        import pandas as pd
+
+        index = pd.Index(self.names, name="agent")
+        frame = pd.DataFrame(self._ratings, index, ["rating", "rating_low", "rating_high"])
+        return frame.sort_values("rating", ascending=False, kind="stable")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "cross_table": {
+                a: {b: self.results[a, b].win_rate for b in self.names if b != a}
+                for a in self.names
+            },
+            "ratings": {
+                name: {"rating": rating, "rating_ci": interval}
+                for name, (rating, *interval) in zip(
+                    self.names, self._ratings.tolist(), strict=True
+                )
+            },
+            "results": [result.to_dict() for result in self.results.values()],
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each cell of the cross table, with its agent's rating."""
+        frame = export.figures_frame(self.to_dict()["results"])
+        rows = [self.names.index(a) for a, _ in self.results]
+        frame[["rating", "rating_low", "rating_high"]] = self._ratings[rows]
+        return frame
+
+    def __repr__(self) -> str:
+        return f"{self.cross_table().round(3)}\n\n{self.ratings().round()}"
+
+
+def round_robin(
+    agents: Sequence[AgentSpec],
+    rules: rk.Rules | str | None = None,
+    players: int | None = None,
+    deals: int = 500,
+    seed: int = 0,
+    *,
+    tuning: bool = False,
+    progress: bool = False,
+) -> RoundRobin:
+    """Evaluate each agent against a table of each other one, all on the same deals."""
+    if isinstance(agents, str) or len(agents) < 2:
+        raise ValueError("a round robin needs a list of at least two agents")
+    setting = Setting.of(agents[0], rules, players, deals, seed, tuning)
+    entrants = [load(spec, setting.rules) for spec in agents]
+    names = [entrant.name for entrant in entrants]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"{count} agents are called {name}; a round robin needs distinct names")
+    seats = setting.rules.players
+    meetings = _meetings(len(names), seats)
+    results = {}
+    with setting.progress_bar(len(meetings), progress) as bar:
+        for a, b in meetings:
+            results[a, b] = play_rotations(
+                [entrants[a], *[entrants[b]] * (seats - 1)], setting, bar
+            )
+            if seats == 2:
+                results[b, a] = results[a, b].for_opponent()
+    by_name = {(names[a], names[b]): results[a, b] for a, b in sorted(results)}
+    return RoundRobin(names, by_name, setting)
+
+
+def _meetings(agents: int, seats: int) -> list[tuple[int, int]]:
+    if seats == 2:
+        return list(itertools.combinations(range(agents), 2))
+    return list(itertools.permutations(range(agents), 2))

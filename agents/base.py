@@ -1,0 +1,98 @@
+"""What every player has in common."""
+
+import traceback
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+
+Observations = NDArray[np.int8]
+Masks = NDArray[np.int8]
+Actions = NDArray[np.int64]
+
+
+class Agent(ABC):
+    """A player of many games at once, who sees observations and masks and nothing else.
+
+    Take random numbers from `self.rng`, and stay deep-copyable: environments and the arena play
+    with reseeded copies.
+    """
+
+    name: str = ""
+    """What results and records call the agent. The class's name, unless set."""
+    needs_context: bool = False
+    """If set, `act` gets an `rk.Context` as a third argument, to keep a memory by."""
+
+    def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
+        self.rules = rk.Rules.of(rules)
+        self.layout = rk.Layout(self.rules)
+        self.name = self.name or type(self).__name__
+        self.rng = np.random.default_rng(seed)
+
+    def seed(self, seed: int) -> None:
+        """Restart the agent's random numbers."""
+        self.rng = np.random.default_rng(seed)
+
+    @abstractmethod
+    def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        """One legal action for each row. Rows may come from any games and seats."""
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name}>"
+
+
+class Policy(Agent):
+    """An agent that can say how likely each action is."""
+
+    @abstractmethod
+    def explain(
+        self, observations: Observations, action_masks: Masks
+    ) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
+        """For each row, the probability of every action and the reward expected."""
+
+
+class MostLikely(Policy):
+    """Plays a policy's most likely action, where the policy itself would sample."""
+
+    def __init__(self, policy: Agent) -> None:
+        if not hasattr(policy, "explain"):
+            raise ValueError(f"argmax needs a policy, and {policy.name} has no probabilities")
+        super().__init__(policy.rules)
+        self.name = f"argmax:{policy.name}"
+        self._policy: Any = policy
+
+    def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        probabilities, _ = self.explain(observations, action_masks)
+        return np.where(action_masks, probabilities, -1).argmax(axis=1).astype(np.int64)
+
+    def explain(
+        self, observations: Observations, action_masks: Masks
+    ) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
+        probabilities, values = self._policy.explain(observations, action_masks)
+        return probabilities, values
+
+
+class AgentError(ValueError):
+    """An agent raised an exception or chose an illegal action.
+
+    `row` is the row of the batch at fault, where that is known. The arena adds `record`, the game
+    up to the decision that failed.
+    """
+
+    def __init__(
+        self, message: str, row: int | None = None, record: rk.Record | None = None
+    ) -> None:
+        super().__init__(message)
+        self.row = row
+        self.record = record
+
+    @classmethod
+    def raised(cls, agent: Agent, error: Exception, row: int | None = None) -> "AgentError":
+        """Say on one line what an agent raised, and where."""
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}:{frame.lineno}"
+        return cls(f"{agent.name} raised {type(error).__name__} at {place}: {error}", row)

@@ -1,0 +1,11 @@
+"""The fixed opponents that results are published against."""
+
+from agents.base import Agent
+from agents.baselines.counter import Counter
+from agents.baselines.simple import Greedy, Hoarder, JokerSaver, Random
+
+BASELINES: dict[str, type[Agent]] = {
+    baseline.name: baseline for baseline in (Random, Greedy, JokerSaver, Hoarder, Counter)
+}
+
+__all__ = ["BASELINES", "Counter", "Greedy", "Hoarder", "JokerSaver", "Random"]

@@ -1,0 +1,90 @@
+"""The baselines that do not look ahead. Their behaviour is fixed: results are published on it."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+import rummikub_env as rk
+from agents.base import Actions, Agent, Masks, Observations
+from agents.baselines import discards
+from agents.baselines.tactics import JOKER, KINDS, STOP, Tactics, can_stop, fewest, highest
+
+
+class Random(Agent):
+    """Takes any legal action, each as likely as the next."""
+
+    name = "random"
+
+    def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        so_far = np.cumsum(action_masks, axis=1, dtype=np.int8)
+        chosen = self.rng.random(len(action_masks)) * so_far[:, -1]
+        return np.asarray((so_far > chosen[:, None]).argmax(axis=1))
+
+
+class Scripted(Agent):
+    """Goes out when it can, takes and discards by fixed rules, and leaves the picks to `pick`."""
+
+    def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
+        super().__init__(rules, seed)
+        self.tactics = Tactics(self.rules)
+
+    @abstractmethod
+    def pick(self, observations: Observations, masks: Masks) -> Actions:
+        """The next tile to pick, or STOP. Every row has a playable tile and cannot go out."""
+
+    def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        masks = action_masks
+        actions = np.where(masks.sum(axis=1) > 1, STOP, masks.argmax(axis=1))
+        actions[masks[:, rk.Action.GO_OUT] > 0] = rk.Action.GO_OUT
+        if (rows := np.flatnonzero((actions == STOP) & masks[:, :KINDS].any(axis=1))).size:
+            actions[rows] = self.pick(observations[rows], masks[rows])
+        if not self.rules.discards:
+            end = np.where(masks[:, rk.Action.END_TURN], rk.Action.END_TURN, rk.Action.DRAW)
+            return np.where(actions == STOP, end, actions)
+        taking = self.layout.view(observations).must_take > 0
+        if (rows := np.flatnonzero((actions == STOP) & taking)).size:
+            actions[rows] = discards.take(self.tactics, observations[rows], masks[rows])
+        actions[(actions == STOP) & (masks[:, rk.Action.END_TURN] > 0)] = rk.Action.END_TURN
+        if (rows := np.flatnonzero(actions == STOP)).size:
+            actions[rows] = discards.discard(self.tactics, observations[rows], masks[rows])
+        return actions
+
+
+class Greedy(Scripted):
+    """Lays as many tiles as it can, every turn."""
+
+    name = "greedy"
+
+    def pick(self, observations: Observations, masks: Masks) -> Actions:
+        return self.tactics.towards(observations, self.tactics.analyst.best_plays(observations))
+
+
+class JokerSaver(Scripted):
+    """Plays like `greedy`, but lays a joker only to go out or when it cannot open without one."""
+
+    name = "joker-saver"
+
+    def pick(self, observations: Observations, masks: Masks) -> Actions:
+        analyst, view = self.tactics.analyst, self.layout.view(observations)
+        plays = np.zeros((len(observations), KINDS), np.int8)
+        if (rows := np.flatnonzero(view.counts("picks")[:, JOKER] == 0)).size:
+            plays[rows] = analyst.best_plays(observations[rows], jokers=False)
+        must_lay = (view.opened[:, 0] == 0) | (view.picks_jokers > 0) | ~can_stop(masks)
+        if (rows := np.flatnonzero(must_lay & ~plays.any(axis=1))).size:
+            plays[rows] = analyst.best_plays(observations[rows])
+        return self.tactics.towards(observations, plays)
+
+
+class Hoarder(Scripted):
+    """Opens with few tiles, then draws until it can go out. On an empty pool it is `greedy`."""
+
+    name = "hoarder"
+
+    def pick(self, observations: Observations, masks: Masks) -> Actions:
+        view = self.layout.view(observations)
+        opens = (view.opened[:, 0] == 0) & ~view.counts("picks").any(axis=1)
+        picks = np.where(opens, highest(masks), fewest(observations, masks))
+        if (rows := np.flatnonzero(view.pool_size == 0)).size:
+            plays = self.tactics.analyst.best_plays(observations[rows])
+            picks[rows] = self.tactics.towards(observations[rows], plays)
+        return picks

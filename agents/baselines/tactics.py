@@ -1,0 +1,90 @@
+"""The pieces that scripted players build a turn from, each for a batch of observations."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.base import Actions, Masks, Observations
+
+Counts = NDArray[np.integer[Any]]
+"""One row for each game: how many there are of each tile, indexed like the pick actions."""
+
+JOKER = int(rk.Action.JOKER)
+KINDS = JOKER + 1
+VALUES = np.array([rk.Tile(tile).value for tile in range(KINDS)])
+HIGHEST_FIRST = np.append(np.argsort(-VALUES[:JOKER], kind="stable"), JOKER)
+"""Tiles from 13 down to 1, colours in the order of the actions, and last the joker."""
+STOP = -1
+"""In place of a pick: no more tiles this turn."""
+_ONE_TILE = np.eye(KINDS, dtype=np.int8)
+
+
+def tiles_of(counts: Counts) -> list[rk.Tile]:
+    """One row of counts as a sorted list."""
+    return [rk.Tile(tile) for tile in np.repeat(np.arange(KINDS), counts).tolist()]
+
+
+def highest(tiles: Counts) -> Actions:
+    """The first tile of `HIGHEST_FIRST` in each row of counts or of a mask, or else STOP."""
+    present = tiles[:, HIGHEST_FIRST] > 0
+    return np.where(present.any(axis=1), HIGHEST_FIRST[present.argmax(axis=1)], STOP)
+
+
+def can_stop(masks: Masks) -> NDArray[np.bool_]:
+    """Whether the turn may end with the picks as they are."""
+    ends = masks[:, rk.Action.END_TURN] | masks[:, rk.Action.DRAW]
+    return np.asarray((ends > 0) | masks[:, rk.Action.DISCARD :].any(axis=1))
+
+
+def fewest(observations: Observations, masks: Masks) -> Actions:
+    """Pick the highest playable tile, but only while the turn cannot end."""
+    return np.where(can_stop(masks), STOP, highest(masks))
+
+
+class Tactics:
+    """What-if questions about the mover's turn."""
+
+    def __init__(self, rules: rk.Rules) -> None:
+        self.rules = rules
+        self.layout = rk.Layout(rules)
+        self.analyst = rk.Analyst(rules)
+
+    def counts(self, observations: Observations, field: str) -> Counts:
+        return self.layout.view(observations).counts(field)
+
+    def adding(self, observations: Observations, field: str, tiles: Counts) -> Observations:
+        """A copy of the observations with more tiles in one field."""
+        edited = observations.copy()
+        self.counts(edited, field)[...] += tiles
+        return edited
+
+    def picking(self, observations: Observations, tiles: Actions) -> Observations:
+        """A copy of the observations with one more tile picked in each."""
+        return self.adding(observations, "picks", _ONE_TILE[tiles])
+
+    def without_picks(self, observations: Observations) -> Observations:
+        return self.adding(observations, "picks", -self.counts(observations, "picks"))
+
+    def towards(self, observations: Observations, plays: Counts) -> Actions:
+        """The next pick on the way to each play, or STOP once it is all picked."""
+        return highest(plays - self.counts(observations, "picks"))
+
+    def complete(
+        self, observations: Observations, choose: Callable[[Observations, Masks], Actions]
+    ) -> tuple[Observations, Actions]:
+        """Let `choose` go on picking until it does something else.
+
+        Returns the observations with all the picks in them, and that last choice.
+        """
+        observations = observations.copy()
+        last = np.full(len(observations), STOP)
+        rows = np.arange(len(observations))
+        while rows.size:
+            current = observations[rows]
+            last[rows] = choose(current, self.analyst.action_masks(current))
+            rows = rows[(last[rows] != STOP) & (last[rows] < KINDS)]
+            observations[rows] = self.picking(observations[rows], last[rows])
+        return observations, last

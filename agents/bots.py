@@ -1,0 +1,156 @@
+"""Write a bot for one game at a time; these classes do the batching."""
+
+import operator
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+import rummikub_env as rk
+from agents.base import Actions, Agent, AgentError, Masks, Observations
+from agents.baselines import discards
+from agents.baselines.tactics import KINDS, Tactics, can_stop, highest, tiles_of
+from agents.planner import Plan, Planner, rest_of
+
+TilesLike = str | Iterable[int | str]
+
+
+class Bot(Agent):
+    """Chooses one action from one observation: override `choose`."""
+
+    @abstractmethod
+    def choose(self, view: rk.View, legal: list[int]) -> int:
+        """One of the `legal` actions, given the observation's named fields."""
+
+    def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        actions = np.empty(len(observations), np.int64)
+        for row, (observation, mask) in enumerate(zip(observations, action_masks, strict=True)):
+            try:
+                action = self.choose(self.layout.view(observation), np.flatnonzero(mask).tolist())
+            except Exception as error:
+                raise AgentError.raised(self, error, row) from error
+            try:
+                actions[row] = operator.index(action)
+            except (TypeError, OverflowError):
+                raise AgentError(f"{self.name} chose {action!r}, not an action", row) from None
+        return actions
+
+
+class Turn:
+    """What a `TurnBot` knows when it decides. `view` has the observation's named fields."""
+
+    def __init__(self, tactics: Tactics, observation: Observations, mask: Masks) -> None:
+        self.view = tactics.layout.view(observation)
+        self._tactics, self._observations, self._masks = tactics, observation[None], mask[None]
+
+    @property
+    def rack(self) -> list[rk.Tile]:
+        return tiles_of(self.view.counts("rack"))
+
+    @property
+    def playable(self) -> list[rk.Tile]:
+        """Each kind of tile that is part of some legal play."""
+        return tiles_of(self._masks[0, :KINDS])
+
+    @property
+    def opened(self) -> bool:
+        return bool(self.view.opened[0])
+
+    @property
+    def can_go_out(self) -> bool:
+        return bool(self._masks[0, rk.Action.GO_OUT])
+
+    def best_play(
+        self, objective: Literal["tiles", "points"] = "tiles", jokers: bool = True
+    ) -> list[rk.Tile]:
+        """The legal play of the most tiles or points; empty if there is none."""
+        return tiles_of(self._tactics.analyst.best_plays(self._observations, objective, jokers)[0])
+
+    def is_legal(self, tiles: TilesLike) -> bool:
+        """Whether `play` may return these tiles."""
+        laid = list(rk.parse_tiles(tiles, self._tactics.rules))
+        return self._goes_out(laid) or self._after(laid) is not None
+
+    def _goes_out(self, tiles: list[rk.Tile]) -> bool:
+        return self.can_go_out and sorted(tiles) == self.rack
+
+    def _after(self, tiles: list[rk.Tile]) -> "Turn | None":
+        """The turn with these tiles picked, if it can end there."""
+        turn = self
+        for tile in tiles:
+            if not turn._masks[0, tile]:
+                return None
+            turn = self._at(self._tactics.picking(turn._observations, np.array([tile])))
+        return turn if can_stop(turn._masks)[0] else None
+
+    def _at(self, observations: Observations) -> "Turn":
+        return Turn(
+            self._tactics, observations[0], self._tactics.analyst.action_masks(observations)[0]
+        )
+
+
+class TurnBot(Planner):
+    """Chooses a whole turn's tiles: override `play`.
+
+    Under `american` it takes and discards as the baselines do, unless `take` or `discard` is
+    overridden too.
+    """
+
+    @abstractmethod
+    def play(self, turn: Turn) -> TilesLike | None:
+        """The tiles to lay, as tiles or in the notation. None or no tiles draws."""
+
+    def take(self, turn: Turn) -> int:
+        """Begin an `american` turn: `Action.DRAW`, `TAKE_DISCARD` or `TAKE_TRUMP`."""
+        return int(discards.take(self._tactics, turn._observations, turn._masks)[0])
+
+    def discard(self, turn: Turn) -> int | str:
+        """The tile to end an `american` turn with. The tiles being laid are in `view.picks`."""
+        action = discards.discard(self._tactics, turn._observations, turn._masks)[0]
+        return rk.Tile(action - rk.Action.DISCARD)
+
+    def _plan(self, observations: Observations, masks: Masks, rows: Actions) -> list[Plan]:
+        plans = []
+        for row in rows.tolist():
+            try:
+                plans.append(self._go_on(Turn(self._tactics, observations[row], masks[row])))
+            except AgentError as error:
+                error.row = row
+                raise
+            except Exception as error:
+                raise AgentError.raised(self, error, row) from error
+        return plans
+
+    def _go_on(self, turn: Turn) -> Plan:
+        if self.rules.discards and turn.view.must_take:
+            return (operator.index(self.take(turn)),)
+        if not (picked := tiles_of(turn.view.counts("picks"))):
+            return self._whole_turn(turn)
+        # Someone else made these picks, such as an environment that skips forced steps.
+        start = turn._at(self._tactics.without_picks(turn._observations))
+        plan = self._whole_turn(start)
+        if plan == (rk.Action.GO_OUT,) and turn.can_go_out:
+            return plan
+        if rest := rest_of(plan, picked):
+            return rest
+        if can_stop(turn._masks)[0]:
+            return (self._last_action(turn),)
+        return (int(highest(turn._masks)[0]),)
+
+    def _whole_turn(self, turn: Turn) -> Plan:
+        chosen = self.play(turn)
+        tiles = [] if chosen is None else list(rk.parse_tiles(chosen, self.rules))
+        if turn._goes_out(tiles):
+            return (rk.Action.GO_OUT,)
+        if after := turn._after(tiles):
+            return (*tiles, self._last_action(after))
+        laid, rack = (" ".join(map(str, each)) for each in (tiles or ["nothing"], turn.rack))
+        raise AgentError(f"{self.name} chose to lay {laid}, which is not legal; its rack is {rack}")
+
+    def _last_action(self, turn: Turn) -> int:
+        for action in rk.Action.END_TURN, rk.Action.DRAW:
+            if turn._masks[0, action]:
+                return action
+        (tile,) = rk.parse_tiles([self.discard(turn)], self.rules)
+        return rk.Action.DISCARD + tile

@@ -1,0 +1,107 @@
+"""`rummikub eval`."""
+
+import json
+import sys
+import tempfile
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from rich.console import Console
+
+from agents import AgentError, arena
+from agents.arena.report import Result, report, to_csv
+from agents.cli.options import Overrides, Players, RulesName, require_new, rules_from
+
+MAX_RECORDS = 20
+
+
+def evaluate(
+    agent: Annotated[
+        str, typer.Argument(help="A baseline, pretrained, search, a checkpoint, or module:Class.")
+    ],
+    opponents: Annotated[
+        list[str], typer.Argument(help="One agent for all the other seats, or one for each.")
+    ],
+    rules: RulesName = "sabra",
+    players: Players = None,
+    overrides: Overrides = None,
+    deals: Annotated[int, typer.Option(help="Each deal is played once from each seat.")] = 500,
+    seed: Annotated[int, typer.Option(help="Chooses the deals.")] = 0,
+    tuning: Annotated[
+        bool, typer.Option("--tuning", help="Use the tuning deals and spare the reserved ones.")
+    ] = False,
+    compare: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Compare with this agent, deal by deal.")
+    ] = None,
+    round_robin: Annotated[
+        bool, typer.Option("--round-robin", help="Play all the agents named against each other.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE.npz", help="Save every step as arrays.")
+    ] = None,
+    records: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help=f"Save the first {MAX_RECORDS} games, to replay."),
+    ] = None,
+) -> None:
+    """Measure an agent against others, on fixed deals with seats rotated."""
+    if as_json and as_csv:
+        raise ValueError("choose one of --json and --csv")
+    if sum(map(bool, (round_robin, compare, export or records))) > 1:
+        raise ValueError("choose one of --round-robin, --compare, and --export or --records")
+    for path in filter(None, (export, records)):
+        require_new(path)
+    if players is None and len(opponents) > 1 and not round_robin:
+        players = len(opponents) + 1
+    games: dict[str, Any] = {
+        "rules": rules_from(rules, players, overrides),
+        "deals": deals,
+        "seed": seed,
+        "tuning": tuning,
+        "progress": sys.stderr.isatty(),
+    }
+    result: Result
+    try:
+        # What a bot prints must not end up inside the JSON or CSV.
+        with redirect_stdout(sys.stderr):
+            if round_robin:
+                result = arena.round_robin([agent, *opponents], **games)
+            elif compare:
+                result = arena.compare(agent, compare, opponents, **games)
+            else:
+                result = arena.evaluate(agent, opponents, **games)
+    except AgentError as error:
+        raise ValueError(f"{error}{_save_failure(error)}") from error
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    elif as_csv:
+        print(to_csv(result), end="")
+    else:
+        Console().print(report(result))
+    if isinstance(result, arena.Evaluation):
+        _save_games(result, export, records)
+
+
+def _save_games(result: arena.Evaluation, export: Path | None, records: Path | None) -> None:
+    if export:
+        arrays: dict[str, Any] = result.arrays()
+        with export.open("xb") as file:
+            np.savez_compressed(file, **arrays)
+    if records:
+        records.mkdir()
+        for game in range(min(result.games, MAX_RECORDS)):
+            result.record(game).save(records / f"game-{game:02}.json")
+
+
+def _save_failure(error: AgentError) -> str:
+    """Keep the game in which an agent failed, and return the words that say where."""
+    if error.record is None:
+        return ""
+    path = Path(tempfile.mkdtemp(prefix="rummikub-")) / "failure.json"
+    error.record.save(path)
+    return f"; the game up to that point is saved in {path}"

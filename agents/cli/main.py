@@ -1,0 +1,43 @@
+"""Gathers the subcommands, and turns bad input into one line and exit status 2."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from agents.cli.evaluate import evaluate
+from agents.cli.exploit import exploit
+from agents.cli.play import play
+from agents.cli.replay import replay
+from agents.cli.solve import solve
+from agents.cli.train import train
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Train, measure, watch and play Rummikub agents.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(train)
+app.command("eval")(evaluate)
+app.command()(exploit)
+app.command()(solve)
+app.command()(play)
+app.command()(replay)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line, by default the process's own, and return its exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return int(app(list(arguments) or ["--help"], "rummikub", standalone_mode=False) or 0)
+    except typer.Abort:
+        return 1
+    except typer.TyperException as error:
+        message = error.format_message()
+    except (ValueError, OSError) as error:
+        message = str(error)
+    print("error:", " ".join(message.splitlines()), file=sys.stderr)
+    return BAD_INPUT

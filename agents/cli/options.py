@@ -1,0 +1,39 @@
+"""Options and checks that several subcommands share."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+import yaml
+
+import rummikub_env as rk
+
+RulesName = Annotated[str, typer.Option("--rules", help="sabra, modern or american.")]
+Players = Annotated[int | None, typer.Option(help="Seats at the table, 2 to 4.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="RULE=VALUE", help="Change a rule, as in must_play=true."),
+]
+
+
+def rules_from(name: str, players: int | None, overrides: list[str] | None) -> rk.Rules:
+    changes: dict[str, object] = {} if players is None else {"players": players}
+    for override in overrides or []:
+        rule, _, text = override.partition("=")
+        try:
+            value = yaml.safe_load(text)
+        except yaml.YAMLError:
+            value = None
+        if value is None:
+            raise ValueError(f"--set takes RULE=VALUE, as in must_play=true, not {override!r}")
+        changes[rule.strip().replace("-", "_")] = value
+    return rk.Rules.preset(name, **changes)
+
+
+def require_new(path: Path) -> None:
+    """Checked before playing, so that a long run is not lost to a slip."""
+    if path.exists():
+        raise ValueError(f"{path} already exists; choose another name")
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise ValueError(f"cannot write {path}: {path.parent} is not a folder open to writing")

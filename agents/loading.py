@@ -1,0 +1,128 @@
+"""From the name of an agent to the agent."""
+
+import difflib
+import importlib
+import os
+import re
+import sys
+from pathlib import Path
+
+import rummikub_env as rk
+from agents.base import Agent, MostLikely
+from agents.baselines import BASELINES
+from agents.search import Search
+
+AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
+
+_SEARCH = re.compile(r"search(?:@(?P<rollouts>[^:]*))?(?::(?P<base>.+))?")
+_CLASS = re.compile(r"(?P<module>.+\.py|\w+(?:\.\w+)*):(?P<name>\w+)")
+
+
+def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Agent:
+    """Make an agent for the given rules. `spec` is one of:
+
+    - a baseline: "random", "greedy", "joker-saver", "hoarder" or "counter";
+    - "pretrained", the path of a checkpoint, or a training run's folder;
+    - "module:Class" or "file.py:Class", naming a subclass of `Agent`, or such a class itself;
+    - "search", "search:SPEC" or "search@ROLLOUTS:SPEC": search on top of another agent;
+    - "argmax:SPEC": a policy's most likely action in place of a sampled one;
+    - an agent, which is returned as it is.
+    """
+    rules = rk.Rules.of(rules)
+    if isinstance(spec, Agent):
+        return _fitting(spec, rules)
+    if isinstance(spec, type):
+        return _build(spec, rules, seed)
+    if isinstance(spec, os.PathLike):
+        return _load_checkpoint(Path(spec), rules, seed)
+    if not isinstance(spec, str):
+        raise ValueError(f"expected an agent's name or an agents.Agent, not {spec!r}")
+    spec = spec.strip()
+    if spec in BASELINES:
+        return BASELINES[spec](rules, seed)
+    if spec == "pretrained":
+        agent = _load_checkpoint(pretrained_path(rules), rules, seed)
+        agent.name = spec
+        return agent
+    if search := _SEARCH.fullmatch(spec):
+        return _load_search(search["base"], search["rollouts"], rules, seed)
+    if spec.startswith("argmax:"):
+        return MostLikely(load(spec.removeprefix("argmax:"), rules, seed))
+    if spec and Path(spec).expanduser().exists():
+        return _load_checkpoint(Path(spec).expanduser(), rules, seed)
+    if named := _CLASS.fullmatch(spec):
+        return _build(import_class(named["module"], named["name"]), rules, seed)
+    names = [*BASELINES, "pretrained", "search"]
+    near = difflib.get_close_matches(spec.lower(), names, n=1)
+    hint = f"did you mean {near[0]!r}?" if near else f"try {', '.join(names)} or module:Class"
+    raise ValueError(f"no agent, checkpoint or run is called {spec!r}; {hint}")
+
+
+def pretrained_path(rules: rk.Rules) -> Path:
+    """The shipped checkpoint for the preset that these rules are closest to."""
+    return Path(__file__).parent / "pretrained" / f"{rules.name}.pt"
+
+
+def _fitting(agent: Agent, rules: rk.Rules) -> Agent:
+    if not hasattr(agent, "rules"):
+        raise ValueError(f"{type(agent).__name__}.__init__ must call super().__init__(rules, seed)")
+    own, wanted = agent.rules.to_dict(), rules.to_dict()
+    # Seats and turns left are in the observation, and agents play without a clock.
+    for field in sorted(wanted.keys() - {"players", "max_turns", "turn_seconds"}):
+        if own[field] != wanted[field]:
+            raise ValueError(
+                f"{agent.name} was made for {field}={own[field]}, but this game has "
+                f"{field}={wanted[field]}; load it with the game's rules"
+            )
+    return agent
+
+
+def _load_search(base: str | None, rollouts: str | None, rules: rk.Rules, seed: int) -> Agent:
+    agent = load(base, rules, seed) if base else None
+    if rollouts is None:
+        return Search(rules, seed, base=agent)
+    if not rollouts.isdecimal():
+        raise ValueError(f"search@ is followed by a number of rollouts, not {rollouts!r}")
+    return Search(rules, seed, base=agent, rollouts=int(rollouts))
+
+
+def _load_checkpoint(path: Path, rules: rk.Rules, seed: int) -> Agent:
+    if not path.exists():
+        raise ValueError(f"there is no checkpoint or run at {path}")
+    if path.suffix == ".py":
+        raise ValueError(f"name the agent's class too, as in {path}:MyBot")
+    from agents.ppo import load_agent  # Only now, since it imports torch.
+
+    return load_agent(path, rules, seed)
+
+
+def import_class(module_name: str, class_name: str) -> object:
+    """Import a user's class, from a module or from a file whose name ends in .py."""
+    file = Path(module_name).expanduser().resolve() if module_name.endswith(".py") else None
+    if file and not file.is_file():
+        raise ValueError(f"there is no file {module_name}")
+    # An installed command, unlike `python script.py`, does not look beside the user's files.
+    folder = str(file.parent if file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(file.stem if file else module_name)
+    except Exception as error:
+        raise ValueError(f"cannot import {module_name}: {type(error).__name__}: {error}") from error
+    if file and Path(getattr(module, "__file__", None) or "").resolve() != file:
+        raise ValueError(f"another module is already called {file.stem}; rename {module_name}")
+    if not hasattr(module, class_name):
+        raise ValueError(f"{module_name} has no class {class_name}")
+    return getattr(module, class_name)
+
+
+def _build(cls: object, rules: rk.Rules, seed: int) -> Agent:
+    name = getattr(cls, "__name__", repr(cls))
+    if not (isinstance(cls, type) and issubclass(cls, Agent)):
+        raise ValueError(f"{name} must be a subclass of agents.Agent, agents.Bot or agents.TurnBot")
+    try:
+        agent = cls(rules, seed)
+    except Exception as error:
+        raise ValueError(f"{name}(rules, seed) raised {type(error).__name__}: {error}") from error
+    return _fitting(agent, rules)

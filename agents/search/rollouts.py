@@ -1,0 +1,84 @@
+"""Plays planned turns out to the end, in games sampled to fit an observation."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.base import Agent, Observations
+from agents.planner import Plan
+
+SCORE_WEIGHT = 1e-4
+"""Small enough that a point of score only ever settles a tie in wins."""
+_UNPLANNED = -1
+
+
+def play_out(
+    policy: Agent,
+    observations: Observations,
+    plans: Sequence[Sequence[Plan]],
+    worlds: Sequence[int],
+    seed: int,
+    turns: int | None = None,
+) -> list[NDArray[np.float64]]:
+    """What each plan earns the mover in each world, as `[plans, worlds]` for each observation.
+
+    An observation's plans all meet the same worlds, so luck cancels between them. After a plan,
+    `policy` plays every seat. A game earns the mover's reward, plus a trace of the
+    score; one still going after `turns` turns earns NaN.
+    """
+    seats = policy.layout.view(observations).seated.sum(axis=1).max()
+    rules = rk.Rules.of(policy.rules, players=int(seats))
+    sampled = rk.BatchEnv(1, rules).sample_states(np.repeat(observations, worlds, axis=0), seed)
+    firsts = np.cumsum([0, *worlds])
+    world_of_game = np.concatenate(
+        [np.tile(np.arange(firsts[i], firsts[i + 1]), len(own)) for i, own in enumerate(plans)]
+    )
+    scripts = _padded([plan for own in plans for plan in own])
+    scripts = np.repeat(scripts, np.repeat(worlds, [len(own) for own in plans]), axis=0)
+    earned = _run(policy, rules, sampled[world_of_game], scripts, turns)
+    ends = np.cumsum([len(own) * count for own, count in zip(plans, worlds, strict=True)])
+    return [
+        part.reshape(-1, n) for part, n in zip(np.split(earned, ends[:-1]), worlds, strict=True)
+    ]
+
+
+def _padded(plans: Sequence[Plan]) -> NDArray[np.int64]:
+    scripts = np.full((len(plans), max(map(len, plans)) + 1), _UNPLANNED)
+    for script, plan in zip(scripts, plans, strict=True):
+        script[: len(plan)] = plan
+    return scripts
+
+
+def _run(
+    policy: Agent,
+    rules: rk.Rules,
+    states: NDArray[Any],
+    scripts: NDArray[np.int64],
+    turns: int | None,
+) -> NDArray[np.float64]:
+    earned = np.full(len(states), np.nan)
+    games = np.arange(len(states))
+    env = rk.BatchEnv(len(states), rules, auto_reset=False)
+    step = env.set_states(states)
+    last_turn = step.turns + (turns or rules.max_turns)
+    for time in itertools.count():
+        live = ~step.done & (step.turns < last_turn[games])
+        if not live.any():
+            break
+        if live.mean() < 0.5:  # Finished games still cost an observation at every step.
+            states, games = env.get_states()[live], games[live]
+            env = rk.BatchEnv(len(games), rules, auto_reset=False)
+            step = env.set_states(states)
+        actions = scripts[games, min(time, scripts.shape[1] - 1)]
+        if (rows := np.flatnonzero((actions == _UNPLANNED) & ~step.done)).size:
+            actions[rows] = policy.act(step.observation[rows], step.action_mask[rows])
+        step = env.step(np.maximum(actions, 0))
+        # The mover sits in seat 0 of a sampled game.
+        earned[games[step.ended]] = (
+            step.rewards[step.ended, 0] + SCORE_WEIGHT * step.scores[step.ended, 0]
+        )
+    return earned
