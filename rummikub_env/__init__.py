@@ -5,9 +5,14 @@ from rummikub_env.actions import Action, Ending, IllegalAction, action_name
 from rummikub_env.analyst import Analyst
 from rummikub_env.batch import BatchEnv, Step
 from rummikub_env.envs import Context, env
+from rummikub_env.game import Game
+from rummikub_env.history import Move, Penalty, Turn
+from rummikub_env.match import Match
 from rummikub_env.observation import Layout, View
+from rummikub_env.record import Record
+from rummikub_env.replay import Replay
 from rummikub_env.rulebook.melds import Meld
-from rummikub_env.rulebook.notation import parse_tiles
+from rummikub_env.rulebook.notation import parse_table, parse_tiles
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile
@@ -19,17 +24,25 @@ __all__ = [
     "BatchEnv",
     "Context",
     "Ending",
+    "Game",
     "IllegalAction",
     "Layout",
+    "Match",
     "Meld",
+    "Move",
+    "Penalty",
     "Play",
     "Position",
+    "Record",
+    "Replay",
     "Rules",
     "Step",
     "Tile",
+    "Turn",
     "View",
     "action_name",
     "env",
+    "parse_table",
     "parse_tiles",
     "render",
     "solve",

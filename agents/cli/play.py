@@ -1,0 +1,125 @@
+"""`rummikub play`: a person against agents, in the terminal."""
+
+import os
+import secrets
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+import agents
+import rummikub_env as rk
+from agents.asking import ask
+from agents.cli.options import Overrides, Players, RulesName, require_new, rules_from
+from agents.cli.play_advice import instructions
+from agents.cli.play_person import SEAT, Person, Quit
+from agents.cli.play_prompt import read_line
+
+
+def play(
+    opponents: Annotated[
+        list[str] | None,
+        typer.Argument(help="One agent for all the other seats (by default greedy), or one each."),
+    ] = None,
+    rules: RulesName = "sabra",
+    players: Players = None,
+    overrides: Overrides = None,
+    games: Annotated[int, typer.Option(help="More than one makes a match.")] = 1,
+    seed: Annotated[int | None, typer.Option(help="Chooses the deals; random by default.")] = None,
+    clock: Annotated[
+        bool, typer.Option("--clock", help="A turn that takes too long costs a tile.")
+    ] = False,
+    penalties: Annotated[
+        bool, typer.Option("--penalties", help="A play that breaks a rule costs three tiles.")
+    ] = False,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.json", help="Save each game for `rummikub replay`."),
+    ] = None,
+    colour: Annotated[
+        bool | None, typer.Option("--colour/--no-colour", help="By default on in a terminal.")
+    ] = None,
+) -> None:
+    """Play a game or a match against agents."""
+    specs = opponents or ["greedy"]
+    rule_set = rules_from(rules, len(specs) + 1 if players is None else players, overrides)
+    if len(specs) not in (1, rule_set.players - 1):
+        raise ValueError(f"{len(specs)} opponents make {len(specs) + 1} players, not {players}")
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    match = rk.Match(rule_set, games=games, seed=seed, clock=time.monotonic if clock else None)
+    bots = {
+        seat: agents.load(specs[(seat - 1) % len(specs)], rule_set, seed + seat)
+        for seat in range(1, rule_set.players)
+    }
+    match.names = ("human", *_numbered([bot.name for bot in bots.values()]))
+    for number in range(1, games + 1) if save else ():
+        require_new(_file_of(save, number, games))
+    if colour is None:
+        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+    print(f"Rummikub ({rule_set.name}, --seed {seed}) against {', '.join(match.names[1:])}")
+    print(instructions(rule_set))
+    try:
+        for number, game in enumerate(match, start=1):
+            print(f"\nGame {number} of {games}" if games > 1 else "")
+            try:
+                _play_game(game, Person(game, match.names, colour, penalties), bots, match.names)
+            finally:
+                if save:
+                    path = _file_of(save, number, games)
+                    game.record(match.names).save(path)
+                    print(f"\nSaved. To watch it: rummikub replay {path}")
+            _show_result(match, colour)
+            if not match.over:
+                read_line("\nPress Enter for the next game. ")
+    except (Quit, EOFError, KeyboardInterrupt):
+        print("\nGoodbye.")
+
+
+def _play_game(
+    game: rk.Game, person: Person, bots: dict[int, agents.Agent], names: Sequence[str]
+) -> None:
+    has_acted = set()
+    while not game.over:
+        seat, turns = game.player, len(game.history)
+        if seat == SEAT:
+            person.move()
+            continue
+        _bot_move(game, bots[seat], new_game=seat not in has_acted)
+        has_acted.add(seat)
+        if len(game.history) > turns:
+            print(game.history[-1].describe(names))
+
+
+def _bot_move(game: rk.Game, bot: agents.Agent, new_game: bool) -> None:
+    seen = game.observe()[None], game.action_mask()[None]
+    context = rk.Context(np.array([0]), np.array([game.player]), np.array([new_game]))
+    (action,) = ask(bot, *seen, context)
+    if isinstance(bot, agents.Policy):
+        (probabilities,), (value,) = bot.explain(*seen)
+        game.act(action, probabilities, value)
+    else:
+        game.act(action)
+
+
+def _show_result(match: rk.Match, colour: bool) -> None:
+    game = match.games[-1]
+    print(f"\n{rk.render.Viewer(names=match.names).text(game.position, colour, 'game over')}")
+    print(f"\n{game.outcome(match.names)}\n\n{match}")
+    if match.over and match.length > 1:
+        print(f"\nThe match goes to: {', '.join(match.names[seat] for seat in match.winners)}")
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    """Tells like-named opponents apart by their seats."""
+    return [
+        f"{name} {seat}" if names.count(name) > 1 else name for seat, name in enumerate(names, 1)
+    ]
+
+
+def _file_of(save: Path, number: int, games: int) -> Path:
+    return save if games == 1 else save.with_stem(f"{save.stem}-{number}")

@@ -1,0 +1,72 @@
+"""What `rummikub play` tells a person who asks: the commands, and hints."""
+
+from collections.abc import Iterable
+
+import rummikub_env as rk
+
+
+def instructions(rules: rk.Rules) -> str:
+    commands = {
+        "r5 r6 r7": "lay these tiles; the table is rearranged for you",
+        "table": "edit the table yourself, or write it all: table r4-7, k8 b8 o8",
+        "draw (d)": "take a tile from the pool",
+    }
+    if rules.discards:
+        commands |= {
+            "take": "take the last discard instead",
+            "trump": "take the trump instead, and win with it",
+            "discard k2": "end the turn; with a play: r5 r6 r7 discard k2 (x for short)",
+        }
+    elif rules.play_after_opening:
+        commands["done"] = "end the turn after your opening"
+    commands |= {
+        "out": "lay all that you hold and win",
+        "hint (h)": "what you can lay",
+        "sort (s)": "sort your rack by number, or by colour again",
+        "show": "show the table again",
+        "help, quit": "",
+    }
+    lines = [
+        "Be first to lay all your tiles, in runs (r4 r5 r6) and groups (k8 b8 o8).",
+        f"Your first play needs {rules.opening_points} points from your own tiles.",
+        "Tiles: k black, r red, b blue, o orange, j joker; r4-7 is r4 r5 r6 r7.",
+    ]
+    if rules.locked_jokers:
+        lines.append("A meld with a joker is locked: it can grow, but no tile may leave it.")
+    return "\n".join(lines + [f"  {word:<12}{what}".rstrip() for word, what in commands.items()])
+
+
+def hint(game: rk.Game) -> str:
+    """The play with the most tiles. It draws on nothing that the mover cannot see."""
+    position, mask = game.position, game.action_mask()
+    if position.must_take:
+        return _what_to_take(game)
+    if mask[rk.Action.GO_OUT]:
+        return "You can win now: type out."
+    best = _best_play(position)
+    if not best:
+        return f"You have no {'play' if position.opened[game.player] else 'opening'}."
+    playable = sorted({tile for tile in position.rack if mask[tile]})
+    more = f"\nTiles that fit some play: {spell(playable)}" if set(playable) - set(best) else ""
+    return f"The most you can lay: {spell(best)}{more}"
+
+
+def spell(tiles: Iterable[rk.Tile]) -> str:
+    return " ".join(map(str, sorted(tiles)))
+
+
+def _what_to_take(game: rk.Game) -> str:
+    position = game.position
+    if game.action_mask()[rk.Action.TAKE_TRUMP]:
+        return "You can win now: type trump."
+    if position.discard is None:
+        return "Draw: there is no discard to take."
+    best = _best_play(position, position.discard)
+    if best.count(position.discard) > position.rack.count(position.discard):
+        return f"Take {position.discard}, and you can lay {spell(best)}"
+    return f"Draw: {position.discard} is no part of your largest play."
+
+
+def _best_play(position: rk.Position, *extra: rk.Tile) -> list[rk.Tile]:
+    opened = position.opened[position.player]
+    return list(rk.solve(position.table, [*position.rack, *extra], position.rules, opened).tiles)

@@ -1,0 +1,227 @@
+"""A person's turns in `rummikub play`: from typed lines to moves."""
+
+import difflib
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import rummikub_env as rk
+from agents.cli.play_advice import hint, instructions, spell
+from agents.cli.play_prompt import read_line
+
+SEAT = 0
+
+_SHORT = {"d": "draw", "pass": "draw", "h": "hint", "s": "sort", "q": "quit", "exit": "quit"}
+_SHORT |= {"?": "help", "end": "done", "": "show"}
+_TAKE_FIRST = "a turn begins by taking a tile: draw, take or trump"
+_DISCARD = re.compile(r"\b(?:discard|x)\b")
+# What the display puts around tiles, so that a line copied from it can be typed back.
+_DECORATION = str.maketrans("{}", "[]", "+~^\ufeff")
+
+
+class Quit(Exception):
+    """The person wants to stop."""
+
+
+class Person:
+    """Plays seat 0 of one game from the keyboard."""
+
+    def __init__(self, game: rk.Game, names: Sequence[str], colour: bool, penalties: bool) -> None:
+        self._game, self._colour, self._penalties = game, colour, penalties
+        self._viewer = rk.render.Viewer(SEAT, names)
+        self._by_number = False
+        self._commands: dict[str, Callable[[], object]] = {
+            "draw": lambda: self._act(rk.Action.DRAW, "you have a play, so you must make one"),
+            "take": lambda: self._act(rk.Action.TAKE_DISCARD, "there is no discard to take"),
+            "trump": lambda: self._act(rk.Action.TAKE_TRUMP, "the trump does not win you the game"),
+            "out": lambda: self._act(rk.Action.GO_OUT, "you cannot lay all your tiles"),
+            "done": self._end_turn,
+            "table": self._edit_table,
+            "hint": lambda: print(hint(game)),
+            "sort": self._sort,
+            "show": self._show,
+            "help": lambda: print(instructions(game.rules)),
+            "quit": self._quit,
+        }
+
+    def move(self) -> None:
+        """Ask until the game has moved on: by a whole turn, or by a tile taken or an opening."""
+        before = self._game.position
+        self._show()
+        while self._game.position == before:
+            try:
+                self._obey(self._ask(f"{_choices(before)}> "))
+            except TimeoutError:
+                print()
+                self._game.call_time()
+            except ValueError as slip:
+                print(f"Not played: {slip}")
+        self._report(before)
+
+    def _ask(self, prompt: str, draft: str = "") -> str:
+        seconds = self._game.seconds_left
+        clock = "" if seconds is None else f"[{math.ceil(seconds)} s] "
+        return read_line(clock + prompt, seconds, draft).lower().translate(_DECORATION)
+
+    def _obey(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        word = _SHORT.get(word, word)
+        if word == "table" and rest:
+            self._lay_table(rest)
+        elif word in ("lay", "play"):
+            self._lay_tiles(rest)
+        elif word not in self._commands:
+            self._refuse_misspelling(word)
+            self._lay_tiles(line)
+        elif rest:
+            raise ValueError(f"type {word} by itself")
+        else:
+            self._commands[word]()
+
+    def _act(self, action: rk.Action, refusal: str) -> None:
+        """Take `action`, or say why not: with `refusal`, if it is the right moment for it."""
+        game = self._game
+        if action >= game.rules.num_actions:
+            raise ValueError("these rules have no discards and no trump")
+        if game.action_mask()[action]:
+            game.act(action)
+        elif action is rk.Action.GO_OUT:
+            raise ValueError(_TAKE_FIRST if game.position.must_take else refusal)
+        elif game.rules.discards and not game.position.must_take:
+            raise ValueError("you have taken this turn's tile; end the turn with a discard")
+        elif game.position.just_opened:
+            raise ValueError("you have played this turn; lay more tiles, or type done")
+        else:
+            raise ValueError(refusal)
+
+    def _refuse_misspelling(self, word: str) -> None:
+        near = difflib.get_close_matches(word[:20], [*self._commands, "discard"], n=1, cutoff=0.7)
+        if near and near != [word]:
+            raise ValueError(f"{word[:20]!r} is not a command; did you mean {near[0]}?")
+
+    def _lay_tiles(self, line: str) -> None:
+        game = self._game
+        text, *named = _DISCARD.split(line, maxsplit=1)
+        tiles = rk.parse_tiles(text, game.rules)
+        if not tiles and not named:
+            raise ValueError("name the tiles to lay, or type help")
+        discard = self._discard(named, self._kept(tiles))
+        if not self._goes_ahead(tiles, game.check_tiles(tiles, discard)):
+            return
+        if table := self._with_new_melds(text, discard):
+            game.play(table, discard)
+        else:
+            game.play_tiles(tiles, discard)
+
+    def _with_new_melds(self, text: str, discard: rk.Tile | None) -> tuple[rk.Meld, ...]:
+        """The new table, if `text` is whole melds: then jokers go where they were written."""
+        try:
+            table = (*self._game.position.table, *rk.parse_table(text, self._game.rules))
+        except ValueError:
+            return ()
+        return () if self._game.check(table, discard) else table
+
+    def _edit_table(self) -> None:
+        print("Write the whole table, with commas between melds. An empty line goes back.")
+        draft = ", ".join(map(str, self._game.position.table))
+        if (line := self._ask("table> ", draft)) not in ("", draft):
+            self._lay_table(line)
+
+    def _lay_table(self, line: str) -> None:
+        game = self._game
+        text, *named = _DISCARD.split(line, maxsplit=1)
+        written = Counter(rk.parse_tiles(text, game.rules))
+        lying = Counter(tile for meld in game.position.table for tile in meld)
+        if forgotten := lying - written:
+            raise ValueError(f"write the whole table; you left out {spell(forgotten.elements())}")
+        tiles = list((written - lying).elements())
+        discard = self._discard(named, self._kept(tiles))
+        if self._goes_ahead(tiles, game.check(text, discard)):
+            game.play(text, discard)
+
+    def _kept(self, tiles: Iterable[rk.Tile]) -> list[rk.Tile]:
+        """The rack without `tiles`. To name a tile that is not there is a slip, not an attempt."""
+        if self._game.position.must_take:
+            raise ValueError(_TAKE_FIRST)
+        rack, named = Counter(self._game.position.rack), Counter(tiles)
+        if lacking := named - rack:
+            raise ValueError(f"your rack lacks {spell(lacking.elements())}")
+        return list((rack - named).elements())
+
+    def _discard(self, named: Sequence[str], kept: Sequence[rk.Tile]) -> rk.Tile | None:
+        """The tile to discard, asked for if the turn needs one and none was `named`."""
+        rules, opened = self._game.rules, self._game.position.opened[SEAT]
+        if not named and (not rules.discards or (rules.play_after_opening and not opened)):
+            return None
+        if not rules.discards:
+            raise ValueError("these rules have no discards")
+        if not kept:
+            raise ValueError("keep one tile back to discard")
+        text = "".join(named).strip()
+        if not text and len(kept) == 1:
+            return kept[0]
+        tiles = rk.parse_tiles(text or self._ask("Discard which tile? "), rules)
+        if len(tiles) != 1 or tiles[0] not in kept:
+            raise ValueError(f"discard one of {spell(set(kept))}")
+        return tiles[0]
+
+    def _goes_ahead(self, tiles: Sequence[rk.Tile], fault: str | None) -> bool:
+        """Whether to make the play. A fault is a slip, or under penalties a failed attempt."""
+        at_stake = self._penalties and bool(tiles)
+        if at_stake and not self._agrees(f"Lay {spell(tiles)}, at the risk of three tiles?"):
+            return False
+        if fault and not at_stake:
+            raise ValueError(fault)
+        if fault:
+            self._game.penalise(fault)
+        return not fault
+
+    def _agrees(self, question: str) -> bool:
+        return self._ask(f"{question} [y/N] ") in ("y", "yes")
+
+    def _end_turn(self) -> None:
+        if self._game.rules.discards:
+            raise ValueError("a turn ends with a discard, as in: discard k2")
+        if not self._game.position.just_opened:
+            raise ValueError("a turn ends when you lay tiles or draw")
+        self._game.act(rk.Action.END_TURN)
+
+    def _quit(self) -> None:
+        if self._agrees("Leave the game?"):
+            raise Quit
+
+    def _sort(self) -> None:
+        self._by_number = not self._by_number
+        self._show()
+
+    def _show(self) -> None:
+        print(f"\n{self._picture()}")
+
+    def _picture(self) -> str:
+        position = self._game.position
+        if self._by_number:
+            rack = sorted(position.racks[SEAT], key=lambda tile: (tile.value, tile))
+            position = replace(position, racks=(tuple(rack), *position.racks[1:]))
+        return self._viewer.text(position, self._colour, status="your turn")
+
+    def _report(self, before: rk.Position) -> None:
+        game = self._game
+        turn = game.history[-1] if game.over or game.player != SEAT else None
+        if turn and turn.penalty:
+            print(f"Penalty for {turn.penalty}{turn.fault and f': {turn.fault}'}")
+        held, holds = Counter(before.racks[SEAT]), Counter(game.position.racks[SEAT])
+        if gained := holds - held:
+            print(f"You take {spell(gained.elements())}")
+        if game.position.table != before.table and game.player != SEAT:
+            self._picture()  # so that the next picture marks only what the others did
+
+
+def _choices(position: rk.Position) -> str:
+    if position.must_take:
+        return f"draw, take ({position.discard}) or hint" if position.discard else "draw or hint"
+    if position.rules.discards:
+        return "tiles to lay, discard TILE or hint"
+    otherwise = "done" if position.just_opened else "draw" if position.pool else "pass"
+    return f"tiles to lay, {otherwise} or hint"

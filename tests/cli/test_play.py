@@ -1,0 +1,193 @@
+import io
+import re
+import signal
+
+import pytest
+
+import rummikub_env as rk
+from agents.cli.main import main
+from agents.cli.play_person import Person, Quit
+
+SMALL = ["--set", "numbers=7", "--set", "rack_size=6", "--set", "opening_points=9"]
+
+
+def game_at(table=(), rack="r5 r6 r7 k9 j", rules="sabra", clock=None, **more):
+    position = {"table": table, "rack": rack, "opened": True, **more}
+    return rk.Game(rules, position=position, clock=clock)
+
+
+def melds(game):
+    return [str(meld) for meld in game.position.table]
+
+
+@pytest.fixture
+def type_in(monkeypatch, capsys):
+    """Types the lines for one move, all of which must be read, and returns what was printed."""
+
+    def type_in(game, *lines, penalties=False):
+        keyboard = io.StringIO("".join(f"{line}\n" for line in lines))
+        monkeypatch.setattr("sys.stdin", keyboard)
+        Person(game, ["human", "bot"], colour=False, penalties=penalties).move()
+        assert keyboard.read() == ""
+        return capsys.readouterr().out
+
+    return type_in
+
+
+@pytest.mark.parametrize("line", ["r5 r6 r7", "R5, 6r, red 7\r", "lay r5-7", " r7 +r6 r5 "])
+def test_naming_tiles_lays_them(type_in, line):
+    game = game_at(["r2-4"], "r5 r6 r7 k9")
+    type_in(game, line)
+    assert [str(tile) for tile in game.position.racks[0]] == ["k9"]
+
+
+def test_the_table_is_rearranged_for_named_tiles(type_in):
+    game = game_at(["k6-9"], "r9 b9 o1")
+    type_in(game, "r9 b9")
+    assert sorted(melds(game)) == ["k6 k7 k8", "k9 r9 b9"]
+
+
+@pytest.mark.parametrize("meld", ["j=r4 r5 r6", "r5 r6 j=r7"])
+def test_a_joker_goes_where_it_is_written(type_in, meld):
+    game = game_at()
+    type_in(game, re.sub("=r.", "", meld))
+    assert melds(game) == [meld]
+
+
+def test_a_written_table_is_laid_as_it_stands(type_in):
+    game = game_at(["k6-8", "r2-4"])
+    type_in(game, "table", "", "table", "{k6 k7 k8 k9 j}  [r2 r3 r4 r5]")
+    assert melds(game) == ["k6 k7 k8 k9 j=k10", "r2 r3 r4 r5"]
+
+
+@pytest.mark.parametrize("penalties", [False, True])
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        ("r5 r6 t7", "'t7' is not a tile"),
+        ("r5 r6 r8", "lacks r8"),
+        ("drwa", "did you mean draw?"),
+        ("draw r5", "by itself"),
+        ("take", "no discards"),
+        ("discard r5", "no discards"),
+        ("done", "lay tiles or draw"),
+        ("table r5-7", "left out k1 k2 k3"),
+        ("table k1-4", "lacks k4"),
+        (",", "name the tiles"),
+    ],
+)
+def test_a_slip_costs_nothing(type_in, slip, words, penalties):
+    game = game_at(["k1-3"])
+    assert words in type_in(game, slip, "d", penalties=penalties)
+    assert [move.action for move in game.record().moves] == [rk.Action.DRAW]
+
+
+@pytest.mark.parametrize("attempt", ["r5 k9", "table k1-3, r5 r6 k9"])
+def test_a_play_that_breaks_a_rule_costs_three_tiles_only_under_penalties(type_in, attempt):
+    game = game_at(["k1-3"])
+    assert "Not played" in type_in(game, attempt, "draw")
+    assert len(game.position.racks[0]) == 6
+    game = game_at(["k1-3"])
+    assert "Penalty" in type_in(game, attempt, "n", attempt, "y", penalties=True)
+    assert len(game.position.racks[0]) == 8
+
+
+def test_hints_and_sorting_make_no_move(type_in):
+    game = game_at(rack="k9 r5 r6 r7 b1 o13")
+    printed = type_in(game, "hint", "sort", "help", "", "draw")
+    assert "The most you can lay: r5 r6 r7" in printed
+    assert "b1 r5 r6 r7 k9 o13" in printed
+    assert len(game.record().moves) == 1
+
+
+def test_an_american_turn(type_in):
+    game = game_at(rack="r5 r6 k9 o1", rules="american", discard="r7", trump="b1")
+    printed = type_in(game, "r5 r6", "hint", "take")
+    assert "begins by taking" in printed
+    assert "Take r7, and you can lay r5 r6 r7" in printed
+    assert "discard one of k9 o1" in type_in(game, "r5-7", "r5", "r5-7 x k9")
+    assert str(game.history[-1]) == "player_0 takes r7, lays r5 r6 r7 and discards k9"
+
+
+def test_the_trump_wins(type_in):
+    game = game_at(rack="r5 r6 k9", rules="american", must_take=True, trump="r7")
+    assert "type trump" in type_in(game, "hint", "trump")
+    assert game.winners == (0,)
+
+
+def test_the_turn_goes_on_after_an_opening_where_the_rules_allow(type_in):
+    rules = rk.Rules.preset("modern", play_after_opening=True)
+    game = game_at(rack="r10-12 k1", rules=rules, opened=False)
+    type_in(game, "r10-12")
+    assert game.player == 0
+    type_in(game, "done")
+    assert game.player == 1
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGALRM"), reason="needs alarms")
+def test_the_clock_interrupts_a_prompt(monkeypatch, capsys):
+    now = [0.0]
+    game = game_at(clock=lambda: now[0])
+    now[0] = 119.9
+
+    def dawdle(prompt):
+        now[0] = 121.0
+        signal.pause()
+
+    monkeypatch.setattr("builtins.input", dawdle)
+    Person(game, ["human", "bot"], colour=False, penalties=False).move()
+    assert game.history[-1].penalty == "out of time"
+    assert "Penalty for out of time" in capsys.readouterr().out
+
+
+def test_quitting_is_confirmed(type_in):
+    type_in(game_at(), "q", "", "draw")
+    with pytest.raises(Quit):
+        type_in(game_at(), "q", "y")
+
+
+@pytest.mark.parametrize("rules", ["sabra", "modern", "american"])
+def test_a_match_played_by_the_hints_is_saved(rules, tmp_path, monkeypatch, capsys):
+    def follow_hints(prompt):
+        printed = capsys.readouterr().out
+        transcript.append(printed)
+        if "> " not in prompt:
+            return re.findall(r"human: .*\n +\W?(\w+)", "".join(transcript))[-1]
+        if advice := re.search(r"win now: type (\w+)|most you can lay: (.*)|(Take) ", printed):
+            return advice[advice.lastindex]
+        if "You have no" in printed or "Draw: " in printed or "Not played" in printed:
+            return "discard" if "discard" in prompt else "draw"
+        return "hint"
+
+    transcript = []
+    monkeypatch.setattr("builtins.input", follow_hints)
+    options = ["--rules", rules, "--games", "2", "--seed", "1", "--save", f"{tmp_path}/game.json"]
+    assert main(["play", "random", "random", *options, *SMALL]) == 0
+    assert "The match goes to" in capsys.readouterr().out
+    records = [rk.Record.load(tmp_path / f"game-{number}.json") for number in (1, 2)]
+    assert records[0].names == ("human", "random 1", "random 2")
+    games = [record.replay() for record in records]
+    assert all(game.over for game in games)
+    assert any(turn.laid and turn.seat == 0 for game in games for turn in game.history)
+
+
+def test_the_end_of_input_keeps_the_game_so_far(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("draw\n"))
+    assert main(["play", "--seed", "0", "--save", f"{tmp_path}/game.json"]) == 0
+    assert 0 in [turn.seat for turn in rk.Record.load(tmp_path / "game.json").replay().history]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["gredy"], "did you mean 'greedy'"),
+        (["greedy", "greedy", "--players", "4"], "make 3 players"),
+        (["--games", "0"], "games must be"),
+        (["--save", __file__], "already exists"),
+    ],
+)
+def test_bad_options_are_refused_before_the_deal(arguments, words, capsys):
+    assert main(["play", *arguments]) == 2
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert words in printed.err
