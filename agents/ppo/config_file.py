@@ -98,7 +98,8 @@ def _has_settings(text: str) -> bool:
         elif depth > MAX_DEPTH:
             problem = f"nested more than {MAX_DEPTH} deep"
         if problem:
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+            mark: Any = event.start_mark
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
         found |= isinstance(event, yaml.MappingStartEvent)
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)

@@ -123,7 +123,7 @@ def _announce(trainer: Trainer, folder: Path) -> None:
         flush=True,
     )
     if trainer.redealt:
-        print("The processes or the kernel have changed, so the games under way are dealt anew.")
+        print("The release or `processes` has changed, so the games under way are dealt anew.")
 
 
 def _report_speed(trainer: Trainer) -> None:

@@ -19,6 +19,7 @@ import psutil
 import torch
 import torch.distributed as dist
 from torch import Tensor, nn
+from torch.distributed import FileStore, Store  # type: ignore[attr-defined]
 
 from agents.ppo.config import Config
 
@@ -55,7 +56,7 @@ class Ranks:
         with _exchanging():
             dist.all_reduce(flat)
         flat /= self.size
-        means = flat[:-1].split([gradient.numel() for gradient in gradients])
+        means = torch.split(flat[:-1], [gradient.numel() for gradient in gradients])
         for gradient, mean in zip(gradients, means, strict=True):
             gradient.copy_(mean.view(gradient.shape))
         return flat[-1]
@@ -119,13 +120,13 @@ def start_ranks(config: Config, job: dict[str, Any]) -> Iterator[Ranks]:
             raise
 
 
-def open_store(folder: str) -> dist.Store:
+def open_store(folder: str) -> Store:
     """Where the ranks of one machine meet: a file, so that no port is open to others."""
-    return dist.FileStore(os.path.join(folder, "store"), -1)
+    return FileStore(os.path.join(folder, "store"), -1)
 
 
 @contextmanager
-def joined(ranks: Ranks, store: dist.Store | None = None) -> Iterator[Ranks]:
+def joined(ranks: Ranks, store: Store | None = None) -> Iterator[Ranks]:
     if store is not None:
         for _, name in socket.if_nameindex():
             if name in ("lo", "lo0"):

@@ -68,6 +68,6 @@ def closing_table(rows: list[Row]) -> Table:
             str(row["players"]),
             f"{row['games']:,}",
             "{win_rate:.1%} ({win_rate_low:.1%}, {win_rate_high:.1%})".format_map(row),
-            "{mean_score:+.1f} ({mean_score_low:+.0f}, {mean_score_high:+.0f})".format_map(row),
+            "{mean_score:+.1f} ({mean_score_low:+.1f}, {mean_score_high:+.1f})".format_map(row),
         )
     return table

@@ -108,14 +108,13 @@ def _checkpoints(folder: Path) -> list[Path]:
     return sorted((folder / CHECKPOINTS).glob(f"step-{'[0-9]' * 12}.pt"))
 
 
+def version_of(package: str) -> str | None:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:  # run from a checkout, without installing
+        return None
+
+
 def _versions() -> dict[str, str | None]:
-    versions: dict[str, str | None] = {
-        "python": platform.python_version(),
-        "platform": platform.platform(),
-    }
-    for package in _PACKAGES:
-        try:
-            versions[package] = metadata.version(package)
-        except metadata.PackageNotFoundError:  # run from a checkout, without installing
-            versions[package] = None
-    return versions
+    system = {"python": platform.python_version(), "platform": platform.platform()}
+    return system | {package: version_of(package) for package in _PACKAGES}

@@ -15,6 +15,7 @@ from agents.ppo.league import LEARNER, League
 from agents.ppo.policy import UNDECIDED, automatic_actions, infer, sample
 from agents.ppo.registry import features_of
 from agents.ppo.rollout import Indices, Rollout
+from agents.ppo.run import version_of
 from agents.ppo.stopwatch import Stopwatch
 
 _MAX_IDLE_STEPS = 10_000
@@ -48,6 +49,7 @@ class SelfPlay:
 
     def collect(self, updates: int, rng: np.random.Generator, watch: Stopwatch) -> dict[str, float]:
         """Play until the rollout holds a batch of closed decisions, and return what to log."""
+        self.step = self.env.current()  # as a resumed run sees it: no game has just ended
         self.rollout.carry_over()
         self.league.begin_rollout(self.network, updates, rng)
         if (self.occupants == _UNSEATED).any():
@@ -118,7 +120,8 @@ class SelfPlay:
             actions=actions,
             log_probs=np.log(probabilities[np.arange(len(games)), actions]),
             values=values,
-            turns=self.step.turns[games],
+            # Just after a reset the count is the old game's, so that turn goes unnumbered.
+            turns=np.where(self.step.ending[games], -1, self.step.turns[games]),
             **extra,
         )
         return actions
@@ -149,7 +152,7 @@ class SelfPlay:
         }
 
     def load_state_dict(self, stored: dict[str, Any]) -> bool:
-        """Go on with stored games. False if the kernel lays games out differently by now."""
+        """Go on with stored games. False if they are of another release."""
         like = self.env.get_states()
         if stored["layout"] != _layout_of(like):
             return False
@@ -163,4 +166,5 @@ class SelfPlay:
 
 
 def _layout_of(states: Any) -> str:
-    return f"{states.shape} {states.dtype.descr}"
+    """States are opaque, and mean the same only to the release that made them."""
+    return f"{version_of('rummikub-env')} {states.shape} {states.dtype.descr}"
