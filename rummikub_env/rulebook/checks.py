@@ -14,6 +14,10 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     return int(value)
 
 
+def seed_number(value: object) -> int:
+    return whole_number("seed", value, 0, 2**64 - 1)
+
+
 def flag(name: str, value: object) -> bool:
     if type(value).__name__ != "bool":  # NumPy's has the name, but is no subclass of Python's
         raise ValueError(f"{name} must be true or false, not {reprlib.repr(value)}")

@@ -66,6 +66,13 @@ def judge_play(
     return judge_locks(rules, before, after, laid) if rules.locked_jokers else None
 
 
+def interchangeable(rules: Rules, table: Sequence[Meld], other: Sequence[Meld]) -> bool:
+    """Whether two tables allow the same plays: they have the same tiles and locked melds."""
+    locked = [[m for m in melds if m.has_joker and rules.locked_jokers] for melds in (table, other)]
+    same_tiles = sorted(tiles_on(table)) == sorted(tiles_on(other))
+    return same_tiles and _shapes(rules, locked[0]) == _shapes(rules, locked[1])
+
+
 def _judge_opening(rules: Rules, before: Sequence[Meld], after: Sequence[Meld]) -> str | None:
     new = list(after)
     for meld in before:

@@ -1,0 +1,116 @@
+"""`rummikub solve`: the best play in a position."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import rummikub_env as rk
+from agents.cli.options import Overrides, rules_from
+from agents.cli.position_file import read_position_file
+
+_DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles", "rules": "sabra"}
+
+
+def solve(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A position as JSON or YAML. Options override what it says."),
+    ] = None,
+    table: Annotated[str | None, typer.Option(help='The melds: "r4 j r6, k8 b8 o8".')] = None,
+    rack: Annotated[str | None, typer.Option(help='Your tiles: "r5 k9 k11".')] = None,
+    opened: Annotated[
+        bool | None,
+        typer.Option("--opened/--not-opened", help="Whether you have opened; by default you have."),
+    ] = None,
+    objective: Annotated[
+        str | None, typer.Option(help="Lay the most 'tiles' (the default) or 'points'.")
+    ] = None,
+    rules: Annotated[
+        str | None, typer.Option(help="sabra (the default), modern or american.")
+    ] = None,
+    overrides: Overrides = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+) -> None:
+    """Print the best play for a rack, and the table that it leaves."""
+    written = read_position_file(file) if file else {}
+    options = {
+        "table": table,
+        "rack": rack,
+        "opened": opened,
+        "objective": objective,
+        "rules": rules,
+    }
+    asked = _DEFAULTS | written
+    asked |= {key: value for key, value in options.items() if value is not None}
+    racks = asked.get("racks")
+    players = len(racks) if isinstance(racks, list) else None
+    rule_set, goal = rules_from(asked.pop("rules"), players, overrides), asked.pop("objective")
+
+    before, held, has_opened = _movers_view(asked, rule_set)
+    play = rk.solve(before, held, rule_set, has_opened, goal)
+    answer = {
+        "tiles": _names(play.tiles),
+        "points": sum(tile.value for tile in play.tiles),
+        "table": _names(play.table),
+        "changed": _changed(_names(before), _names(play.table)),
+        "rack": _names(_kept(held, play.tiles)),
+    }
+    print(json.dumps(answer) if as_json else _in_words(answer, rule_set, has_opened))
+
+
+def _movers_view(
+    spec: dict[str, Any], rules: rk.Rules
+) -> tuple[Sequence[rk.Meld], Sequence[rk.Tile], bool]:
+    """The table, rack and opening of the seat to move, from either form of a position."""
+    rack, opened = spec.get("rack"), spec["opened"]
+    if spec.keys() - {"table", "rack", "opened"} or not isinstance(opened, bool):
+        position = rk.Position.from_spec(spec, rules)
+        opened = position.opened[position.player]
+        if rack is None and "racks" in spec:
+            # As written: the position has dealt random tiles to a rack that was only a size.
+            rack = spec["racks"][position.player]
+    if rack is None:
+        raise ValueError('there is no rack: give --rack "r5 k9 k11", or a position file with one')
+    return rk.parse_table(spec["table"], rules), rk.parse_tiles(rack, rules), opened
+
+
+def _names(things: Iterable[object]) -> list[str]:
+    return [str(thing) for thing in things]
+
+
+def _kept(rack: Iterable[rk.Tile], laid: Iterable[rk.Tile]) -> list[rk.Tile]:
+    return sorted((Counter(rack) - Counter(laid)).elements())
+
+
+def _changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:
+    """For each meld of the new table, whether the player has to touch it."""
+    unmatched = Counter(before)
+    changed = []
+    for meld in after:
+        changed.append(unmatched[meld] <= 0)
+        unmatched[meld] -= 1
+    return changed
+
+
+def _in_words(answer: dict[str, Any], rules: rk.Rules, opened: bool) -> str:
+    tiles, rack = answer["tiles"], answer["rack"]
+    if not tiles:
+        if opened:
+            return "No play: no tile of this rack can be laid."
+        return f"No play: this rack has no opening of {rules.opening_points} points."
+    count = "1 tile" if len(tiles) == 1 else f"{len(tiles)} tiles"
+    lines = [f"Lay {' '.join(tiles)} ({count}, worth {answer['points']})", ""]
+    lines.append("Table (* new or changed)")
+    melds = zip(answer["table"], answer["changed"], strict=True)
+    lines += [f"{'*' if changed else ' '} {meld}" for meld, changed in melds]
+    if not rack:
+        outcome = "That empties the rack and wins."
+    elif rules.discards and len(rack) == 1:
+        outcome = f"Discard {rack[0]} to win."
+    else:
+        outcome = f"Left in the rack: {' '.join(rack)}"
+    return "\n".join([*lines, "", outcome])

@@ -1,0 +1,71 @@
+"""The referee, which knows no search, accepts every table that the kernel lays."""
+
+import random
+
+import brute_force
+import numpy as np
+import pytest
+
+import rummikub_env as rk
+from rummikub_env.rulebook.melds import tiles_on, without
+from rummikub_env.rulebook.notation import parse_meld
+from rummikub_env.rulebook.referee import judge_play, judge_turn
+from rummikub_env.rulebook.tiles import TILES
+
+SMALL = {"numbers": 6, "rack_size": 6, "opening_points": 10}
+OPTIONS = [
+    pytest.param({}, 2, id="full"),
+    pytest.param({"players": 4, "must_play": True}, 1, id="four, must play"),
+    pytest.param(SMALL | {"players": 3}, 12, id="small"),
+    pytest.param(SMALL | {"colours": 3, "play_after_opening": True}, 12, id="play after opening"),
+]
+
+
+def wins_by_two_plays(position, table):
+    """A trump can win by an opening and a second play in one step; find the table between."""
+    rules, rack = position.rules, [*position.rack, position.trump]
+    for laid, melds in brute_force.openings(rules, brute_force.plus(rack)):
+        opening = [rk.Meld(*(tuple(TILES[t] for t in part) for part in meld)) for meld in melds]
+        between = [*position.table, *opening]
+        if judge_play(rules, between, without(rack, laid), True, table) is None:
+            return True
+    return False
+
+
+def assert_solved(position, objective):
+    rules, opened = position.rules, position.opened[position.player]
+    play = rk.solve(position.table, position.rack, rules, opened, objective)
+    assert without(tiles_on(play.table), tiles_on(position.table)) == sorted(play.tiles)
+    assert all(parse_meld(meld, rules) == meld for meld in play.table)
+    if play.tiles:
+        assert judge_play(rules, position.table, position.rack, opened, play.table) is None
+    else:
+        assert tuple(play.table) == position.table
+
+
+@pytest.mark.parametrize(("options", "games"), OPTIONS)
+@pytest.mark.parametrize("name", ["sabra", "modern", "american"])
+def test_the_referee_accepts_the_kernels_tables(name, options, games):
+    rules, rng, plays = rk.Rules.preset(name, **options), random.Random(0), 0
+    for seed in range(games):
+        game = rk.Game(rules, seed=seed)
+        while not game.over:
+            before, twin, legal = game.position, game.copy(), np.flatnonzero(game.action_mask())
+            picks = [action for action in legal if action <= rk.Action.JOKER]
+            action = rng.choice(picks if picks and rng.random() < 0.6 else legal)
+            turn, table = game.act(action), game.position.table
+            if len(tiles_on(table)) == len(tiles_on(before.table)):
+                assert table == before.table
+                continue
+            plays += 1
+            assert_solved(before, rng.choice(["tiles", "points"]))
+            assert all(parse_meld(meld, rules) == meld for meld in table)
+            if fault := judge_turn(before, table, turn.discarded, turn.took_trump):
+                assert turn.took_trump and rules.play_after_opening, (fault, before.to_dict())
+                assert wins_by_two_plays(before, table)
+                continue
+            # The same table, played explicitly, leads to the same game.
+            assert twin.play(table, turn.discarded, turn.took_trump) == turn
+            assert (twin.position, twin.scores) == (game.position, game.scores)
+            np.testing.assert_array_equal(twin.observe(0), game.observe(0))
+    assert plays >= 5

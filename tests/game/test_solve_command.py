@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+import rummikub_env as rk
+from agents.cli.main import main
+
+TABLE, RACK = "r4 j r6, k8 b8 o8", "r5 k9 k11"
+ANSWER = {
+    "tiles": ["k9", "k11", "r5"],
+    "points": 25,
+    "changed": {"r4 r5 r6": True, "k8 b8 o8": False, "k9 j=k10 k11": True},
+    "rack": [],
+}
+
+
+@pytest.fixture
+def solve(capsys):
+    def run(*arguments):
+        assert main(["solve", *map(str, arguments), "--json"]) == 0
+        answer = json.loads(capsys.readouterr().out)
+        answer["changed"] = dict(zip(answer.pop("table"), answer["changed"], strict=True))
+        return answer
+
+    return run
+
+
+def test_the_play_is_printed_for_people(capsys):
+    assert main(["solve", "--table", TABLE, "--rack", "r7 b1-3 k1"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "Lay r7 b1 b2 b3 (4 tiles, worth 13)",
+        "",
+        "Table (* new or changed)",
+        "* r4 j=r5 r6 r7",
+        "  k8 b8 o8",
+        "* b1 b2 b3",
+        "",
+        "Left in the rack: k1",
+    ]
+    assert main(["solve", "--rack", "r1-3", "--not-opened"]) == 0
+    assert "no opening of 50 points" in capsys.readouterr().out
+
+
+def test_options(solve):
+    assert solve("--table", "6R joker red 4; 8y,8k,8b", "--rack", "K11,5r, black 9") == ANSWER
+    assert solve("--rack", "r9-11", "--not-opened")["tiles"] == []
+    assert solve("--rack", "r9-11", "--not-opened", "--rules", "modern")["points"] == 30
+    assert solve("--rack", "r9-11", "--not-opened", "--set", "opening_points=9")["points"] == 30
+    assert solve("--rack", "r9-11", "--rules", "american")["tiles"] == []
+    rack = "k1 k2 k4 j r13 b13"
+    assert solve("--rack", rack)["rack"] == ["r13", "b13"]
+    assert solve("--rack", rack, "--objective", "points")["tiles"] == ["r13", "b13", "j"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"table": TABLE.split(","), "rack": RACK}, indent="\t"),
+        json.dumps(rk.Position.from_spec({"table": TABLE, "rack": RACK, "opened": True}).to_dict()),
+        f"table: {TABLE}\nracks: [9, {RACK}, 4]\nplayer: 1\nopened: [no, yes, no]",
+        f"# Tuesday's game\nTable:\n  r4 j r6 \n  k8 b8 o8\n\nRack:\t{RACK}\nrules: sabra\n",
+        f"table:\n- r4, j, r6\n- k8 b8 o8\nrack: [{RACK.replace(' ', ', ')}]\nopened: yes",
+    ],
+    ids=["json", "long form", "third seat", "typed", "yaml lists"],
+)
+def test_position_files(solve, tmp_path, text, encoding):
+    (tmp_path / "position").write_text(text, encoding=encoding, newline="\r\n")
+    assert solve(tmp_path / "position") == ANSWER
+    assert solve(tmp_path / "position", "--not-opened")["tiles"] == []
+
+
+def assert_refused(capsys, arguments, cause):
+    assert main(["solve", *arguments]) == 2
+    out, error = capsys.readouterr()
+    assert (out, len(error.splitlines())) == ("", 1)
+    assert cause in error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--table", "r4-6", "--rack", "r5 r5"], "3 copies of r5"),
+        (["--table", "r4 r5 r7", "--rack", "k1"], "'r4 r5 r7' is not a valid meld"),
+        (["--table", "k1 j j", "--rack", "k4"], "'k1 j=k2 j=k3' or 'k1 j=r1 j=b1'"),
+        (["--rack", "r5 purple 3"], "'purple'"),
+        (["--rack", "r5", "--objective", "glory"], "glory"),
+        (["--table", "r4-6"], "there is no rack"),
+        (["missing.json"], "missing.json"),
+    ],
+)
+def test_bad_input_gets_one_line(capsys, arguments, cause):
+    assert_refused(capsys, arguments, cause)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "expected keys with values"),
+        (b'{"rack": "r5', "line 1"),
+        (b"\x89PNG\x00\x01", "not a text file"),
+        (b"rack: r5\nrack: r6", "'rack' is given twice"),
+        (b"rack: r5\ntabel: r1-3", "did you mean 'table'"),
+        (b"rack: r5\nopened: perhaps", "opened must be"),
+        (b"racks: [14, 14]", "not 14"),
+        (b"rack: !!python/object/apply:os.getcwd []", "line 1"),
+        pytest.param(b"rack: r5" + b" " * 70_000, "64 KiB", id="too large"),
+    ],
+)
+def test_a_bad_file_gets_one_line(capsys, tmp_path, content, cause):
+    (tmp_path / "position").write_bytes(content)
+    assert_refused(capsys, [str(tmp_path / "position")], cause)
