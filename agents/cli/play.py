@@ -56,23 +56,27 @@ def play(
         for seat in range(1, rule_set.players)
     }
     match.names = ("human", *_numbered([bot.name for bot in bots.values()]))
-    for number in range(1, games + 1) if save else ():
-        require_new(_file_of(save, number, games))
+    files = [] if save is None else _files(save, games)
+    for file in files:
+        require_new(file)
     if colour is None:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
     print(f"Rummikub ({rule_set.name}, --seed {seed}) against {', '.join(match.names[1:])}")
     print(instructions(rule_set))
     try:
+        if clock:
+            rk.solve([], "r1", rule_set)  # loads the hints' solver before time counts
+            read_line("\nPress Enter to start the clock. ")
         for number, game in enumerate(match, start=1):
-            print(f"\nGame {number} of {games}" if games > 1 else "")
+            if games > 1:
+                print(f"\nGame {number} of {games}")
             try:
                 _play_game(game, Person(game, match.names, colour, penalties), bots, match.names)
             finally:
-                if save:
-                    path = _file_of(save, number, games)
-                    game.record(match.names).save(path)
-                    print(f"\nSaved. To watch it: rummikub replay {path}")
+                if files:
+                    game.record(match.names).save(files[number - 1])
+                    print(f"\nSaved. To watch it: rummikub replay {files[number - 1]}")
             _show_result(match, colour)
             if not match.over:
                 read_line("\nPress Enter for the next game. ")
@@ -121,5 +125,7 @@ def _numbered(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _file_of(save: Path, number: int, games: int) -> Path:
-    return save if games == 1 else save.with_stem(f"{save.stem}-{number}")
+def _files(save: Path, games: int) -> list[Path]:
+    if games == 1:
+        return [save]
+    return [save.with_stem(f"{save.stem}-{number}") for number in range(1, games + 1)]

@@ -1,5 +1,6 @@
 """What `rummikub play` tells a person who asks: the commands, and hints."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import rummikub_env as rk
@@ -24,7 +25,7 @@ def instructions(rules: rk.Rules) -> str:
         "hint (h)": "what you can lay",
         "sort (s)": "sort your rack by number, or by colour again",
         "show": "show the table again",
-        "help, quit": "",
+        "help, quit": "show this list, leave the game",
     }
     lines = [
         "Be first to lay all your tiles, in runs (r4 r5 r6) and groups (k8 b8 o8).",
@@ -33,7 +34,7 @@ def instructions(rules: rk.Rules) -> str:
     ]
     if rules.locked_jokers:
         lines.append("A meld with a joker is locked: it can grow, but no tile may leave it.")
-    return "\n".join(lines + [f"  {word:<12}{what}".rstrip() for word, what in commands.items()])
+    return "\n".join(lines + [f"  {word:<12}{what}" for word, what in commands.items()])
 
 
 def hint(game: rk.Game) -> str:
@@ -44,11 +45,14 @@ def hint(game: rk.Game) -> str:
     if mask[rk.Action.GO_OUT]:
         return "You can win now: type out."
     best = _best_play(position)
-    if not best:
+    if not best.tiles:
         return f"You have no {'play' if position.opened[game.player] else 'opening'}."
-    playable = sorted({tile for tile in position.rack if mask[tile]})
-    more = f"\nTiles that fit some play: {spell(playable)}" if set(playable) - set(best) else ""
-    return f"The most you can lay: {spell(best)}{more}"
+    made = Counter(best.table) - Counter(position.table)
+    lines = [f"The most you can lay: {spell(best.tiles)}"]
+    lines.append(f"That makes: {', '.join(map(str, made.elements()))}")
+    if others := {tile for tile in position.rack if mask[tile]} - set(best.tiles):
+        lines.append(f"Other plays could use: {spell(others)}")
+    return "\n".join(lines)
 
 
 def spell(tiles: Iterable[rk.Tile]) -> str:
@@ -61,12 +65,12 @@ def _what_to_take(game: rk.Game) -> str:
         return "You can win now: type trump."
     if position.discard is None:
         return "Draw: there is no discard to take."
-    best = _best_play(position, position.discard)
+    best = _best_play(position, position.discard).tiles
     if best.count(position.discard) > position.rack.count(position.discard):
         return f"Take {position.discard}, and you can lay {spell(best)}"
     return f"Draw: {position.discard} is no part of your largest play."
 
 
-def _best_play(position: rk.Position, *extra: rk.Tile) -> list[rk.Tile]:
+def _best_play(position: rk.Position, *extra: rk.Tile) -> rk.Play:
     opened = position.opened[position.player]
-    return list(rk.solve(position.table, [*position.rack, *extra], position.rules, opened).tiles)
+    return rk.solve(position.table, [*position.rack, *extra], position.rules, opened)

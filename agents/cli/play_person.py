@@ -124,7 +124,7 @@ class Person:
         return () if self._game.check(table, discard) else table
 
     def _edit_table(self) -> None:
-        print("Write the whole table, with commas between melds. An empty line goes back.")
+        print("Write the whole table, with commas between melds. Change nothing to go back.")
         draft = ", ".join(map(str, self._game.position.table))
         if (line := self._ask("table> ", draft)) not in ("", draft):
             self._lay_table(line)
@@ -220,8 +220,12 @@ class Person:
 
 def _choices(position: rk.Position) -> str:
     if position.must_take:
-        return f"draw, take ({position.discard}) or hint" if position.discard else "draw or hint"
+        return (
+            f"draw, take ({position.discard}), hint or help"
+            if position.discard
+            else "draw, hint or help"
+        )
     if position.rules.discards:
-        return "tiles to lay, discard TILE or hint"
+        return "tiles to lay, discard TILE, hint or help"
     otherwise = "done" if position.just_opened else "draw" if position.pool else "pass"
-    return f"tiles to lay, {otherwise} or hint"
+    return f"tiles to lay, {otherwise}, hint or help"

@@ -80,8 +80,8 @@ document.addEventListener("keydown", (event) => {
   else return;
   event.preventDefault(); // or a focused slider or menu would move as well
 });
-get("back").addEventListener("click", () => go(slider.valueAsNumber - 1));
-get("forward").addEventListener("click", () => go(slider.valueAsNumber + 1));
+get("previous").addEventListener("click", () => go(slider.valueAsNumber - 1));
+get("next").addEventListener("click", () => go(slider.valueAsNumber + 1));
 slider.addEventListener("input", show);
 view.addEventListener("change", show);
 

@@ -7,7 +7,7 @@ per number. Jokers can make more melds than that (one more each), which use the 
 
 from collections.abc import Sequence
 
-from rummikub_env.render.scene import ShownMeld
+from rummikub_env.render.scene import Mark, ShownMeld
 from rummikub_env.rulebook.melds import Meld
 
 ROWS = 10
@@ -20,15 +20,16 @@ _Cell = tuple[int, int]  # (lane, number) for a run; (place, 0) for a group
 def place(melds: Sequence[ShownMeld], earlier: Sequence[int] | None) -> tuple[int, ...]:
     """Each run's lane or group's place, given those of the table before, if any."""
     wishes = [None if earlier is None or m.origin is None else earlier[m.origin] for m in melds]
-    places = _settle([shown.meld for shown in melds], wishes)
+    places = _settle(melds, wishes)
     if places is None:
         # The kept places leave only short gaps. Afresh and from left to right, all runs fit.
-        places = _settle([shown.meld for shown in melds], [None] * len(melds))
+        places = _settle(melds, [None] * len(melds))
     assert places is not None
     return places
 
 
-def _settle(melds: Sequence[Meld], wishes: Sequence[int | None]) -> tuple[int, ...] | None:
+def _settle(shown: Sequence[ShownMeld], wishes: Sequence[int | None]) -> tuple[int, ...] | None:
+    melds = [each.meld for each in shown]
     taken: set[_Cell] = set()
     places: dict[int, int] = {}
 
@@ -40,7 +41,9 @@ def _settle(melds: Sequence[Meld], wishes: Sequence[int | None]) -> tuple[int, .
                 return
 
     order = sorted(range(len(melds)), key=lambda index: melds[index].faces[0])
-    for index in order:
+    # A run that grows into its neighbour is the one that has to give way.
+    grew = [any(piece.mark is not Mark.NONE for piece in each.pieces) for each in shown]
+    for index in sorted(order, key=grew.__getitem__):
         if (wish := wishes[index]) in _options(melds[index]):
             claim(index, [wish])
     for index in order:

@@ -71,7 +71,7 @@ def compose(
         raise ValueError(f"seat must be None or 0 to {rules.players - 1}, not {seat!r}")
     if names and len(names) != rules.players:
         raise ValueError(f"{rules.players} seats need {rules.players} names, not {len(names)}")
-    names = seat_labels(names, rules.players)
+    names = [_shortened(label) for label in seat_labels(names, rules.players)]
     if previous is None or previous.rules != rules:
         previous = position
 
@@ -108,6 +108,11 @@ def seat_labels(names: Sequence[str], players: int) -> list[str]:
         f"{label} (seat {seat})" if labels.count(label) > 1 else label
         for seat, label in enumerate(labels)
     ]
+
+
+def _shortened(name: str) -> str:
+    """Both ends of a long name, which for a checkpoint's path are what tells it from others."""
+    return name if len(name) <= 40 else f"{name[:17]}...{name[-20:]}"
 
 
 def _amount(tiles: Sized) -> str:

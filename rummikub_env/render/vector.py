@@ -50,6 +50,6 @@ def _element(shape: Shape) -> str:
 
 def _name(piece: Piece) -> str:
     if piece.tile is None:
-        return "back"
+        return "face-down"
     face = "" if piece.face is None else f"-{piece.face}"
     return f"{piece.tile}{face}-{piece.mark.value}{'-locked' * piece.locked}"

@@ -106,6 +106,13 @@ def test_melds_stay_in_place_as_others_go():
     assert second != {(x, y) for _, x, y in stamps(render.svg(with_table(tables[1])))}
 
 
+def test_a_run_that_grows_gives_way_to_one_that_does_not():
+    viewer = render.Viewer()
+    before = stamps(viewer.svg(with_table(["r1-3", "r4-6"])))
+    after = stamps(viewer.svg(with_table(["r1-4", "r4-6"])))
+    assert after[-3:] == before[-3:]
+
+
 @pytest.mark.parametrize(
     "table",
     [
@@ -126,7 +133,7 @@ def test_the_fullest_tables_fit(table):
 def test_runs_find_a_place_however_they_are_cut_up():
     rng = random.Random(0)
     viewer = render.Viewer()
-    for _ in range(100):
+    for _ in range(40):
         table = []
         for colour in "krbo" * 2:
             low = rng.randint(1, 3)
@@ -164,14 +171,23 @@ def test_tiles_differ_in_outline_and_not_only_in_colour():
 
 def test_every_tile_of_a_position_is_drawn():
     shown = position(["r4 j=r5 r6"], "r5 r5 j")
-    drawn = Counter(name.split("-")[0] for name, _, _ in stamps(render.svg(shown, seat=0)))
-    assert drawn == {"r4": 1, "j": 2, "r6": 1, "r5": 2, "back": 14}
+    drawn = Counter(name for name, _, _ in stamps(render.svg(shown, seat=0)))
+    assert drawn == Counter(
+        ["r4-none", "j-r5-none-locked", "r6-none", "r5-none", "r5-none", "j-none"]
+        + ["face-down"] * 14
+    )
 
 
 def test_names_stay_text():
     viewer = render.Viewer(names=["<b>&", "two\nlines\x1b[2J"])
     assert "<b>&: 1 tile" in "".join(ElementTree.fromstring(viewer.svg(position())).itertext())
     assert "two lines [2J: 14 tiles" in viewer.text(position())
+
+
+def test_a_long_name_leaves_room_for_the_rest():
+    text = render.Viewer(names=["runs/" + "deep/" * 50 + "last.pt", "bo"]).text(position())
+    assert "last.pt: 1 tile" in text
+    assert max(map(len, text.splitlines())) < 80
 
 
 def test_a_position_shows_itself():

@@ -11,7 +11,7 @@ OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
 ]
-MARKUP = '</script><img src=x onerror="document.title=1"> $title & "co"'
+MARKUP = '</script><img src=x onerror=f()>$title&"'
 START = {"table": ["k1-3"], "racks": ["r5 r6 r7 o1", "b2 b9 k4"], "opened": True}
 R5, R6, R7 = rk.parse_tiles("r5 r6 r7", rk.Rules())
 
@@ -56,7 +56,9 @@ def visit(browser, tmp_path):
 
 
 def tiles(page):
-    return page.eval_on_selector_all("#scene use", "all => all.map(u => u.href.baseVal.slice(1))")
+    """The names of the tiles that the browser really draws."""
+    drawn = "all => all.filter(use => use.getBBox().width).map(use => use.href.baseVal.slice(1))"
+    return page.eval_on_selector_all("#scene use", drawn)
 
 
 def test_the_keys_buttons_and_slider_step_through_the_game(visit):
@@ -65,7 +67,7 @@ def test_the_keys_buttons_and_slider_step_through_the_game(visit):
     for key, frame in presses.items():
         page.keyboard.press(key)
         assert page.inner_text("#counter") == f"{frame} / 5"
-    page.click("#forward")
+    page.click("#next")
     assert "r5-picked" in tiles(page)
     page.fill("#slider", "3")
     page.press("#slider", "ArrowRight")
@@ -87,15 +89,15 @@ def test_a_policy_shows_its_probabilities_and_value(visit):
 def test_a_seats_view_hides_the_others_tiles_and_thoughts(visit):
     page = visit(rk.Replay(short_game(), seat=1).html)
     page.keyboard.press("ArrowRight")
-    assert tiles(page)[3:] == ["back"] * 4 + ["k4-none", "b2-none", "b9-none"]
+    assert tiles(page)[3:] == ["face-down"] * 4 + ["k4-none", "b2-none", "b9-none"]
     assert page.is_hidden("#policy")
     assert page.is_hidden("#values")
     assert "r6" not in page.inner_text("aside")
     page.select_option("#view", label="ada")
-    assert tiles(page).count("back") == 3
+    assert tiles(page).count("face-down") == 3
     assert "r6" in page.inner_text("aside")
     page.keyboard.press("0")
-    assert "back" not in tiles(page)
+    assert "face-down" not in tiles(page)
 
 
 def test_the_last_frame_has_the_result(visit):
