@@ -1,0 +1,60 @@
+"""What every benchmark is given, and what it gives back."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How long to measure."""
+
+    games: int = 1024
+    repeats: int = 3
+    peer_seconds: float = 3.0
+    search_seconds: float = 30.0
+    positions: int | None = None
+    compile: bool = True
+    agent: str = "pretrained"
+    seed: int = 0
+
+
+QUICK = Settings(
+    games=32, repeats=1, peer_seconds=0.2, search_seconds=0.3, positions=10, compile=False
+)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A line of the report: `value` in `unit`, and the measurements that it comes from."""
+
+    name: str
+    value: float
+    unit: str
+    at_least: float | None = None
+    at_most: float | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Work:
+    """How much was played."""
+
+    steps: int
+    turns: int
+    games: int
+
+    def rates(self, seconds: float) -> dict[str, float]:
+        return {f"{name}/s": count / seconds for name, count in vars(self).items()}
+
+
+def seconds(run: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    start = clock()
+    run()
+    return clock() - start
+
+
+def median_of(repeats: int, measure: Callable[[], float]) -> float:
+    return statistics.median(measure() for _ in range(repeats))
