@@ -18,7 +18,7 @@ from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 
 
-class RummikubAECEnv(AECEnv[str, Observation, int]):
+class RummikubAECEnv(AECEnv[str, Observation, Any]):
     """Rummikub for `player_0` to `player_3`. One agent takes several steps in a turn.
 
     ## Action Space
@@ -88,14 +88,14 @@ class RummikubAECEnv(AECEnv[str, Observation, int]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the game of `seed`, or without one the next game that follows from the last seed."""
-        options = conventions.read_options(options, self.rules)
+        start = conventions.read_options(options, self.rules)
         if seed is None:
             self._rng = self._rng or np.random.default_rng()
             deal = conventions.draw_seed(self._rng)
         else:
             deal = conventions.read_seed(seed)
             self._rng = np.random.default_rng(deal)
-        position = conventions.start_position(options, self.rules, deal)
+        position = conventions.start_position(start, self.rules, deal)
         self._live = game = LiveGame(self.rules, deal, position, self._reward)
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[game.player]

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from rummikub_env.actions import action_name
+from rummikub_env.kernel.deal import DEAL_SEEDS
 from rummikub_env.live import LiveGame
 from rummikub_env.rulebook.checks import whole_number
 from rummikub_env.rulebook.position import Position
@@ -16,8 +17,6 @@ from rummikub_env.stepping import SEEDS
 
 Options = Mapping[str, Any]
 
-DEAL_SEEDS: Final = 2**62
-"""Deals that the environments choose have seeds below this; the rest are kept for evaluation."""
 BLANK_INFO: Final = {"illegal_action": False, "score": 0.0, "ending": 0, "turns": 0}
 """Numbers under fixed keys, as TorchRL needs them. The last three are set when a game ends."""
 

@@ -45,7 +45,7 @@ class Opponents:
         self, opponent: OpponentLike, rules: Rules | str | None, players: int | None, num_games: int
     ) -> None:
         listed = isinstance(opponent, list | tuple)
-        given: list[Any] = list(opponent) if listed else [opponent]
+        given: list[Any] = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
         given = [RandomPlay() if agent is None else agent for agent in given]
         for agent in given:
             if isinstance(agent, type) or not callable(getattr(agent, "act", None)):

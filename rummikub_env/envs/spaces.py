@@ -23,7 +23,7 @@ class ActionSpace(spaces.Discrete[np.int64]):
         return super().sample(mask, probability)
 
 
-def observation_space(rules: Rules) -> spaces.Dict:
+def observation_space(rules: Rules) -> spaces.Space[Any]:
     return spaces.Dict(
         observation=spaces.Box(0, Layout(rules).high, dtype=np.int8),
         action_mask=spaces.Box(0, 1, (rules.num_actions,), dtype=np.int8),

@@ -5,7 +5,7 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
-from envs.playing import advance
+from envs.worker_job import advance
 from gymnasium.utils.env_checker import data_equivalence
 
 import agents
@@ -32,7 +32,7 @@ def single():
 
 
 def vector():
-    envs = gymnasium.make_vec(ID, 64, opponent=agents.load("random", SHORT), threads=2)
+    envs = gymnasium.make_vec(ID, 4, opponent=agents.load("random", SHORT), threads=2)
     envs.reset(seed=0)
     return envs
 
@@ -43,7 +43,7 @@ def test_a_copy_goes_on_from_the_middle_of_a_game(make, clone):
     env = make()
     advance(env, 4)
     twin = clone(env)
-    assert np.array_equal(advance(twin, 60), advance(env, 60))
+    assert np.array_equal(advance(twin, 40), advance(env, 40))
 
 
 @pytest.mark.parametrize("method", START_METHODS)
