@@ -1,0 +1,176 @@
+import errno
+import json
+import os
+import re
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from training_kit import LEAGUE, QUICK, TINY_RULES, checkpoints, quick, weights
+
+import agents
+from agents import ppo
+from agents.cli.main import main
+from agents.ppo import run
+from agents.ppo.mlp import MLP
+
+TINY = Path(__file__).parents[2] / "configs/tiny.yaml"
+
+
+def logged(folder):
+    events = EventAccumulator(str(folder)).Reload()
+    return {tag: events.Scalars(tag) for tag in events.Tags()["scalars"]}
+
+
+def overrides(settings):
+    return [f"{key}={json.dumps(value)}" for key, value in settings.items()]
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return ppo.train(ppo.Config.of(LEAGUE), tmp_path_factory.mktemp("unbroken")).folder
+
+
+def test_the_tiny_config_learns_and_reports(tmp_path, capsys):
+    folder = tmp_path / "run"
+    settings = ["eval_opponents=[random, greedy]", "evaluations=2", "final_deals=300"]
+    assert main(["train", "--config", str(TINY), "--out", str(folder), *settings]) == 0
+
+    results = pd.read_csv(folder / "results.csv", index_col="opponent")
+    assert (results.win_rate_low > 0.5).all()
+    config = ppo.load_config(folder / "config.yaml")
+    again = agents.evaluate(folder, "greedy", config.game_rules(), deals=300)
+    assert results.win_rate["greedy"] == pytest.approx(again.win_rate)
+
+    curve = pd.read_csv(folder / "evaluations.csv")
+    assert curve.opponent.tolist() == ["random", "greedy"] * 2
+    tuning = agents.evaluate(
+        folder, "greedy", config.game_rules(), deals=config.eval_deals, tuning=True
+    )
+    assert curve.mean_score.iloc[-1] == pytest.approx(tuning.mean_score)
+
+    tags = {"charts/SPS", "losses/approx_kl", "losses/value_loss", "win_rate/greedy", "time/update"}
+    assert tags <= logged(folder).keys()
+    assert json.loads((folder / "versions.json").read_text())["torch"] == torch.__version__
+    printed = capsys.readouterr().out
+    assert re.search(r"a second.*environment.*opponents.*inference.*update", printed, re.DOTALL)
+    assert f"{again.win_rate:.1%}" in printed
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_and_resuming_ends_as_if_unbroken(unbroken, tmp_path, monkeypatch, number):
+    handler = signal.getsignal(number)
+    with monkeypatch.context() as patch:
+        patch.setenv("SABOTAGE", f"0 {number}")
+        settings = overrides(LEAGUE | {"checkpoint_seconds": 999})
+        assert main(["train", "--out", str(tmp_path), *settings]) == 128 + number
+    assert signal.getsignal(number) == handler
+    assert not torch.equal(weights(tmp_path), weights(unbroken))
+    assert len(checkpoints(tmp_path)) == 2
+
+    assert main(["train", "--resume", str(tmp_path)]) == 0
+    assert torch.equal(weights(tmp_path), weights(unbroken))
+    curves = [
+        pd.read_csv(f / "evaluations.csv").drop(columns="seconds") for f in (tmp_path, unbroken)
+    ]
+    pd.testing.assert_frame_equal(*curves)
+
+
+def test_a_cut_off_checkpoint_is_named_and_the_one_before_serves(unbroken, tmp_path):
+    ppo.train(ppo.Config.of(LEAGUE), tmp_path)
+    before, last = checkpoints(tmp_path)
+    last.write_bytes(last.read_bytes()[:5000])
+    with pytest.raises(ValueError, match=f"{last.name} is cut off.*resume from {before.name}"):
+        ppo.resume(tmp_path)
+    last.unlink()
+    ppo.resume(tmp_path)
+    assert torch.equal(weights(tmp_path), weights(unbroken))
+    steps = [[event.step for event in logged(f)["charts/SPS"]] for f in (tmp_path, unbroken)]
+    assert steps[0] == steps[1]
+
+
+def test_a_run_killed_before_its_first_checkpoint_starts_over(unbroken, tmp_path):
+    (tmp_path / "config.yaml").write_bytes((unbroken / "config.yaml").read_bytes())
+    ppo.resume(tmp_path)
+    assert torch.equal(weights(tmp_path), weights(unbroken))
+
+
+def test_another_seed_is_another_run(unbroken, tmp_path):
+    ppo.train(ppo.Config.of(LEAGUE | {"seed": 1}), tmp_path)
+    assert not torch.equal(weights(tmp_path), weights(unbroken))
+
+
+def test_a_full_disk_spares_the_last_checkpoint(tmp_path, monkeypatch, capsys):
+    ppo.train(quick(steps=300), tmp_path)
+    kept = {path: path.read_bytes() for path in [*checkpoints(tmp_path), tmp_path / "policy.pt"]}
+
+    def fsync(descriptor):
+        if os.fstat(descriptor).st_size > 10_000:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    assert main(["train", "--resume", str(tmp_path), "--steps", "600"]) == 2
+    assert re.search(r"\nerror: .*No space left.*step-\d+.pt'\n$", capsys.readouterr().err)
+    assert {path: path.read_bytes() for path in kept} == kept
+    assert len(checkpoints(tmp_path)) == 2
+
+
+@pytest.mark.parametrize("output", [0, 1], ids=["logits", "value"])
+def test_numbers_that_are_not_finite_spare_the_last_checkpoint(tmp_path, monkeypatch, output):
+    ppo.train(quick(steps=300), tmp_path)
+    good, forward = weights(tmp_path), MLP.forward
+
+    def spoiled(*arguments):
+        outputs = list(forward(*arguments))
+        outputs[output] = outputs[output] * torch.nan
+        return outputs
+
+    monkeypatch.setattr(MLP, "forward", spoiled)
+    with pytest.raises(ValueError, match=r"not finite after step .* untouched"):
+        ppo.resume(tmp_path, overrides=["steps=600"])
+    assert torch.equal(weights(checkpoints(tmp_path)[-1]), good)
+    assert torch.equal(weights(tmp_path), good)
+
+
+def test_a_run_is_never_overwritten_changed_or_shared(unbroken, tmp_path, monkeypatch):
+    with pytest.raises(ValueError, match="already holds"):
+        ppo.train(quick(), unbroken)
+    with pytest.raises(ValueError, match="seed cannot change"):
+        ppo.resume(unbroken, overrides=["seed=9"])
+    with (
+        run.claim(unbroken, ppo.load_config(unbroken / "config.yaml"), resuming=True),
+        pytest.raises(ValueError, match="another run is using"),
+    ):
+        ppo.resume(unbroken)
+    monkeypatch.chdir(tmp_path)
+    assert len({ppo.train(quick(steps=1)).folder for _ in range(3)}) == 3
+
+
+def test_a_budget_in_minutes_ends_and_can_be_extended(tmp_path):
+    first = ppo.train(quick(steps=None, minutes=0.001), tmp_path)
+    assert ppo.resume(tmp_path).steps == first.steps
+    assert ppo.resume(tmp_path, overrides=[f"steps={first.steps + 1}"]).steps > first.steps
+
+
+def test_a_name_in_a_table_stays_text(tmp_path):
+    run.write_table(tmp_path / "t.csv", [{"opponent": "=1+1", "mean_score": -2.5}])
+    assert (tmp_path / "t.csv").read_text() == "opponent,mean_score\n'=1+1,-2.5\n"
+
+
+def test_exploit_starts_from_its_target_and_beats_it(tmp_path, capsys):
+    settings = QUICK | {"network_options": {"width": 32, "layers": 1}, "checkpoint_seconds": 999}
+    target = ppo.train(ppo.Config.of(settings | {"steps": 1}), tmp_path / "target").folder
+    settings |= {"num_games": 512, "num_minibatches": 8, "learning_rate": 0.01, "steps": 100_000}
+    settings |= {"final_deals": 500, "seed": 1}
+    out = tmp_path / "reply"
+    assert main(["exploit", str(target), "--out", str(out), *overrides(settings)]) == 0
+
+    assert torch.equal(weights(checkpoints(out)[0]), weights(target))
+    config = ppo.load_config(out / "config.yaml")
+    assert (config.opponents, config.rule_options) == ({str(target): 1}, TINY_RULES)
+    (result,) = pd.read_csv(out / "results.csv").itertuples()
+    assert result.win_rate_low > 0.5
+    assert f"wins at least {result.win_rate:.1%}" in capsys.readouterr().out

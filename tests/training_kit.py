@@ -1,0 +1,90 @@
+"""What the trainer's tests share. A module of its own, so that other processes can import it."""
+
+import os
+import sys
+
+import torch
+
+import agents
+from agents import ppo
+from agents.cli.main import main
+from agents.ppo.checkpoint import read_checkpoint
+from agents.ppo.mlp import MLP
+from agents.ppo.trainer import Trainer
+
+TINY_RULES = {"numbers": 5, "colours": 3, "jokers": 1, "rack_size": 5, "opening_points": 9}
+QUICK = {
+    "rule_options": TINY_RULES,
+    "steps": 1500,
+    "network": "mlp",
+    "network_options": {"width": 8, "layers": 1},
+    "critic_sees_state": False,
+    "opponents": {"self": 1, "greedy": 1},
+    "num_games": 16,
+    "rollout_steps": 8,
+    "update_epochs": 1,
+    "num_minibatches": 2,
+    "eval_opponents": ["greedy"],
+    "evaluations": 0,
+    "eval_deals": 4,
+    "final_deals": 0,
+    "device": "cpu",
+    "processes": 1,
+    "checkpoint_seconds": 0,
+}
+# Every kind of state that a resumed run has to get back
+LEAGUE = QUICK | {
+    "players": [2, 3],
+    "opponents": {"self": 1, "pool": 1, "greedy": 1, "training_kit:Saboteur": 1},
+    "mixed_tables": True,
+    "pool_size": 2,
+    "snapshot_every": 2,
+    "critic_sees_state": True,
+    "evaluations": 3,
+}
+
+
+def quick(**settings):
+    return ppo.Config.of(QUICK | settings)
+
+
+def weights(path):
+    """Of a file, or of a run's policy, as one vector."""
+    stored = read_checkpoint(path / "policy.pt" if path.is_dir() else path)["weights"]
+    return torch.cat([tensor.flatten() for tensor in stored.values()])
+
+
+def checkpoints(folder):
+    return sorted((folder / "checkpoints").iterdir())
+
+
+class Saboteur(agents.BASELINES["random"]):
+    """Plays at random. With SABOTAGE="RANK SIGNAL", signals that rank in the sixth rollout."""
+
+    rollouts = 0
+
+    def seed(self, seed):
+        super().seed(seed)
+        self.rollouts += 1
+        if self.rollouts == 6 and "SABOTAGE" in os.environ:
+            rank, number = map(int, os.environ["SABOTAGE"].split())
+            if rank == (torch.distributed.get_rank() if torch.distributed.is_initialized() else 0):
+                os.kill(os.getpid(), number)
+
+
+class OwnNetwork(MLP):
+    """Stands for a user's class."""
+
+
+if __name__ == "__main__":
+    # `rummikub train`, with each of torchrun's ranks leaving its own weights and deals behind.
+    iterate = Trainer.iterate
+
+    def iterate_and_tell(trainer, progress):
+        scalars = iterate(trainer, progress)
+        own = {"weights": trainer.network.state_dict(), "deals": trainer.play.env.seeds.tolist()}
+        torch.save(own, f"rank-{trainer.ranks.rank}.pt")
+        return scalars
+
+    Trainer.iterate = iterate_and_tell
+    sys.exit(main(["train", *sys.argv[1:]]))
