@@ -73,9 +73,7 @@ def is_play(work: Workspace, game: State, tiles: Tiles) -> bool:
 def winning_discard(work: Workspace, game: State, picks: Tiles, spare: Tiles, able: int) -> int:
     """The lowest spare tile without which the rack is a play, or 0. Only `able` can be laid."""
     rack, stuck = plus(picks, spare), spare.ones & ~able
-    if size(rack) == 1:
-        return spare.ones
-    if count_bits(stuck) > 1:
+    if count_bits(stuck) > 1 or size(rack) == 1:
         return 0
     candidates = stuck if stuck else spare.ones
     while candidates:
@@ -113,7 +111,8 @@ def _best_keeping_one(
         extra = best_play(work.search, work.base, by_points, worth(work.search.best, result))
         if extra.ones:
             result = extra
-    return plus(picks, result) if spare.ones else result
+    is_legal = result.ones != 0 or (spare.ones != 0 and is_play(work, game, picks))
+    return plus(picks, result) if is_legal else single(0)
 
 
 @kernel

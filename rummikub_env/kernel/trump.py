@@ -59,6 +59,8 @@ def _try_trump(work: Workspace, game: State) -> int:
     take_trump(work, work.trial)
     picks = minus(single(game.trump), work.opening)
     spare = minus(mover(work.trial).rack, picks)
+    if size(mover(work.trial).rack) == 1:  # the opening left only the discard
+        return spare.ones
     able = next_tiles(work, work.trial, picks, spare, spare.ones)
     return winning_discard(work, work.trial, picks, spare, able)
 

@@ -1,0 +1,120 @@
+"""Masks, best plays and tables against a brute force that shares no code with the kernel."""
+
+import itertools
+import os
+import random
+from collections import Counter
+
+import brute_force
+import numpy as np
+import pytest
+
+import rummikub_env as rk
+from rummikub_env.live import LiveGame
+from rummikub_env.rulebook.referee import judge_play
+from rummikub_env.rulebook.tiles import JOKER, TILES
+
+#: Raise it for a longer search: RUMMIKUB_EFFORT=50 pytest tests/kernel/test_brute_force.py
+EFFORT = int(os.environ.get("RUMMIKUB_EFFORT", "1"))
+OPTIONS = list(itertools.product(["sabra", "modern", "american"], [False, True], [False, True]))
+
+
+def small_rules(rng, name, must_play, play_after_opening):
+    while True:
+        try:
+            return rk.Rules.preset(
+                name,
+                must_play=must_play,
+                play_after_opening=play_after_opening,
+                locked_jokers=(name != "modern") ^ (rng.random() < 0.15),
+                players=rng.choice([2, 2, 3, 4]),
+                numbers=rng.choice([5, 5, 6, 7]),
+                colours=rng.choice([3, 4]),
+                copies=rng.choice([1, 2, 2]),
+                jokers=rng.choice([0, 1, 2, 2, 2]),
+                rack_size=rng.randint(3, 6),
+                opening_points=rng.choice([0, 8, 12, 16, 22, 29]),
+                max_turns=25,
+            )
+        except ValueError:
+            continue
+
+
+def random_position(rng, rules):
+    """Random melds, often with jokers, and a rack that often holds what the jokers stand for."""
+    left, table, rack = Counter(rules.tiles), [], []
+    melds = brute_force.every_meld(rules)
+    favoured = rng.choice([melds, [m for m in melds if not brute_force.is_run(m[1])]])
+    for _ in range(rng.randint(0, 5)):
+        plain = rng.random() < 0.5
+        tiles, faces = rng.choice([m for m in favoured if (JOKER not in m[0]) == plain] or melds)
+        if not Counter(tiles) - left and left.total() - len(tiles) > 12:
+            left -= Counter(tiles)
+            table.append(rk.Meld(tuple(TILES[t] for t in tiles), tuple(TILES[f] for f in faces)))
+    tempting = [face for meld in table if meld.has_joker for face in meld.faces] + [JOKER] * 2
+    offered = [tile for tile in tempting if rng.random() < 0.4]
+    offered += rng.sample(sorted(left.elements()), 8)
+    for tile in offered[: rng.randint(1, 8)]:
+        if left[tile]:
+            left[tile] -= 1
+            rack.append(tile)
+    spec = {"table": table, "racks": [rack or 1] + [1] * (rules.players - 1)}
+    spec |= {"opened": rng.random() < 0.7, "must_take": rules.discards and rng.random() < 0.5}
+    return rk.Position.from_spec(spec, rules, rng.randrange(1000))
+
+
+def checked_step(game, rng):
+    """Compare the mask, take a random action, and have the referee judge what was laid."""
+    before = game.position()
+    legal = np.flatnonzero(game.action_mask(game.player)).tolist()
+    assert set(legal) == brute_force.action_mask(before), (before.to_dict(), before.picks)
+    eager = [action for action in legal if action <= JOKER or action == rk.Action.TAKE_TRUMP]
+    action = rng.choice(eager if eager and rng.random() < 0.6 else legal)
+    game.act(action)
+    after, opened = game.position(), before.opened[before.player]
+    two_plays = action == rk.Action.TAKE_TRUMP and game.rules.play_after_opening and not opened
+    if after.table != before.table and not two_plays:
+        rack = (*before.rack, *[before.trump] * (action == rk.Action.TAKE_TRUMP))
+        assert judge_play(game.rules, before.table, rack, opened, after.table) is None
+    if action in (rk.Action.GO_OUT, rk.Action.TAKE_TRUMP):
+        assert game.ending == rk.Ending.WENT_OUT and not after.racks[before.player]
+
+
+@pytest.mark.parametrize("options", OPTIONS, ids=str)
+def test_masks_in_small_games(options):
+    rng = random.Random(str(options))
+    for seed in range(5 * EFFORT):
+        game = LiveGame(small_rules(rng, *options), seed)
+        while not game.over and len(game.position().rack) <= 9:
+            checked_step(game, rng)
+
+
+@pytest.mark.parametrize("options", OPTIONS, ids=str)
+def test_masks_in_positions_full_of_jokers(options):
+    rng = random.Random(str(options))
+    for _ in range(40 * EFFORT):
+        rules = small_rules(rng, *options)
+        game = LiveGame(rules, position=random_position(rng, rules))
+        while not game.over and game.turns == 0:
+            checked_step(game, rng)
+
+
+@pytest.mark.parametrize("name", ["sabra", "modern", "american"])
+def test_best_plays(name):
+    rng = random.Random(name)
+    for _ in range(80 * EFFORT):
+        rules = small_rules(rng, name, False, False)
+        position = random_position(rng, rules)
+        table, rack, opened = position.table, position.rack, position.opened[0]
+        picks = rng.sample(rack, rng.randint(0, 1))
+        plays = [
+            [TILES[tile] for tile in play]
+            for play in brute_force.legal_plays(rules, table, rack, opened)
+            if len(play) <= len(rack) - rules.discards and set(picks) <= set(play)
+        ]
+        for objective, worth in (("tiles", len), ("points", lambda p: sum(t.value for t in p))):
+            play = rk.solve(table, rack, rules, opened, objective, picks)
+            assert worth(play.tiles) == max(map(worth, plays), default=0), position.to_dict()
+            if plays:
+                assert list(play.tiles) in plays
+                assert judge_play(rules, table, rack, opened, play.table) is None
