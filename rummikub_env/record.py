@@ -115,7 +115,7 @@ class Record:
             )
         try:
             return _read_record(document)
-        except ValueError as error:
+        except (ValueError, OverflowError) as error:
             raise ValueError(f"the record is damaged: {error}") from error
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
 
 from rummikub_env.rulebook.tiles import JOKER, Tile
 
@@ -57,6 +59,15 @@ def without(tiles: Iterable[Tile], removed: Iterable[Tile]) -> list[Tile]:
     return sorted((Counter(tiles) - Counter(removed)).elements())
 
 
+@cache
+def every_meld(numbers: int, colours: int) -> frozenset[tuple[Tile, ...]]:
+    """The faces of all runs and groups."""
+    rows = [[Tile.of(colour, n + 1) for n in range(numbers)] for colour in range(colours)]
+    runs = [tuple(row[i:j]) for row in rows for i, j in combinations(range(numbers + 1), 2)]
+    groups = [g for same in zip(*rows, strict=True) for n in (3, 4) for g in combinations(same, n)]
+    return frozenset(faces for faces in runs + groups if len(faces) >= MIN_MELD)
+
+
 def completions(known: Sequence[Tile], size: int, numbers: int, colours: int) -> list[list[Tile]]:
     """The faces of each meld of `size` tiles that holds the `known` ones, jokers filling the gaps.
 
@@ -82,7 +93,7 @@ def why_no_meld(known: Sequence[Tile], size: int, numbers: int, colours: int) ->
         return "a meld needs at least three tiles"
     if not known:
         return "jokers alone make no meld"
-    if twice := [face for face in known if known.count(face) > 1]:
+    if twice := without(known, set(known)):
         return f"{twice[0]} is in it twice"
     if len({face.number for face in known}) == 1 and len(known) > 1:
         return f"a group has at most {colours} tiles"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Final, NamedTuple, TypeAlias
 
-from rummikub_env.rulebook.melds import MIN_MELD, Meld, completions, why_no_meld
+from rummikub_env.rulebook.melds import MIN_MELD, Meld, completions, every_meld, why_no_meld
 from rummikub_env.rulebook.rules import Rules, require_in_range
 from rummikub_env.rulebook.tiles import (
     COLOUR_LETTERS,
@@ -37,6 +37,7 @@ TableLike: TypeAlias = str | Iterable[TilesLike]
 MAX_TEXT: Final = 20_000  # characters; the whole set spelled out takes about a thousand
 
 _CANONICAL: Final = {str(tile): tile for tile in TILES}
+_FACES: Final = {f"{joker}{face}": face for face in TILES[:JOKER] for joker in ("", "j=")}
 _COLOURS: Final = {
     **{name: colour for colour, name in enumerate(COLOUR_NAMES)},
     **{letter: colour for colour, letter in enumerate(COLOUR_LETTERS)},
@@ -208,7 +209,15 @@ def _expand(match: re.Match[str]) -> list[_Written]:
 
 @lru_cache(maxsize=8192)
 def _read_meld(text: str, numbers: int, colours: int, locked_jokers: bool) -> Meld:
-    written = _scan(text)
+    words = text.split()
+    if all(word in _FACES for word in words):  # the notation as we write it needs no scanning
+        faces = tuple([_FACES[word] for word in words])
+        if faces in every_meld(numbers, colours):
+            return Meld(tuple([_CANONICAL.get(word, JOKER) for word in words]), faces)
+    return _interpret(_scan(text), numbers, colours, locked_jokers)
+
+
+def _interpret(written: list[_Written], numbers: int, colours: int, locked_jokers: bool) -> Meld:
     known = [face for _, face in written if face]
     for face in known:
         require_in_range(face, numbers, colours)

@@ -1,6 +1,7 @@
 """A rule set: the three presets, and every way to vary them."""
 
-import math
+import reprlib
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
@@ -10,7 +11,7 @@ from typing import Any, Final
 
 from rummikub_env.rulebook.checks import flag, require_known, whole_number
 from rummikub_env.rulebook.melds import MIN_MELD
-from rummikub_env.rulebook.tiles import COLOUR_NAMES, JOKER, NUMBERS, Tile
+from rummikub_env.rulebook.tiles import COLOUR_NAMES, JOKER, NUMBERS, TILES, Tile
 
 FAILED_ATTEMPT_TILES: Final = 3
 OUT_OF_TIME_TILES: Final = 1
@@ -87,10 +88,9 @@ class Rules:
         for name in _FLAGS:
             object.__setattr__(self, name, flag(name, getattr(self, name)))
         seconds: object = self.turn_seconds
-        if isinstance(seconds, bool) or not isinstance(seconds, Real):
-            raise ValueError(f"turn_seconds must be a number, not {seconds!r}")
-        if not 0 < self.turn_seconds < math.inf:
-            raise ValueError(f"turn_seconds must be positive and finite, not {seconds!r}")
+        is_number = isinstance(seconds, Real) and not isinstance(seconds, bool)
+        if not is_number or not 0 < self.turn_seconds <= sys.float_info.max:
+            raise ValueError(f"turn_seconds must be a positive number, not {reprlib.repr(seconds)}")
         object.__setattr__(self, "turn_seconds", float(self.turn_seconds))
         self._require_playable()
 
@@ -116,6 +116,7 @@ class Rules:
     @staticmethod
     def preset(name: str, **overrides: Any) -> "Rules":
         """`sabra`, `modern` or `american`, with any fields changed."""
+        name = name.strip().lower() if isinstance(name, str) else name
         require_known("rule set", [name], PRESETS)
         return Rules.from_dict({**PRESETS[name], **overrides})
 
@@ -158,14 +159,18 @@ class Rules:
 
     def require_in_set(self, tiles: Iterable[Tile]) -> None:
         """Raise ValueError unless one set of tiles holds all of these at once."""
+        supply = self._supply
         for tile, count in Counter(tiles).items():
-            if tile == JOKER:
-                if count > self.jokers:
-                    raise ValueError(f"too many jokers (j): {count}, in a game with {self.jokers}")
+            if count <= supply[tile]:
                 continue
+            if tile == JOKER:
+                raise ValueError(f"too many jokers (j): {count}, in a game with {self.jokers}")
             require_in_range(tile, self.numbers, self.colours)
-            if count > self.copies:
-                raise ValueError(f"{count} copies of {tile}, in a game with only {self.copies}")
+            raise ValueError(f"{count} copies of {tile}, in a game with only {self.copies}")
+
+    @cached_property
+    def _supply(self) -> list[int]:
+        return [self.tiles.count(tile) for tile in TILES]
 
 
 def require_in_range(tile: Tile, numbers: int, colours: int) -> None:

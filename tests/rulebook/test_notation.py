@@ -118,7 +118,7 @@ def test_every_meld_reads_back_in_any_order():
         ]
         meld = parse_meld([*words[1:], words[0]], rules)
         assert (meld.tiles, meld.faces) == (tiles, faces)
-        assert parse_meld(str(meld), rules) == meld
+        assert parse_meld(str(meld), rules) == parse_meld(str(meld).upper(), rules) == meld
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def test_presets(name, row):
 
 
 def test_overrides_and_round_trip():
-    rules = Rules.of("modern", players=np.int64(3), must_play=np.True_, jokers=None)
+    rules = Rules.of(" Modern", players=np.int64(3), must_play=np.True_, jokers=None)
     assert (rules.players, rules.must_play, rules.jokers) == (3, True, 2)
     assert Rules.of(rules, players=None) is rules
     assert Rules.of(rules, players=4) == dataclasses.replace(rules, players=4)
