@@ -45,7 +45,7 @@ def _row_that_raises(
     for row in range(len(masks)):
         one = slice(row, row + 1)
         try:
-            _call(agent, observations[one], masks[one], rk.Context(*(f[one] for f in context)))
+            _call(agent, observations[one], masks[one], context._make(f[one] for f in context))
         except Exception:
             return row
     return None

@@ -67,7 +67,7 @@ class MostLikely(Policy):
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
         probabilities, _ = self.explain(observations, action_masks)
-        return np.where(action_masks, probabilities, -1).argmax(axis=1).astype(np.int64)
+        return np.asarray(np.where(action_masks, probabilities, -1).argmax(axis=1))
 
     def explain(
         self, observations: Observations, action_masks: Masks

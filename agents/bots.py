@@ -145,7 +145,7 @@ class TurnBot(Planner):
             return (rk.Action.GO_OUT,)
         if after := turn._after(tiles):
             return (*tiles, self._last_action(after))
-        laid, rack = (" ".join(map(str, each)) for each in (tiles or ["nothing"], turn.rack))
+        laid, rack = " ".join(map(str, tiles)) or "nothing", " ".join(map(str, turn.rack))
         raise AgentError(f"{self.name} chose to lay {laid}, which is not legal; its rack is {rack}")
 
     def _last_action(self, turn: Turn) -> int:

@@ -170,7 +170,7 @@ class Comparison:
         figures = self.to_dict()
         first, second = figures.pop("first"), figures.pop("second")
         difference = {key.replace("_difference", ""): value for key, value in figures.items()}
-        blank = {"agent": "difference", "mean_turns": None, "endings": {}}
+        blank: dict[str, Any] = {"agent": "difference", "mean_turns": None, "endings": {}}
         return export.figures_frame([first, second, first | blank | difference])
 
     def __repr__(self) -> str:

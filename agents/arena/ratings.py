@@ -27,7 +27,7 @@ def ratings_with_intervals(
         shape = (2, len(pairs))
         prior = rng.gamma(PRIOR_DEALS, size=shape) if sample else np.full(shape, PRIOR_DEALS)
         won[sample] = wins @ weights + prior[0]
-        played[sample] = weights.sum() + prior.sum(axis=0)
+        played[sample] = np.sum(weights) + prior.sum(axis=0)
     ratings = ELO_PER_NAT * _fit(pairs, won / played, players)
     low, high = np.quantile(ratings[1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
     return np.stack([ratings[0], low, high], axis=1)

@@ -62,7 +62,7 @@ def _heading(setting: Setting) -> Text:
     kind = "tuning" if setting.tuning else "reserved"
     return Text(
         f"{describe(setting.rules)}, {setting.rules.players} players, {setting.deals:,} {kind} "
-        f"deals (seed {setting.seed}), each from every seat"
+        f"deal{'s' * (setting.deals > 1)} (seed {setting.seed}), each from every seat"
     )
 
 

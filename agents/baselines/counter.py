@@ -1,5 +1,7 @@
 """The baseline that counts tiles in the endgame."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +13,8 @@ ENDGAME_POOL = 8
 DRAW_VALUE = 8
 """About what one more tile adds to a rack."""
 SAFE_LEAD = 15
+_WAVES = (0, 2, 8, len(HIGHEST_FIRST))
+"""Playable tiles are tried in a few batches, since one of the first is often safe."""
 
 
 class Counter(Hoarder):
@@ -21,6 +25,8 @@ class Counter(Hoarder):
     name = "counter"
 
     def pick(self, observations: Observations, masks: Masks) -> Actions:
+        if self.rules.discards:
+            return self._pick_with_discards(observations, masks)
         view = self.layout.view(observations)
         endgame = (view.opened[:, 0] > 0) & (view.pool_size <= ENDGAME_POOL)
         picks = fewest(observations, masks)
@@ -28,27 +34,47 @@ class Counter(Hoarder):
             picks[rows] = super().pick(observations[rows], masks[rows])
         if (rows := np.flatnonzero(endgame & ~view.counts("picks").any(axis=1))).size:
             rows = rows[~self._well_ahead(observations[rows])]
-            safe = self._highest_safe_tile(observations[rows], masks[rows])
-            picks[rows] = np.where(safe == STOP, picks[rows], safe)
+            shed = self._tile_to_shed(observations[rows], masks[rows])
+            picks[rows] = np.where(shed == STOP, picks[rows], shed)
+        return picks
+
+    def _pick_with_discards(self, observations: Observations, masks: Masks) -> Actions:
+        """Racks do not grow, so nothing is gained by shedding before what may be its last turn."""
+        view = self.layout.view(observations)
+        picks = super().pick(observations, masks)
+        if (rows := np.flatnonzero(view.pool_size < view.seated.sum(axis=1))).size:
+            plays = self.tactics.analyst.best_plays(observations[rows], "points")
+            picks[rows] = self.tactics.towards(observations[rows], plays)
         return picks
 
     def _well_ahead(self, observations: Observations) -> NDArray[np.bool_]:
+        """Whether drawing to the end should leave it well below the rival with the fewest tiles."""
         view = self.layout.view(observations)
-        to_draw = DRAW_VALUE * (view.pool_size.astype(np.int64) // 2)
+        to_draw = DRAW_VALUE * (view.pool_size // view.seated.sum(axis=1))
+        sizes = view.rack_size[:, 1:].astype(np.int64)
+        share = sizes.min(axis=1, where=sizes > 0, initial=len(self.rules.tiles)) / sizes.sum(
+            axis=1
+        )
         own, unseen = view.counts("rack") @ VALUES, view.counts("unseen") @ VALUES
-        return np.asarray(own + to_draw < unseen - to_draw - SAFE_LEAD)
+        return np.asarray(own + to_draw < (unseen - to_draw) * share - SAFE_LEAD)
 
-    def _highest_safe_tile(self, observations: Observations, masks: Masks) -> Actions:
+    def _tile_to_shed(self, observations: Observations, masks: Masks) -> Actions:
         """The highest numbered tile that is safe once `fewest` has made a play of it, or STOP."""
-        found = np.full(len(observations), STOP)
-        for colours in HIGHEST_FIRST[:-1].reshape(13, 4):
-            rows, columns = np.nonzero(masks[:, colours] * (found == STOP)[:, None])
+        numbered = HIGHEST_FIRST[:-1]
+        playable = masks[:, numbered] > 0
+        places = playable.cumsum(axis=1) * playable
+        # Tiles that several rivals hold never come together, unless play outlasts the pool.
+        seats = self.layout.view(observations).seated.sum(axis=1)
+        at_risk = (seats == 2) | self.rules.play_on_empty_pool
+        found = np.where(at_risk | ~playable.any(axis=1), STOP, numbered[playable.argmax(axis=1)])
+        for first, last in pairwise(_WAVES):
+            waiting = at_risk & (found == STOP)
+            rows, columns = np.nonzero(waiting[:, None] & (first < places) & (places <= last))
             if rows.size:
-                tiles = colours[columns]
-                plays, _ = self.tactics.complete(
-                    self.tactics.picking(observations[rows], tiles), fewest
-                )
+                tiles = numbered[columns]
+                started = self.tactics.picking(observations[rows], tiles)
+                plays, _ = self.tactics.complete(started, fewest)
                 safe = ~self.tactics.analyst.unseen_could_go_out(plays)
-                settled, first = np.unique(rows[safe], return_index=True)
-                found[settled] = tiles[safe][first]
+                settled, highest = np.unique(rows[safe], return_index=True)
+                found[settled] = tiles[safe][highest]
         return found

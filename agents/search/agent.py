@@ -8,16 +8,18 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
-from agents.baselines import Counter
+from agents.baselines import Hoarder
 from agents.planner import Plan, Planner
 from agents.search.candidates import Candidates
 from agents.search.rollouts import play_out
 
-DEFAULT_ROLLOUTS = 256
+DEFAULT_ROLLOUTS = 128
 MIN_ROLLOUTS = 64
 MAX_ROLLOUTS = 32_768
 """Also the most games in play at once, which bounds memory."""
 HEATS = 3
+SOLE_WIN = 1.0
+"""What a rollout earns at least if it is won outright."""
 CLEAR_LEAD = 1.0
 """How far a challenger must be ahead, in standard errors of the paired difference."""
 
@@ -26,7 +28,7 @@ class Search(Planner):
     """Plays as `base` does, unless rollouts show that another turn is clearly better.
 
     Args:
-        base: Any agent without memory; by default `counter`.
+        base: Any agent without memory; by default `hoarder`.
         rollout: Plays all seats in the rollouts; by default `base`.
         rollouts: The most that one turn may use (under `american`, the take and the play each).
         horizon: A turn is searched if the end of the game looks this many turns away, or fewer.
@@ -40,14 +42,14 @@ class Search(Planner):
         base: Agent | None = None,
         rollout: Agent | None = None,
         rollouts: int = DEFAULT_ROLLOUTS,
-        horizon: int = 8,
+        horizon: int = 6,
     ) -> None:
         super().__init__(rules, seed)
         if not MIN_ROLLOUTS <= rollouts <= MAX_ROLLOUTS:
             raise ValueError(f"rollouts must be {MIN_ROLLOUTS} to {MAX_ROLLOUTS}, not {rollouts}")
         if horizon < 1:
             raise ValueError(f"horizon must be at least 1 turn, not {horizon}")
-        base = base or Counter(self.rules)
+        base = base or Hoarder(self.rules)
         rollout = rollout or base
         for agent in base, rollout:
             if agent.needs_context:
@@ -83,39 +85,40 @@ class Search(Planner):
         return plans
 
     def _end_is_near(self, observations: Observations) -> NDArray[np.bool_]:
-        """Whether the pool is nearly gone, or else one short rollout sees the game end.
-
-        Far from the end a rollout is long and its result is mostly luck, so searching is wasted.
-        """
-        near = np.array(self.layout.view(observations).pool_size <= self.horizon)
-        if (rows := np.flatnonzero(~near)).size:
-            probes = self._play_out(observations[rows], [[()]] * len(rows), 1, self.horizon // 2)
-            near[rows] = np.isfinite(probes).ravel()
-        return near
+        """Whether one short rollout sees the game end. Long ones cost more and tell less."""
+        probes = self._play_out(observations, [[()]] * len(observations), 1, self.horizon)
+        return np.isfinite(probes).ravel()
 
     def _search(self, observations: Observations, masks: Masks) -> list[Plan]:
-        """Check the base's turn, find a challenger in heats, and let the two duel."""
+        """Check the base's turn, look for a challenger in heats, and let the two duel."""
         check, heat = self.rollouts // 16, self.rollouts * 3 // 16
         own = self._candidates.of_agent(self.base, observations)
-        results = self._play_out(observations, [[plan] for plan in own], check)
-        rows = np.flatnonzero([result.min() < 0.99 for result in results])  # Else it always wins.
-        proposed = self._candidates.others(self.base, observations[rows], masks[rows])
-        fields = {
-            row: challengers[:heat]
-            for row, plans in zip(rows.tolist(), proposed, strict=True)
-            if (challengers := [plan for plan in plans if plan != own[row]])
+        usual = np.concatenate(
+            self._play_out(observations, [[plan] for plan in own], check, self.horizon)
+        )
+        # The probe may have been a fluke, and a turn that always wins needs no rival.
+        near = np.isfinite(usual).mean(axis=1) >= 0.5
+        rows = np.flatnonzero(near & ~(usual >= SOLE_WIN).all(axis=1))
+
+        others = self._candidates.others(self.base, observations[rows], masks[rows])
+        fields = [
+            list(dict.fromkeys([own[row], *plans]))[: heat // 2]
+            for row, plans in zip(rows, others, strict=True)
+        ]
+        winners = self._heats(observations[rows], fields, heat)
+
+        # The duel has worlds of its own, since the heats flatter their winner.
+        duels = {
+            row: [own[row], winner]
+            for row, winner in zip(rows.tolist(), winners, strict=True)
+            if winner != own[row]
         }
-        if not fields:
-            return own
-        observations = observations[list(fields)]
-        winners = self._heats(observations, list(fields.values()), heat)
-        # The duel has worlds of its own: the heats flatter their winner.
-        duels = [[own[row], winner] for row, winner in zip(fields, winners, strict=True)]
-        results = self._play_out(observations, duels, self.rollouts - check - HEATS * heat)
-        for row, winner, (usual, other) in zip(fields, winners, results, strict=True):
-            gain = other - usual
+        budget = self.rollouts - check - HEATS * heat
+        results = self._earnings(observations[list(duels)], list(duels.values()), budget)
+        for row, (kept, other) in zip(duels, results, strict=True):
+            gain = other - kept
             if gain.mean() > CLEAR_LEAD * gain.std(ddof=1) / np.sqrt(len(gain)):
-                own[row] = winner
+                own[row] = duels[row][1]
         return own
 
     def _heats(
@@ -125,19 +128,26 @@ class Search(Planner):
         totals = [np.zeros(len(field)) for field in fields]
         for _ in range(HEATS):
             rows = [row for row, field in enumerate(fields) if len(field) > 1]
-            results = self._play_out(observations[rows], [fields[row] for row in rows], budget)
+            results = self._earnings(observations[rows], [fields[row] for row in rows], budget)
             for row, result in zip(rows, results, strict=True):
                 total = totals[row] + result.sum(axis=1)
                 best = np.argsort(-total, kind="stable")[: -(-len(total) // 3)]
                 fields[row], totals[row] = [fields[row][index] for index in best], total[best]
         return [field[0] for field in fields]
 
+    def _earnings(
+        self, observations: Observations, plans: Sequence[Sequence[Plan]], budget: int
+    ) -> list[NDArray[np.float64]]:
+        """A game that drags on is stopped and counts as even, which bounds a rollout's cost."""
+        results = self._play_out(observations, plans, budget, 2 * self.horizon)
+        return [np.nan_to_num(result) for result in results]
+
     def _play_out(
         self,
         observations: Observations,
         plans: Sequence[Sequence[Plan]],
         budget: int,
-        turns: int | None = None,
+        turns: int,
     ) -> list[NDArray[np.float64]]:
         """Share each row's budget evenly between its plans."""
         if not plans:

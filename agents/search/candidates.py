@@ -5,10 +5,12 @@ import numpy as np
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines.simple import Scripted
-from agents.baselines.tactics import HIGHEST_FIRST, KINDS, fewest, tiles_of
+from agents.baselines.tactics import KINDS, VALUES, fewest, tiles_of
 from agents.planner import Plan
 
 BASE_SAMPLES = 3
+RUNGS = 4
+"""How many ever larger plays are offered, each the best extension of the one before."""
 
 
 class Candidates(Scripted):
@@ -35,16 +37,32 @@ class Candidates(Scripted):
             for row, plan in zip(rows, self.of_agent(agent, started), strict=True):
                 plans[row].append(plan)
 
-        rows = np.tile(np.arange(len(observations)), BASE_SAMPLES)
-        offer(rows, observations[rows], base)
         for action in rk.Action.DRAW, rk.Action.TAKE_DISCARD:
             for row in np.flatnonzero(masks[:, action : action + 1].any(axis=1)):
                 plans[row].append((int(action),))
-        rows = np.flatnonzero(masks[:, :KINDS].any(axis=1))
-        offer(rows, observations[rows])
-        for jokers in True, False:
-            most = self.tactics.analyst.best_plays(observations[rows], "points", jokers)
-            offer(rows, self.tactics.adding(observations[rows], "picks", most))
-        rows, ranks = np.nonzero(masks[:, HIGHEST_FIRST])
-        offer(rows, self.tactics.picking(observations[rows], HIGHEST_FIRST[ranks]))
+        playing = np.flatnonzero(masks[:, :KINDS].any(axis=1))
+        offer(playing, observations[playing])
+        short = self._extensions(playing, observations[playing])
+        rows, plays = short
+        for _ in range(RUNGS):
+            rows, best = np.unique(rows, return_index=True)
+            offer(rows, plays[best])
+            rows, plays = self._extensions(rows, plays[best])
+        rows = np.tile(np.arange(len(observations)), BASE_SAMPLES)
+        offer(rows, observations[rows], base)
+        most = self.tactics.analyst.best_plays(observations[playing], "points")
+        offer(playing, self.tactics.adding(observations[playing], "picks", most))
+        offer(*short)
         return [list(dict.fromkeys(own)) for own in plans]
+
+    def _extensions(self, rows: Actions, started: Observations) -> tuple[Actions, Observations]:
+        """The picks with each playable tile added and then made into a play, and their rows.
+
+        Plays after which the unseen tiles could not go out come first, and then the most valuable.
+        """
+        analyst = self.tactics.analyst
+        index, tiles = np.nonzero(analyst.action_masks(started)[:, :KINDS])
+        plays, _ = self.tactics.complete(self.tactics.picking(started[index], tiles), fewest)
+        value = self.tactics.counts(plays, "picks") @ VALUES
+        order = np.lexsort((-value, analyst.unseen_could_go_out(plays)))
+        return rows[index[order]], plays[order]

@@ -22,7 +22,7 @@ def play_out(
     plans: Sequence[Sequence[Plan]],
     worlds: Sequence[int],
     seed: int,
-    turns: int | None = None,
+    turns: int,
 ) -> list[NDArray[np.float64]]:
     """What each plan earns the mover in each world, as `[plans, worlds]` for each observation.
 
@@ -58,27 +58,26 @@ def _run(
     rules: rk.Rules,
     states: NDArray[Any],
     scripts: NDArray[np.int64],
-    turns: int | None,
+    turns: int,
 ) -> NDArray[np.float64]:
     earned = np.full(len(states), np.nan)
     games = np.arange(len(states))
     env = rk.BatchEnv(len(states), rules, auto_reset=False)
     step = env.set_states(states)
-    last_turn = step.turns + (turns or rules.max_turns)
+    last_turn = step.turns + turns
     for time in itertools.count():
         live = ~step.done & (step.turns < last_turn[games])
         if not live.any():
             break
-        if live.mean() < 0.5:  # Finished games still cost an observation at every step.
+        if live.mean() < 0.5:  # Idle games still cost an observation at every step.
             states, games = env.get_states()[live], games[live]
             env = rk.BatchEnv(len(games), rules, auto_reset=False)
-            step = env.set_states(states)
+            step, live = env.set_states(states), live[live]
         actions = scripts[games, min(time, scripts.shape[1] - 1)]
-        if (rows := np.flatnonzero((actions == _UNPLANNED) & ~step.done)).size:
+        if (rows := np.flatnonzero(live & (actions == _UNPLANNED))).size:
             actions[rows] = policy.act(step.observation[rows], step.action_mask[rows])
-        step = env.step(np.maximum(actions, 0))
+        step = env.step(actions[live], where=np.flatnonzero(live))
         # The mover sits in seat 0 of a sampled game.
-        earned[games[step.ended]] = (
-            step.rewards[step.ended, 0] + SCORE_WEIGHT * step.scores[step.ended, 0]
-        )
+        ended = step.ended
+        earned[games[ended]] = step.rewards[ended, 0] + SCORE_WEIGHT * step.scores[ended, 0]
     return earned

@@ -1,0 +1,110 @@
+import csv
+import json
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import agents
+import rummikub_env as rk
+from agents.cli.main import main
+
+SAMPLE = Path(__file__).with_name("games-v1.npz")
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(line):
+        return main(["eval", *line.split()]), *capsys.readouterr()
+
+    return run
+
+
+def test_json_is_the_python_result(run):
+    status, out, _ = run("greedy random --rules modern --players 3 --deals 4 --seed 2 --json")
+    figures = json.loads(out)
+    assert status == 0
+    assert {"games", "win_rate", "win_rate_ci", "mean_score", "mean_score_ci"} <= figures.keys()
+    assert figures == agents.evaluate("greedy", "random", "modern", 3, deals=4, seed=2).to_dict()
+
+
+def test_csv_names_the_game(run):
+    _, out, _ = run("greedy random hoarder --deals 1 --set must_play=true --tuning --csv")
+    (row,) = csv.DictReader(out.splitlines())
+    assert (row["rules"], row["players"], row["tuning"]) == ("sabra must_play=True", "3", "True")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("", ["2 reserved deals", "win rate", "turns a game"]),
+        ("--compare random", ["random", "difference"]),
+        ("random --round-robin", ["win rate against", "rating"]),
+    ],
+)
+def test_tables(run, options, words):
+    _, out, _ = run(f"hoarder greedy {options} --deals 2")
+    assert re.search(".*".join(words), out, re.DOTALL)
+    assert json.loads(run(f"hoarder greedy {options} --deals 2 --json")[1])
+
+
+def test_saved_games_match_the_first_version_of_the_format(run):
+    assert run("hoarder greedy --deals 1 --tuning --export games.npz --records games")[0] == 0
+    with np.load("games.npz") as saved, np.load(SAMPLE) as sample:
+        assert {key: (array.dtype, array.shape[1:]) for key, array in saved.items()} == {
+            key: (array.dtype, array.shape[1:]) for key, array in sample.items()
+        }
+        game = rk.Game(
+            rk.Rules.from_dict(json.loads(sample["rules"].item())), seed=int(sample["seed"][0])
+        )
+        first = sample["game"] == 0
+        for observation, action in zip(
+            sample["observation"][first], sample["action"][first], strict=True
+        ):
+            assert (game.observe(game.player) == observation).all()
+            game.act(action)
+        assert game.scores[sample["seat"][0]] == sample["score"][0]
+    assert rk.Record.load("games/game-01.json").replay().over
+
+
+def test_a_failing_bot_leaves_a_record_and_its_prints_stay_out_of_the_result(run):
+    Path("noisy_bot.py").write_text(
+        "import agents\n"
+        "class Noisy(agents.Bot):\n"
+        "    def choose(self, view, legal):\n"
+        "        print('thinking')\n"
+        "        return legal[-1] if view.pool_size > 70 else legal[99]\n"
+    )
+    status, out, err = run("noisy_bot:Noisy greedy --deals 2 --json")
+    assert (status, out) == (2, "")
+    path = re.search(r"Noisy raised IndexError at noisy_bot.py:5.* saved in (.*)\n", err)[1]
+    assert len(rk.Record.load(path).replay().position.pool) <= 70
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("greedy", "Missing argument"),
+        ("greedy horder", "hoarder"),
+        ("greedy greedy --deals many", "'--deals'"),
+        ("greedy greedy --deals 0", "deals must be"),
+        ("greedy greedy --rules sabre", "sabra"),
+        ("greedy greedy --set must_play", "RULE=VALUE"),
+        ("greedy greedy --set mustplay=true", "must_play"),
+        ("greedy greedy --json --csv", "choose one"),
+        ("greedy random --round-robin --export x.npz", "choose one"),
+        ("greedy greedy --export .", "already exists"),
+        ("greedy greedy --records no/where", "cannot write"),
+    ],
+)
+def test_bad_input_gets_one_line(run, line, message):
+    status, out, err = run(line)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err

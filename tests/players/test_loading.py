@@ -1,0 +1,109 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import agents
+import rummikub_env as rk
+
+BOT = """
+import numpy as np
+import agents
+
+class First(agents.Bot):
+    def choose(self, view, legal):
+        return legal[0]
+
+class Unfinished(agents.Bot):
+    pass
+
+class Forgetful(First):
+    def __init__(self, rules, seed):
+        pass
+
+class Stranger:
+    pass
+
+class Leaning(agents.Policy):
+    def act(self, observations, action_masks):
+        return action_masks.argmax(axis=1)
+
+    def explain(self, observations, action_masks):
+        weights = action_masks * np.arange(1.0, 57.0)
+        return weights / weights.sum(axis=1, keepdims=True), np.zeros(len(weights))
+"""
+
+
+@pytest.fixture(autouse=True)
+def users_folder(tmp_path, monkeypatch):
+    (tmp_path / "users_bot.py").write_text(BOT, encoding="utf-8-sig", newline="\r\n")
+    (tmp_path / "users_typo.py").write_text("def broken(:")
+    (tmp_path / "json.py").write_text(BOT)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    yield
+    sys.modules.pop("users_bot", None)
+
+
+@pytest.mark.parametrize("spec", ["users_bot:First", "users_bot.py:First", " ./users_bot.py:First"])
+def test_a_class_in_the_current_folder(spec):
+    agent = agents.load(spec, "modern")
+    assert (agent.name, agent.rules) == ("First", rk.Rules.preset("modern"))
+
+
+@pytest.mark.parametrize(
+    ("spec", "name"),
+    [
+        ("joker-saver", "joker-saver"),
+        ("search", "search:hoarder"),
+        ("search:counter", "search:counter"),
+        ("search@100:users_bot:First", "search@100:First"),
+    ],
+)
+def test_names(spec, name):
+    assert agents.load(spec).name == name
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("horder", "did you mean 'hoarder'"),
+        ("", "no agent, checkpoint or run"),
+        ("runs/none", "no agent, checkpoint or run is called 'runs/none'"),
+        (None, "expected an agent"),
+        ("users_bot.py", "name the agent's class too"),
+        ("missing.py:Bot", "no file missing.py"),
+        ("missing:Bot", "No module named 'missing'"),
+        ("users_typo:Bot", "SyntaxError"),
+        ("json.py:First", "another module is already called json"),
+        ("users_bot:Second", "has no class Second"),
+        ("users_bot:Stranger", "must be a subclass"),
+        ("users_bot:Unfinished", "choose"),
+        ("users_bot:Forgetful", "must call super"),
+        ("search@many", "number of rollouts"),
+        ("search@1", "rollouts must be"),
+        ("argmax:greedy", "needs a policy"),
+    ],
+)
+def test_a_bad_name_says_why(spec, message):
+    with pytest.raises(ValueError, match=message):
+        agents.load(spec)
+
+
+def test_an_agent_passes_through_if_its_rules_fit():
+    agent = agents.load("greedy", "sabra")
+    assert agents.load(agent, rk.Rules.preset("sabra", players=4)) is agent
+    with pytest.raises(ValueError, match="made for must_play=False"):
+        agents.load(agent, rk.Rules.preset("sabra", must_play=True))
+
+
+def test_argmax_plays_the_most_likely_action():
+    masks = np.zeros((1, 56), np.int8)
+    masks[0, [3, 40]] = 1
+    assert agents.load("argmax:users_bot:Leaning").act(masks, masks).tolist() == [40]
+
+
+def test_importing_agents_stays_light():
+    check = "import agents, sys; assert not {'torch', 'pandas'} & sys.modules.keys()"
+    subprocess.run([sys.executable, "-c", check], check=True, cwd=sys.prefix)

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from playing import SMALL, VARIANTS, steps_of, turn_of
+
+import agents
+import rummikub_env as rk
+from agents.search import agent as search_module
+from agents.search.rollouts import play_out
+
+RULES = rk.Rules.preset("sabra", **SMALL)
+
+
+def test_search_beats_its_base():
+    result = agents.evaluate("search@64", "hoarder", RULES, deals=30, tuning=True)
+    assert result.win_rate_ci[0] > 0.55
+
+
+@pytest.mark.parametrize("variant", ["american-options", "small-american", "must-play"])
+def test_search_plays_legally(variant):
+    agent = agents.load("search@64:random", VARIANTS[variant])
+    for step, actions in steps_of(agent, games=2, skip_forced=True):
+        assert step.action_mask[np.arange(2), actions][~step.done].all()
+
+
+def test_a_turn_keeps_to_its_budget_and_a_seed_to_its_games(monkeypatch):
+    spent = []
+
+    def counted(policy, observations, plans, worlds, *rest):
+        spent[-1] += sum(len(own) * count for own, count in zip(plans, worlds, strict=True))
+        return play_out(policy, observations, plans, worlds, *rest)
+
+    def played():
+        for seed in range(3):
+            spent.append(0)
+            for _, actions in steps_of(agents.load("search@100", RULES, seed), games=1):
+                yield actions[0]
+                spent.append(0)
+
+    monkeypatch.setattr(search_module, "play_out", counted)
+    assert list(played()) == list(played())
+    assert 75 < max(spent) <= 100 + 1  # The probe comes on top.
+
+
+def test_plans_meet_the_same_worlds():
+    step = rk.BatchEnv(1, RULES).reset()
+    plans = [[(rk.Action.DRAW,), (rk.Action.DRAW,)]]
+    (earned,) = play_out(agents.load("greedy", RULES), step.observation, plans, [20], 0, 1000)
+    assert (earned[0] == earned[1]).all()
+    assert earned.min() < 0 < earned.max()
+
+
+def test_far_from_the_end_the_base_decides():
+    position = {"table": ["k4 k5 k6"], "rack": "k3 k7 r1 r2 o9 b13 o1", "opened": True}
+    assert turn_of(agents.load("search:hoarder"), position) == "DRAW"
+    assert turn_of(agents.load("search:greedy"), position) == "k3 k7 END_TURN"
+
+
+def test_search_finds_the_play_that_wins_on_points():
+    rules = rk.Rules.preset("sabra", **SMALL | {"copies": 1, "jokers": 0, "rack_size": 3})
+    # The opponent will end with five low tiles worth 8, so at least two sevens must go.
+    position = {
+        "table": ["k3-6", "r3-6", "b3-6"],
+        "racks": ["k7 r7 b7 b1", 4],
+        "opened": True,
+    }
+    assert turn_of(agents.load("hoarder", rules), position) == "DRAW"
+    assert turn_of(agents.load("search", rules), position).count("7") >= 2
+
+
+def test_a_base_with_memory_is_refused():
+    base = agents.load("greedy")
+    base.needs_context = True
+    with pytest.raises(ValueError, match="search cannot use greedy"):
+        agents.Search(base=base)

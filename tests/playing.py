@@ -1,0 +1,45 @@
+"""For the tests of agents: rule sets to cover, games played out, and single turns in words."""
+
+import rummikub_env as rk
+
+SMALL = {"numbers": 7, "colours": 3, "jokers": 1, "rack_size": 6, "opening_points": 12}
+VARIANTS = {
+    "sabra": rk.Rules.preset("sabra"),
+    "modern": rk.Rules.preset("modern"),
+    "american": rk.Rules.preset("american"),
+    "sabra-4": rk.Rules.preset("sabra", players=4),
+    "modern-3": rk.Rules.preset("modern", players=3),
+    "american-4": rk.Rules.preset("american", players=4),
+    "must-play": rk.Rules.preset("sabra", must_play=True),
+    "after-opening": rk.Rules.preset("modern", play_after_opening=True),
+    "american-options": rk.Rules.preset("american", must_play=True, play_after_opening=True),
+    "small": rk.Rules.preset("sabra", **SMALL),
+    "small-american": rk.Rules.preset("american", players=3, **SMALL),
+}
+
+
+def steps_of(agent, games, **options):
+    """Each step of some games with the agent in all seats, and the actions that it chose."""
+    env = rk.BatchEnv(games, agent.rules, auto_reset=False, **options)
+    step = env.reset(seeds=range(games))
+    while not step.done.all():
+        actions = step.action_mask.argmax(axis=1)
+        live = ~step.done
+        actions[live] = agent.act(step.observation[live], step.action_mask[live])
+        yield step, actions
+        step = env.step(actions)
+
+
+def turn_of(agent, position):
+    """The agent's picks, sorted, and then its first other action: "k3 k7 END_TURN"."""
+    game = rk.Game(agent.rules, position=position)
+    picks = []
+    while True:
+        action = int(agent.act(game.observe(game.player)[None], game.action_mask()[None])[0])
+        game.act(action)
+        if action > rk.Action.JOKER:
+            break
+        picks.append(rk.Tile(action))
+    discarded = action - rk.Action.DISCARD
+    last = f"DISCARD {rk.Tile(discarded)}" if discarded >= 0 else rk.Action(action).name
+    return " ".join([*map(str, sorted(picks)), last])
