@@ -44,8 +44,9 @@ def _row_that_raises(
     """Put the rows to the agent one at a time, to find a game in which it fails alone."""
     for row in range(len(masks)):
         one = slice(row, row + 1)
+        alone = rk.Context(context.game[one], context.seat[one], context.new_game[one])
         try:
-            _call(agent, observations[one], masks[one], context._make(f[one] for f in context))
+            _call(agent, observations[one], masks[one], alone)
         except Exception:
             return row
     return None
