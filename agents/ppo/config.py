@@ -137,6 +137,14 @@ class Config(BaseModel):
         names = [value] if isinstance(value, str) else value
         return {str(name): 1 for name in names} if isinstance(names, list) else value
 
+    @field_validator("rule_options", "network_options")
+    @classmethod
+    def _1e3_does_for_a_count(cls, options: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        return {
+            key: int(value) if isinstance(value, float) and value.is_integer() else value
+            for key, value in options.items()
+        }
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if self.minutes is not None and self.steps is not None:

@@ -61,6 +61,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         text = data.decode(encoding)
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
+    if re.search(r"^\t+[^\s#]", text, re.MULTILINE) and re.search(r"^ +[^\s#]", text, re.MULTILINE):
+        raise ValueError(f"{path} indents some lines with tabs and others with spaces")
     # YAML forbids tabs for indenting, and takes a pasted no-break space for a letter.
     return _parse(text.replace("\xa0", " ").expandtabs(), str(path))
 

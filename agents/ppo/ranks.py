@@ -11,8 +11,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
@@ -81,7 +82,7 @@ def require_memory(config: Config, decision_bytes: int) -> None:
     stored = config.batch_size + 4 * config.num_games * max(config.players)
     # A minibatch is copied, and widened to floats for the first layer and its gradient.
     in_use = 9 * config.batch_size / config.num_minibatches
-    needed, have = share * (stored + in_use) * decision_bytes, psutil.virtual_memory().total
+    needed, have = share * (stored + in_use) * decision_bytes, _memory_bytes()
     if needed > have:
         raise ValueError(
             f"num_games x rollout_steps = {config.batch_size:,} decisions need at least "
@@ -147,10 +148,18 @@ def device_for(config: Config, local_rank: int) -> torch.device:
         return torch.device("cpu")
     if local_rank >= torch.cuda.device_count():
         raise ValueError(
-            f"device: each process needs a GPU of its own, and torch finds "
-            f"{torch.cuda.device_count()}; lower `processes` or use --device cpu"
+            f"device: torch finds {torch.cuda.device_count()} GPUs, and each process needs one; "
+            "use --device cpu, or fewer processes"
         )
     return torch.device("cuda", local_rank)
+
+
+def _memory_bytes() -> int:
+    """The machine's memory, or a container's limit if that is lower."""
+    total = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):  # no cgroup, or "max"
+        return min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return total
 
 
 def _uses_gpu(config: Config) -> bool:

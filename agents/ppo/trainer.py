@@ -42,7 +42,7 @@ class Trainer:
             load_weights(self.network, initial_policy(config)["weights"], "init_from")
         self.network.to(ranks.device).eval()
         self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
-        require_memory(config, self._decision_bytes())
+        require_memory(config, decision_bytes=self._rehearse())
 
         games = np.array_split(np.arange(config.num_games), ranks.size)[ranks.rank]
         self.play = SelfPlay(config, self.network, games, int(self._rng(_DEALS).integers(2**62)))
@@ -105,9 +105,13 @@ class Trainer:
         critic = {"critic_sees_state": True} if self.config.critic_sees_state else {}
         return self.config.network_options | critic
 
-    def _decision_bytes(self) -> int:
-        env = rk.BatchEnv(1, self.rules)
+    def _rehearse(self) -> int:
+        """Take one step, so that compiling is not charged to the budget. Returns its bytes."""
+        env, analyst = rk.BatchEnv(1, self.rules), rk.Analyst(self.rules)
         step = env.reset()
+        env.step(step.action_mask.argmax(1))
+        analyst.best_plays(step.observation)  # the baselines' two questions
+        analyst.unseen_could_go_out(step.observation)
         features = features_of(self.network, step.observation, step.action_mask)
         state_bytes = env.layout.state_size * self.config.critic_sees_state
         return features.nbytes + step.action_mask.nbytes + state_bytes

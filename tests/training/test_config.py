@@ -28,6 +28,10 @@ def test_an_empty_file_means_the_defaults(tmp_path, text):
     assert load(tmp_path, text) == ppo.Config()
 
 
+def test_options_take_counts_in_any_spelling(tmp_path):
+    assert load(tmp_path, "rule_options: {max_turns: 2e3}").game_rules().max_turns == 2000
+
+
 def test_tabs_indent(tmp_path):
     assert load(tmp_path, "opponents:\n\tgreedy:\t2\n").opponents == {"greedy": 2}
 
@@ -73,6 +77,7 @@ def test_interpolations_stay_text(tmp_path):
         ("seed: 1\nseed: 2", "line 2: found duplicate key seed"),
         ("seed: 1\nminutes: 1:30", "line 2: write 1:30 as a plain number"),
         ("seed: 010", "write 010 as a plain number"),
+        ("opponents:\n  self: 1\n\tpool: 1", "tabs and others with spaces"),
         ("seed=1", "key: value"),
         ("- seed", "key: value"),
         ("seed: !!python/object/apply:os.getpid []", "constructor"),
