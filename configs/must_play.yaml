@@ -4,3 +4,6 @@ rule_options: # any field of rummikub_env.Rules
   must_play: true
 players: 2
 minutes: 5
+# With no hoarding, luck decides most games: it takes this many to tell agents apart.
+eval_deals: 200
+final_deals: 2500
