@@ -50,3 +50,19 @@ class Analyst:
         answers = np.empty(len(rows), np.bool_)
         queries.unseen_go_out(codec.workspace(), codec.settings(self.rules), rows, answers)
         return answers
+
+    def small_plays(self, observations: Array, action_masks: Array) -> tuple[Array, Array]:
+        """How quickly each legal pick can be made into a play, and whether that is safe.
+
+        Returns two (n, 53) arrays. The first is 1 where the picks and the tile are a play, 2 or 3
+        where a numbered tile needs one or two of its neighbours (in its number, or within two
+        in its colour) for that, and 0 elsewhere. The second is true where `unseen_could_go_out` is false after one such
+        play of that size.
+        """
+        rows = checked_observations(observations, self.layout)
+        masks = np.require(action_masks, np.int8, ["C", "W"])
+        if masks.shape != (len(rows), self.rules.num_actions):
+            raise ValueError(f"expected a mask for each observation, not shape {masks.shape}")
+        sizes, safe = np.zeros((2, len(rows), KINDS), np.int8)
+        queries.small_plays(codec.workspace(), codec.settings(self.rules), rows, masks, sizes, safe)
+        return sizes, safe > 0

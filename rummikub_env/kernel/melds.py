@@ -93,7 +93,7 @@ def list_melds(out: MeldList, deck: Deck, core: Meld, tiles: int, jokers: int, l
 
 
 @kernel
-def _append(out: MeldList, meld: Meld) -> None:
+def append(out: MeldList, meld: Meld) -> None:
     put_meld(out.melds[out.count], meld)
     out.count += 1
 
@@ -115,14 +115,14 @@ def _list_runs(out: MeldList, deck: Deck, core: Meld, tiles: int, jokers: int, l
 @kernel
 def _list_stand_ins(out: MeldList, run: Meld, replaceable: int, jokers: int) -> None:
     """List a run, and then the same with jokers in place of tiles that are at hand."""
-    _append(out, run)
+    append(out, run)
     while jokers > 0 and replaceable:
         wild = run.wild | lowest(replaceable)
-        _append(out, Meld(run.faces, wild))
+        append(out, Meld(run.faces, wild))
         replaceable &= replaceable - 1
         others = replaceable if jokers > 1 else 0
         while others:
-            _append(out, Meld(run.faces, wild | lowest(others)))
+            append(out, Meld(run.faces, wild | lowest(others)))
             others &= others - 1
 
 
@@ -139,7 +139,7 @@ def _list_groups(
             members = real(core) | added
             wild = length - count_bits(members)
             if members and 0 <= wild - count_bits(core.wild) <= jokers:
-                _append(out, group_of(members, wild))
+                append(out, group_of(members, wild))
             added = (added - at_hand) & at_hand  # the next subset
             if not added:
                 break

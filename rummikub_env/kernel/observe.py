@@ -67,7 +67,7 @@ _HIDDEN_SIZE = HIDDEN.itemsize
 
 
 @kernel
-def write_bits(out: list[int], bits: int, amount: int) -> None:
+def write_bits(out: list[int] | Array, bits: int, amount: int) -> None:
     """Add `amount` at each bit. Most of a row stays zero, and only set bits cost time."""
     while bits:
         out[bit_index(bits)] += amount
@@ -148,9 +148,9 @@ def write_state(game: State, row: Array) -> None:
 @kernel
 def write_mask(game: State, row: Array) -> None:
     row[:] = 0
-    write_bits(row, game.actions, 1)  # type: ignore[arg-type]
+    write_bits(row, game.actions, 1)
     if len(row) == MAX_ACTIONS:
-        write_bits(row[DISCARD:], game.discardable, 1)  # type: ignore[arg-type]
+        write_bits(row[DISCARD:], game.discardable, 1)
 
 
 @kernel

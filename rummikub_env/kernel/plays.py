@@ -36,7 +36,7 @@ def _blank(case: Case, game: State) -> None:
     for slot in range(MAX_JOKERS):
         put_meld(case.locked[slot], Meld(0, 0))
         case.swappable[slot] = 0
-    case.freed = case.points = 0
+    case.freed = case.least_faces = case.points = 0
 
 
 @kernel

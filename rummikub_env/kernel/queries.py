@@ -14,9 +14,10 @@ from .observe import (
     write_observation,
     write_state,
 )
-from .plays import Workspace, best_tiles, is_play, lay, lay_sparingly, update_table
+from .plays import Workspace, best_tiles, is_play, lay_sparingly, update_table
+from .preview import find_small_plays, lets_out
 from .state import Settings, State, mover
-from .tiles import Tiles, get, plus, put
+from .tiles import KINDS, Tiles, get, plus, put, single
 
 
 @entry
@@ -65,11 +66,24 @@ def unseen_go_out(workspace: Array, rules: Array, observations: Array, answers: 
     work: Workspace = workspace[0]
     for row in range(len(observations)):
         game = _rebuild(work, rules[0], observations[row])
-        if game.picks.ones and is_play(work, game, get(game.picks)):
-            lay(work, game, get(game.picks))
-        unseen = read_counts(overlay(observations[row], OBSERVATION).unseen)
-        mover(game).opened = True
-        answers[row] = unseen.ones != 0 and is_play(work, game, unseen)
+        is_complete = game.picks.ones != 0 and is_play(work, game, get(game.picks))
+        laid = get(game.picks) if is_complete else single(0)
+        answers[row] = lets_out(work, game, laid, _unseen(observations[row]))
+
+
+@entry
+def small_plays(
+    workspace: Array, rules: Array, observations: Array, masks: Array, sizes: Array, safe: Array
+) -> None:
+    for row in range(len(observations)):
+        game = _rebuild(workspace[0], rules[0], observations[row])
+        able, unseen = read_counts(masks[row][:KINDS]).ones, _unseen(observations[row])
+        find_small_plays(workspace[0], game, able, unseen, sizes[row], safe[row])
+
+
+@kernel
+def _unseen(observation: Array) -> Tiles:
+    return read_counts(overlay(observation, OBSERVATION).unseen)
 
 
 @entry

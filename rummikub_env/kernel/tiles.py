@@ -148,6 +148,13 @@ def down(bits: int) -> int:
 
 
 @kernel
+def neighbours(tile: int) -> int:
+    """The other tiles that can share a meld of three with this numbered one."""
+    beside = up(tile) | down(tile)
+    return (beside | up(beside) | down(beside) | COLUMN << level_of(tile)) & ~tile
+
+
+@kernel
 def meldable(bits: int, jokers: int) -> int:
     """The numbered tiles that lie in some meld of three made of `bits` and so many jokers."""
     bits &= NUMBERED

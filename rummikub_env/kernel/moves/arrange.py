@@ -12,6 +12,7 @@ from ..melds import (
     SHORTEST,
     Meld,
     MeldList,
+    append,
     get_meld,
     list_melds,
     meld_tiles,
@@ -50,6 +51,8 @@ class Arranger:
     trial: Annotated[list[Meld], MAX_JOKERS]
     #: The answer of `settle_jokers`.
     locked: Annotated[list[Meld], MAX_JOKERS]
+    #: The melds of a table that are not there yet.
+    new: MeldList
     #: For each place of a table, whether its meld has been broken up.
     vacant: Annotated[list[Byte], MAX_MELDS]
 
@@ -158,7 +161,7 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
     Melds are kept where they can be. New ones are as long as can be, are worth `points` if they
     can be, and take the place of the broken meld that they share most with.
     """
-    rest = arranger.rest
+    rest, arranger.new.count = arranger.rest, 0
     for slot in range(MAX_JOKERS):
         arranger.trial[slot] = rest.locked[slot]
         put_meld(rest.locked[slot], Meld(0, 0))
@@ -167,7 +170,7 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
         arranger.vacant[place] = not meld.faces or not _keep(arranger, search, meld)
     for slot in range(MAX_JOKERS):
         if arranger.trial[slot].faces:
-            _place(arranger, table, get_meld(arranger.trial[slot]))
+            append(arranger.new, get_meld(arranger.trial[slot]))
     search.cases.stack[0] = rest
     search.cases.stack[0].points = points
     rest.points = points if points and has_play(search, 0) else 0
@@ -175,7 +178,8 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
         anchor = lowest(rest.picks.ones & NUMBERED)
         put(rest.picks, minus(rest.picks, single(anchor)))
         lengths = range(LANE, SHORTEST - 1, -1)
-        _place(arranger, table, _take_first(arranger, search, 0, Meld(anchor, 0), lengths))
+        append(arranger.new, _take_first(arranger, search, 0, Meld(anchor, 0), lengths))
+    _place_new(arranger, table)
     _close_gaps(arranger, table)
 
 
@@ -189,14 +193,21 @@ def _keep(arranger: Arranger, search: Search, meld: Meld) -> bool:
 
 
 @kernel
-def _place(arranger: Arranger, table: Table, meld: Meld) -> None:
-    chosen, most_shared = 0, -1
-    for place in range(MAX_MELDS):
-        shared = count_bits(table.melds[place].faces & meld.faces)
-        if arranger.vacant[place] and shared > most_shared:
-            chosen, most_shared = place, shared
-    put_meld(table.melds[chosen], meld)
-    arranger.vacant[chosen] = False
+def _place_new(arranger: Arranger, table: Table) -> None:
+    """Pair new melds with vacant places, the pair that shares most tiles first."""
+    new = arranger.new
+    while new.count:
+        chosen, target, most_shared = 0, 0, -1
+        for index in range(new.count):
+            for place in range(MAX_MELDS):
+                shared = count_bits(table.melds[place].faces & new.melds[index].faces)
+                if arranger.vacant[place] and shared > most_shared:
+                    chosen, target, most_shared = index, place, shared
+        table.melds[target] = new.melds[chosen]
+        arranger.vacant[target] = False
+        new.count -= 1
+        for index in range(chosen, new.count):
+            new.melds[index] = new.melds[index + 1]
 
 
 @kernel

@@ -109,9 +109,11 @@ def _push(best: Best, top: int, level: int, node: int, loss: int, option: int) -
 @kernel
 def _is_new(visits: Visits, node: int, loss: int) -> bool:
     """Remember a visit, unless an earlier one had as good a node for as small a loss."""
-    for place in range(visits.count - 1, -1, -1):
-        if node & ~visits.nodes[place] == 0 and visits.losses[place] <= loss:
-            return False
+    hits = 0  # counted to the end, which lets the processor compare several visits at once
+    for place in range(visits.count):
+        hits += (node & ~visits.nodes[place] == 0) & (visits.losses[place] <= loss)
+    if hits:
+        return False
     visits.count = min(visits.count + 1, _MEMORY)
     visits.nodes[visits.count - 1], visits.losses[visits.count - 1] = node, loss
     return True

@@ -22,6 +22,8 @@ class Case:
     swappable: Annotated[list[int], MAX_JOKERS]
     #: Swapped jokers that still need their new meld. Until then they count as `table` tiles.
     freed: int
+    #: Freed jokers are alike, so their melds are chosen in one order only: `faces` from here up.
+    least_faces: int
     #: What the melds still to be made must be worth, in an opening.
     points: int
     #: What a search can still hope for here: a set of tiles, or a score.

@@ -85,18 +85,18 @@ def _remember(memory: Nodes, node: int) -> None:
 
 @kernel
 def _within_any(node: int, memory: Nodes) -> bool:
-    for place in range(memory.count):  # noqa: SIM110 (Numba has no generator expressions)
-        if node & ~memory.nodes[place] == 0:
-            return True
-    return False
+    hits = 0  # counted to the end, which lets the processor compare several nodes at once
+    for place in range(memory.count):
+        hits += node & ~memory.nodes[place] == 0
+    return hits > 0
 
 
 @kernel
 def _contains_any(node: int, memory: Nodes) -> bool:
-    for place in range(memory.count):  # noqa: SIM110
-        if memory.nodes[place] & ~node == 0:
-            return True
-    return False
+    hits = 0
+    for place in range(memory.count):
+        hits += memory.nodes[place] & ~node == 0
+    return hits > 0
 
 
 @kernel

@@ -129,13 +129,13 @@ def _split_new_meld(cases: Cases, top: int) -> int:
     list_melds(listed, cases.parent.deck, Meld(0, 0), rack.ones, 1 + copies(rack, JOKER), SHORTEST)
     for place in range(listed.count):
         meld = get_meld(listed.melds[place])
-        if meld.wild:
+        if meld.wild and meld.faces >= cases.parent.least_faces:
             child = _child(cases, top)
             top += 1
             take_from_rack(child, minus(meld_tiles(meld), single(JOKER_BIT)))
             put(child.table, minus(child.table, single(JOKER_BIT)))
             lock(child.locked, meld)
-            child.freed -= 1
+            child.freed, child.least_faces = child.freed - 1, meld.faces
     return top
 
 

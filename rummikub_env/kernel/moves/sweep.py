@@ -20,7 +20,9 @@ from ..tiles import (
     lane_of,
     level_of,
     levels,
+    minus,
     put,
+    size,
     up,
 )
 from .case import Case
@@ -28,6 +30,7 @@ from .menus import (
     COSTS,
     EXACT,
     THREE_COLOURS,
+    Menu,
     Menus,
     counts_at,
     find_menu,
@@ -101,7 +104,9 @@ def _has_room(case: Case, low: Tiles, high: Tiles, owed: int) -> bool:
     for meld in case.locked:
         if meld.faces:
             bound &= ~(lane_of(meld.faces) if is_run(meld) else COLUMN << level_of(meld.faces))
-    return count_bits(levels(bound) * column_of(case.deck, 0) & ~high.ones) >= owed
+    column = column_of(case.deck, 0)
+    places = Tiles(levels(bound) * column, levels(bound & low.twos) * column)
+    return size(minus(places, high)) >= owed
 
 
 @kernel
@@ -142,9 +147,8 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
         for later in range(jokers + 1):
             packed = successors(mirror(ahead[level + 1][later]))
             for cost in range(jokers + 1 - later):
-                sets = select(packed, menu.loosest[cost])
-                if every_colour_lives(sets):
-                    ahead[level][later + cost] |= sets
+                if every_colour_lives(select(packed, menu.loosest[cost])):
+                    ahead[level][later + cost] |= _merged(sweep.store, menu, cost, packed)
         sets = 0
         for left in range(jokers + 1):
             sets |= ahead[level][left]
@@ -155,6 +159,15 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
         if not sets:
             return False
     return True
+
+
+@kernel
+def _merged(store: Menus, menu: Menu, cost: int, packed: int) -> int:
+    merged = 0
+    for option in store.options[menu.bounds[cost] : menu.bounds[cost + 1]]:
+        sets = select(packed, option)
+        merged |= sets if every_colour_lives(sets) else 0
+    return merged
 
 
 @kernel
