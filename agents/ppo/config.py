@@ -44,6 +44,8 @@ class Config(BaseModel):
     rule_options: dict[str, JsonValue] = {}
     players: Annotated[list[Annotated[Whole, Field(ge=2, le=4)]], Field(min_length=1)] = [2]
     reward: Literal["win", "score"] = "win"
+    late_starts: Share = 0.0
+    late_pool: Count = 12
 
     # The budget: one of the two, or DEFAULT_MINUTES. A step is one decision of the learner.
     minutes: Positive | None = None
@@ -51,7 +53,7 @@ class Config(BaseModel):
     seed: Whole = 0
 
     # The network
-    network: str = "mlp"
+    network: str = "tiles"
     network_options: dict[str, JsonValue] = {}
     critic_sees_state: bool = False
     init_from: str | None = None

@@ -11,7 +11,7 @@ from torch import nn
 from agents.loading import import_class
 from rummikub_env import Rules
 
-NETWORKS = {"mlp": "agents.ppo.mlp:MLP"}
+NETWORKS = {"tiles": "agents.ppo.network:TileNetwork", "mlp": "agents.ppo.mlp:MLP"}
 TRUST_VARIABLE = "RUMMIKUB_TRUST_NETWORK"
 _trusted: set[str] = set()
 

@@ -61,8 +61,8 @@ class SelfPlay:
             actions = self._choose(rng, watch)
             with watch.timing("environment"):
                 self.step = self.env.step(actions)
-            if len(self.step.ended):
-                self._end_games(self.step.ended, finished, rng)
+                if len(self.step.ended):
+                    self._end_games(self.step.ended, finished, rng)
             idle_steps = idle_steps + 1 if self.rollout.size == size else 0
             if idle_steps > _MAX_IDLE_STEPS:
                 raise ValueError("rule_options: these rules leave the learner nothing to decide")
@@ -139,6 +139,27 @@ class SelfPlay:
             finished[f"return_against/{self.league.labels[opponent]}"].append(reward)
         self.occupants[games] = self.league.seat(self.players[games], rng)
         self._has_acted[games] = False
+        if self.config.late_starts:
+            self._start_late(games[rng.random(len(games)) < self.config.late_starts], rng)
+
+    def _start_late(self, games: Indices, rng: np.random.Generator) -> None:
+        """Restart these games as if everyone had drawn until the pool was nearly gone."""
+        rules, positions = self.env.rules, []
+        for players in self.players[games].tolist():
+            spare = len(rules.tiles) - players * rules.rack_size - rules.discards
+            drawn = spare - int(rng.integers(min(self.config.late_pool, spare)) + 1)
+            mover = int(rng.integers(players))
+            draws = [(drawn + (seat - mover) % players) // players for seat in range(players)]
+            positions.append(
+                {
+                    "racks": [rules.rack_size + count for count in draws],
+                    "opened": (rng.random(players) < 0.5).tolist(),
+                    "player": mover,
+                    "must_take": rules.discards,
+                }
+            )
+        if positions:
+            self.step = self.env.reset(positions=positions, where=games)
 
     def state_dict(self) -> dict[str, Any]:
         """The games under way, in a form that a checkpoint can hold."""
