@@ -56,8 +56,8 @@ class Analyst:
 
         Returns two (n, 53) arrays. The first is 1 where the picks and the tile are a play, 2 or 3
         where a numbered tile needs one or two of its neighbours (in its number, or within two
-        in its colour) for that, and 0 elsewhere. The second is true where `unseen_could_go_out` is false after one such
-        play of that size.
+        in its colour) for that, and 0 elsewhere. The second is true where, after one such
+        play of that size, `unseen_could_go_out` is false.
         """
         rows = checked_observations(observations, self.layout)
         masks = np.require(action_masks, np.int8, ["C", "W"])

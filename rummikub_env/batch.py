@@ -105,7 +105,7 @@ class BatchEnv:
     @property
     def players(self) -> Array:
         """The number of seats in each game."""
-        return self._games["rules"]["players"].copy()  # type: ignore[no-any-return]
+        return self._games["rules"]["players"].copy()
 
     @property
     def seeds(self) -> Array:

@@ -25,12 +25,12 @@ Short = Annotated[int, np.int16]
 Index = Annotated[int, np.int32]
 
 # Kernels allocate nothing, so reference counting would only cost time.
-_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """Let compiled code call this function."""
-    return cast(Function, register_jitable(pipeline_class=PIPELINE, **_OPTIONS)(function))
+    return register_jitable(pipeline_class=PIPELINE, **_OPTIONS)(function)
 
 
 def entry(function: Function) -> Function:
@@ -73,7 +73,7 @@ class _CompileNotice(event.Listener):
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CompileNotice())  # type: ignore[no-untyped-call]
 
 
 def dtype_of(hint: Any) -> np.dtype[Any]:
@@ -115,9 +115,10 @@ def _bit_index(_context: Any, bits: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+_intrinsic: Any = intrinsic  # its own annotations describe the generator, not the call
 #: A contiguous row of bytes, seen as a record of the given dtype.
-overlay: Callable[[Array, np.dtype[Any]], Any] = intrinsic(_overlay)
+overlay: Callable[[Array, np.dtype[Any]], Any] = _intrinsic(_overlay)
 #: How many bits are set.
-count_bits: Callable[[int], int] = intrinsic(_count_bits)
+count_bits: Callable[[int], int] = _intrinsic(_count_bits)
 #: The index of the lowest bit that is set.
-bit_index: Callable[[int], int] = intrinsic(_bit_index)
+bit_index: Callable[[int], int] = _intrinsic(_bit_index)

@@ -1,9 +1,10 @@
 """The exact action mask."""
 
 from .jit import bit_index, count_bits, kernel
+from .moves.reach import ANY_PLAY
 from .plays import Workspace, is_play, next_tiles, winning_discard
 from .state import DISCARD, DRAW, END_TURN, GO_OUT, TAKE_DISCARD, TAKE_TRUMP, State, mover
-from .tiles import JOKER_BIT, NUMBERED, Tiles, get, lowest, minus, single
+from .tiles import JOKER_BIT, NUMBERED, Tiles, get, lowest, minus, only, put, single, size
 from .trump import plan_trump_win
 
 PICKS = NUMBERED | JOKER_BIT
@@ -42,7 +43,9 @@ def _refresh_play(work: Workspace, game: State, after_pick: bool) -> None:
     rules, seat = game.rules, mover(game)
     picks, spare = get(game.picks), minus(seat.rack, game.picks)
     able = spare.ones & (game.actions if after_pick else PICKS)
-    if not (after_pick and game.rack_is_play):
+    if not picks.ones:
+        able = _first_picks(work, game)
+    elif not (after_pick and game.rack_is_play):
         able = next_tiles(work, game, picks, spare, able)
     if not after_pick:
         game.rack_is_play = able == spare.ones and is_play(work, game, get(seat.rack))
@@ -63,6 +66,23 @@ def _refresh_play(work: Workspace, game: State, after_pick: bool) -> None:
             game.actions |= 1 << END_TURN
     elif complete or may_rest:
         game.actions |= 1 << (END_TURN if complete or game.just_opened else DRAW)
+
+
+@kernel
+def _first_picks(work: Workspace, game: State) -> int:
+    """The playable tiles. If a draw is all that changed, each new play holds the tile drawn."""
+    seat = mover(game)
+    rack, drawn = get(seat.rack), minus(seat.rack, seat.known_rack)
+    if seat.known_rack.ones and size(drawn) == 1 and size(rack) == size(seat.known_rack) + 1:
+        wanted = rack.ones & ~seat.known_playable & ~drawn.ones
+        if drawn.ones & ~seat.known_playable:
+            wanted |= ANY_PLAY
+        found = next_tiles(work, game, only(rack, drawn.ones), only(rack, ~drawn.ones), wanted)
+        seat.known_playable |= found & PICKS | (drawn.ones if found else 0)
+    else:
+        seat.known_playable = next_tiles(work, game, single(0), rack, rack.ones)
+    put(seat.known_rack, rack)
+    return seat.known_playable
 
 
 @kernel

@@ -3,7 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from .jit import bit_index, count_bits, kernel
-from .tiles import COLUMN, LANE, Tiles, joker_tiles, level_of, lowest, plus, single
+from .tiles import COLUMN, LANE, Tiles, joker_tiles, lane_of, level_of, lowest, plus, single
 
 SHORTEST = 3
 #: A longer run splits in two, so a search for melds can stop here.
@@ -57,6 +57,13 @@ def meld_tiles(meld: Meld) -> Tiles:
 @kernel
 def is_run(meld: Meld) -> bool:
     return meld.faces & meld.faces >> 1 != 0
+
+
+@kernel
+def is_meld(meld: Meld) -> bool:
+    unbroken = (meld.faces + lowest(meld.faces)) & meld.faces == 0
+    shape = lane_of(meld.faces) if is_run(meld) and unbroken else COLUMN << level_of(meld.faces)
+    return count_bits(meld.faces) >= SHORTEST and meld.faces & ~shape == 0
 
 
 @kernel

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from .deal import clear
-from .jit import Array, Byte, bit_index, dtype_of, kernel, overlay
-from .melds import Meld
+from .jit import Array, Byte, bit_index, count_bits, dtype_of, kernel, overlay
+from .melds import Meld, is_meld
 from .state import (
     DISCARD,
     MAX_ACTIONS,
@@ -14,7 +14,19 @@ from .state import (
     set_table,
     whole_table,
 )
-from .tiles import JOKER, KINDS, MAX_JOKERS, MAX_TILES, Tiles, minus, plus, put, single, size
+from .tiles import (
+    JOKER,
+    KINDS,
+    MAX_JOKERS,
+    MAX_TILES,
+    Tiles,
+    copies,
+    minus,
+    plus,
+    put,
+    single,
+    size,
+)
 
 #: The most that a byte of an observation holds.
 MOST = 127
@@ -156,7 +168,10 @@ def write_mask(game: State, row: Array) -> None:
 @kernel
 def _read_meld(faces: list[int]) -> Meld:
     shown = read_counts(faces)
-    return Meld(shown.ones, shown.twos)
+    meld = Meld(shown.ones, shown.twos)
+    if meld.faces and not (meld.wild and is_meld(meld)):
+        raise ValueError("an observation's `locked` must hold melds with a joker")
+    return meld
 
 
 @kernel
@@ -168,6 +183,9 @@ def read_observation(game: State, row: Array) -> None:
     put(game.seats[0].rack, read_counts(seen.rack))
     put(game.picks, read_counts(seen.picks))
     set_table(game, read_counts(seen.table), _read_meld(seen.locked[0]), _read_meld(seen.locked[1]))
+    in_locks = count_bits(game.locked[0].wild) + count_bits(game.locked[1].wild)
+    if in_locks + copies(game.table, JOKER) + copies(game.seats[0].rack, JOKER) > MAX_JOKERS:
+        raise ValueError("an observation's table and rack hold more than two jokers")
     for place in range(game.rules.players):
         seat = game.seats[place]
         put(seat.laid, read_counts(seen.laid[place]))

@@ -8,9 +8,22 @@ from .moves.arrange import Arranger, Table, rearrange, settle_jokers
 from .moves.best import worth
 from .moves.case import Case, lock
 from .moves.search import Search, best_play, has_play, playable
-from .moves.split import replacements
+from .moves.split import replacements, swap_is_open
 from .state import State, move_to_table, mover
-from .tiles import JOKER_BIT, MAX_JOKERS, Tiles, get, lowest, minus, only, plus, put, single, size
+from .tiles import (
+    JOKER_BIT,
+    LANE_BITS,
+    MAX_JOKERS,
+    Tiles,
+    get,
+    lowest,
+    minus,
+    only,
+    plus,
+    put,
+    single,
+    size,
+)
 
 
 class Workspace:
@@ -37,6 +50,7 @@ def _blank(case: Case, game: State) -> None:
         put_meld(case.locked[slot], Meld(0, 0))
         case.swappable[slot] = 0
     case.freed = case.least_faces = case.points = 0
+    case.joker_levels = LANE_BITS
 
 
 @kernel
@@ -121,7 +135,7 @@ def lay(work: Workspace, game: State, tiles: Tiles) -> None:
     opened = mover(game).opened
     for slot in range(MAX_JOKERS):
         work.locked[slot] = game.locked[slot]
-    if game.rules.locked_jokers and (tiles.ones & JOKER_BIT or (opened and game.locked[0].faces)):
+    if game.rules.locked_jokers and _may_change_locks(work, game, tiles):
         pose(work, game, tiles, single(0))
         settle_jokers(work.arranger, work.search, work.base)
         for slot in range(MAX_JOKERS):
@@ -131,6 +145,22 @@ def lay(work: Workspace, game: State, tiles: Tiles) -> None:
             elif settled.faces:
                 lock(work.locked, settled)
     move_to_table(game, tiles, work.locked)
+
+
+@kernel
+def _may_change_locks(work: Workspace, game: State, tiles: Tiles) -> bool:
+    """False for the usual play, which lays no joker and needs nothing of the locked melds."""
+    if tiles.ones & JOKER_BIT:
+        return True
+    if not mover(game).opened or not game.locked[0].faces:
+        return False
+    pose(work, game, tiles, single(0))
+    case = work.search.cases.stack[work.base]
+    if swap_is_open(case):
+        return True
+    for meld in case.locked:
+        put_meld(meld, Meld(0, 0))
+    return not has_play(work.search, work.base)
 
 
 @kernel

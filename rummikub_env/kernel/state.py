@@ -48,6 +48,9 @@ class Seat:
     laid: Tiles
     #: Discards that it took and, for all that others know, still holds.
     taken: Tiles
+    #: A rack that it has held on the table as it lies now, if any, and that rack's playable tiles.
+    known_rack: Tiles
+    known_playable: int
     drawn: Short
     last_laid: Short
     last_drawn: Short
@@ -117,6 +120,8 @@ def set_table(game: State, tiles: Tiles, first: Meld, second: Meld) -> None:
     put_meld(game.locked[0], first)
     put_meld(game.locked[1], second)
     put(game.table, minus(tiles, locked_tiles(game.locked)))
+    for seat in range(MAX_PLAYERS):
+        put(game.seats[seat].known_rack, Tiles(0, 0))
 
 
 @kernel

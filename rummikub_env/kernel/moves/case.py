@@ -24,6 +24,8 @@ class Case:
     freed: int
     #: Freed jokers are alike, so their melds are chosen in one order only: `faces` from here up.
     least_faces: int
+    #: The levels at which the next freed joker is worth trying.
+    joker_levels: int
     #: What the melds still to be made must be worth, in an opening.
     points: int
     #: What a search can still hope for here: a set of tiles, or a score.

@@ -98,7 +98,7 @@ def find_menu(store: Menus, kind: int, low: int, high: int) -> int:
         store.menu_count += 1
         store.places[key] = store.menu_count
         _build(store, store.menus[store.menu_count], kind, low, high)
-    return store.places[key]
+    return int(store.places[key])
 
 
 @kernel

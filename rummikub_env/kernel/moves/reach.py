@@ -23,7 +23,7 @@ from ..tiles import (
 from .case import Case, available, needed
 from .menus import MOST_OPTIONS, counts_at, find_menu
 from .runs import every_colour_lives, select
-from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, unfold
+from .sweep import LEVELS, Sweep, has_room, jokers_left, prepare, spend, unfold
 
 #: Asked for beside tiles: is there any play at all?
 ANY_PLAY = JOKER_BIT << 1
@@ -58,13 +58,16 @@ def reachable(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
         return 0
     implied = wanted & (case.extra.ones | ANY_PLAY)
     open_tiles = wanted & ~implied & case.spare.ones & (fitting | JOKER_BIT)
+    with_joker = plus(low, single(JOKER_BIT))
+    if open_tiles & JOKER_BIT and has_room(case, with_joker, high, copies(with_joker, JOKER)):
+        implied, open_tiles = implied | JOKER_BIT, open_tiles & NUMBERED
     found = 0
     if (implied or open_tiles & NUMBERED) and prepare(sweep, case, low, high, 0):
         _forget(reach, sweep)
         found = _playable(reach, sweep, open_tiles & NUMBERED)
         if found or (implied and _walk_finishes(reach, sweep)):
             found |= implied
-    if open_tiles & JOKER_BIT and prepare(sweep, case, plus(low, single(JOKER_BIT)), high, 0):
+    if open_tiles & JOKER_BIT and prepare(sweep, case, with_joker, high, 0):
         _forget(reach, sweep)
         if _walk_finishes(reach, sweep):
             found |= JOKER_BIT
@@ -105,7 +108,9 @@ def _push_children(reach: Reach, sweep: Sweep, top: int, level: int, node: int, 
     packed, menu, left = unfold(sweep, level, node), sweep.store.menus[place], jokers_left(node)
     for cost in range(left, -1, -1):
         ahead, jokers = sweep.ahead[level + 1][left - cost], spend(node, cost)
-        for option in range(menu.bounds[cost], menu.bounds[cost + 1] if ahead else 0):
+        if not every_colour_lives(select(packed, menu.loosest[cost]) & ahead):
+            continue
+        for option in range(menu.bounds[cost], menu.bounds[cost + 1]):
             sets = select(packed, sweep.store.options[option]) & ahead
             reach.stack_levels[top], reach.stack_nodes[top] = level + 1, sets | jokers
             top += every_colour_lives(sets)

@@ -42,7 +42,11 @@ _SUCCESSORS = tuple(
 )
 _EMPTIED = tuple(_bits([(0, short), (0, long)]) for short, long in _STATES)
 _FILLED = tuple(_bits(product(_ANY, [long])) * (short == 0) for short, long in _STATES)
-_MIRRORED = tuple(_bits([tuple(-slot % 3 for slot in state)]) for state in _STATES)
+#: Read downwards, a run of one tile completes a run of two, so these states change places.
+# The first two lie one bit apart, and the others two.
+_ONE, _TWO, _ONE_ONE, _TWO_TWO = (
+    COLUMN * _bits([pair]) for pair in ((0, 1), (0, 2), (1, 1), (2, 2))
+)
 _SETS = COLUMN * TAKES[2]
 
 
@@ -89,4 +93,6 @@ def leave_locked_run(sets: int, lane: int) -> int:
 @kernel
 def mirror(sets: int) -> int:
     """Runs read downwards, as the states they complete: one tile above needs two below."""
-    return _image(sets, _MIRRORED)
+    kept = sets & ~(_ONE | _TWO | _ONE_ONE | _TWO_TWO)
+    singles = (sets & _ONE) << 1 | (sets & _TWO) >> 1
+    return kept | singles | (sets & _ONE_ONE) << 2 | (sets & _TWO_TWO) >> 2

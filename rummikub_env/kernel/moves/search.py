@@ -4,12 +4,12 @@ Each search starts from the case at `base` of the stack, uses it up, and leaves 
 """
 
 from ..jit import kernel
-from ..tiles import Tiles, only, plus, put, single
+from ..tiles import JOKER, Tiles, copies, lowest, only, plus, put, single
 from .best import Best, most_worth, worth
-from .case import Case, surely_worth
+from .case import Case, available, needed, surely_worth
 from .reach import ANY_PLAY, Reach, reachable
 from .split import Cases, falls_short, is_plain, split, swap_is_open
-from .sweep import Sweep
+from .sweep import Sweep, joker_levels
 
 
 class Search:
@@ -32,6 +32,7 @@ def playable(search: Search, base: int, wanted: int) -> int:
         if is_plain(case):
             found |= case.hope
         elif case.hope:
+            _confine_last_joker(search, case, case.hope)
             top = split(search.cases, top)
     return found
 
@@ -51,6 +52,21 @@ def _narrow(search: Search, case: Case, hope: int) -> int:
 
 
 @kernel
+def _confine_last_joker(search: Search, case: Case, hope: int) -> None:
+    """With one joker left to place, its meld need only be tried where it can help a hope."""
+    low, high = needed(case), available(case)
+    if not case.freed or swap_is_open(case) or copies(high, JOKER) > 1:
+        return
+    if hope & (ANY_PLAY | case.extra.ones):
+        case.joker_levels = joker_levels(search.sweep, case, low, high)
+        return
+    case.joker_levels = 0
+    while hope:
+        case.joker_levels |= joker_levels(search.sweep, case, plus(low, single(lowest(hope))), high)
+        hope &= hope - 1
+
+
+@kernel
 def best_play(search: Search, base: int, by_points: bool, to_beat: int) -> Tiles:
     """The tiles that the best legal play lays beyond the picks; none unless it beats `to_beat`."""
     stack, best = search.cases.stack, search.best
@@ -66,6 +82,7 @@ def best_play(search: Search, base: int, by_points: bool, to_beat: int) -> Tiles
             if case.hope > to_beat and is_legal:
                 result, to_beat = plus(case.extra, best.tiles), case.hope
         if case.hope > to_beat:
+            _confine_last_joker(search, case, ANY_PLAY)
             top = split(search.cases, top)
     return result
 

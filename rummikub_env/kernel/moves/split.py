@@ -27,6 +27,7 @@ from ..tiles import (
     NUMBERED,
     copies,
     highest_numbered,
+    levels,
     lowest,
     meldable,
     minus,
@@ -125,11 +126,12 @@ def _split_swap(cases: Cases, top: int) -> int:
 @kernel
 def _split_new_meld(cases: Cases, top: int) -> int:
     """A freed joker makes a meld with two rack tiles, which is locked at once."""
-    rack, listed = rack_of(cases.parent), cases.melds
-    list_melds(listed, cases.parent.deck, Meld(0, 0), rack.ones, 1 + copies(rack, JOKER), SHORTEST)
+    parent, listed = cases.parent, cases.melds
+    rack = rack_of(parent)
+    list_melds(listed, parent.deck, Meld(0, 0), rack.ones, 1 + copies(rack, JOKER), SHORTEST)
     for place in range(listed.count):
         meld = get_meld(listed.melds[place])
-        if meld.wild and meld.faces >= cases.parent.least_faces:
+        if levels(meld.wild) & parent.joker_levels and meld.faces >= parent.least_faces:
             child = _child(cases, top)
             top += 1
             take_from_rack(child, minus(meld_tiles(meld), single(JOKER_BIT)))

@@ -77,7 +77,7 @@ def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bo
     put(sweep.low, low)
     put(sweep.high, high)
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
-    exact = not _has_room(case, low, high, owed)
+    exact = not has_room(case, low, high, owed)
     flags |= (EXACT if exact else 0) | (THREE_COLOURS if case.deck.colours < COLOURS else 0)
     for level in range(sweep.numbers):
         sweep.kinds[level] = flags
@@ -92,7 +92,7 @@ def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bo
 
 
 @kernel
-def _has_room(case: Case, low: Tiles, high: Tiles, owed: int) -> bool:
+def has_room(case: Case, low: Tiles, high: Tiles, owed: int) -> bool:
     """Whether every table has room for the jokers that must be laid, so that none need counting.
 
     A free run always has. Without one, the tiles that no locked meld can take lie in groups, and
@@ -147,8 +147,7 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
         for later in range(jokers + 1):
             packed = successors(mirror(ahead[level + 1][later]))
             for cost in range(jokers + 1 - later):
-                if every_colour_lives(select(packed, menu.loosest[cost])):
-                    ahead[level][later + cost] |= _merged(sweep.store, menu, cost, packed)
+                ahead[level][later + cost] |= _merged(sweep.store, menu, cost, packed)
         sets = 0
         for left in range(jokers + 1):
             sets |= ahead[level][left]
@@ -162,11 +161,28 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
 
 
 @kernel
+def joker_levels(sweep: Sweep, case: Case, low: Tiles, high: Tiles) -> int:
+    """The levels at which the only joker might lie: all below and all above must do without it."""
+    if not prepare(sweep, case, low, high, 0):
+        return 0
+    found, sets = 0, CLOSED
+    for level in range(sweep.numbers):
+        packed, menu = unfold(sweep, level, sets), sweep.store.menus[sweep.places[level]]
+        sets = _merged(sweep.store, menu, 0, packed)
+        with_joker = sets | _merged(sweep.store, menu, 1, packed)
+        found |= every_colour_lives(with_joker & sweep.ahead[level + 1][0]) << level
+    return found
+
+
+@kernel
 def _merged(store: Menus, menu: Menu, cost: int, packed: int) -> int:
-    merged = 0
-    for option in store.options[menu.bounds[cost] : menu.bounds[cost + 1]]:
-        sets = select(packed, option)
+    """The union of the children by options of one cost. It stops once it can grow no more."""
+    merged, most = 0, select(packed, menu.loosest[cost])
+    place = menu.bounds[cost] if every_colour_lives(most) else menu.bounds[cost + 1]
+    while merged != most and place < menu.bounds[cost + 1]:
+        sets = select(packed, store.options[place])
         merged |= sets if every_colour_lives(sets) else 0
+        place += 1
     return merged
 
 
