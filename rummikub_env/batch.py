@@ -1,6 +1,7 @@
 """Many games, stepped in one compiled call."""
 
 import os
+import secrets
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -36,6 +37,7 @@ class Step:
         rewards, scores: By absolute seat, zero except where a game just ended.
         terminated, truncated: A game just ended by the rules, or at `max_turns`.
         done: A game is over and was not reset.
+        illegal: The action was masked, and so forfeited the game or cost the penalty.
         turns: Turns played so far, or in all where a game just ended.
         ending: An `Ending`, which is not `NONE` where a game just ended.
         ended: The indices of the games that just ended.
@@ -50,6 +52,7 @@ class Step:
     terminated: Array
     truncated: Array
     done: Array
+    illegal: Array
     scores: Array
     turns: Array
     ending: Array
@@ -65,7 +68,7 @@ class BatchEnv:
         num_games: How many.
         rules: A `Rules` or a preset's name.
         players: A count in place of that of `rules`, or one for each game.
-        seed: Decides every game's deals.
+        seed: Decides every game's deals; None for a random one.
         threads: How many share a step.
         reward: `"win"` or `"score"`.
         illegal: What a masked action does: `"raise"`, `"forfeit"` or `"penalty"`.
@@ -78,7 +81,7 @@ class BatchEnv:
         num_games: int,
         rules: Rules | str = "sabra",
         players: int | Sequence[int] | Array | None = None,
-        seed: int = 0,
+        seed: int | None = 0,
         threads: int = 1,
         reward: str = "win",
         illegal: str = "raise",
@@ -100,6 +103,8 @@ class BatchEnv:
         self._games["rules"]["players"] = counts
         self._finished = np.zeros_like(self._games)
         self._is_dealt = False
+        self._seats = self.players
+        seed = secrets.randbits(64) if seed is None else seed
         advance.seed_games(self._games, stepping.checked_seed(seed))
 
     @property
@@ -140,10 +145,11 @@ class BatchEnv:
             games = fresh[rows]
         elif self._is_dealt:
             advance.next_seeds(games)
+        games["rules"]["players"] = self._seats[rows]  # `set_states` may have changed them
         if positions is not None:
             for place, spec in enumerate(_one_each("positions", positions, len(rows))):
                 deal = int(games["seed"][place])
-                position = Position.from_spec(spec, self._rules_of(rows[place]), deal % 2**64)
+                position = Position.from_spec(spec, self._rules_of(games[place]), deal % 2**64)
                 games[place] = codec.encode_position(position, deal)[0]
         return self._put(games, rows, advance.DEAL if positions is None else advance.REFRESH)
 
@@ -174,6 +180,8 @@ class BatchEnv:
     def observe(self, seats: ArrayLike) -> Array:
         """Each game as seen from one seat, or from a seat of its own."""
         self._require_dealt()
+        if np.shape(seats) not in ((), (self.num_games,)):
+            raise ValueError(f"give one seat, or one for each of the {self.num_games} games")
         chosen = np.broadcast_to(seats, self.num_games)
         if chosen.dtype.kind not in "iu" or ((chosen < 0) | (chosen >= self.players)).any():
             raise ValueError("a seat must be a whole number below its game's number of players")
@@ -190,7 +198,7 @@ class BatchEnv:
         row = whole_number("game", game, 0, self.num_games - 1)
         games, table = self._games[row : row + 1], codec.encode_table(())
         advance.arrange_table(codec.workspace(), games, table, False)
-        return codec.decode_position(games[0], self._rules_of(row), codec.decode_table(table))
+        return codec.decode_position(games[0], self._rules_of(games[0]), codec.decode_table(table))
 
     def get_states(self) -> Array:
         """A copy of every game, for `set_states`: index or repeat it, but do not store it."""
@@ -209,6 +217,8 @@ class BatchEnv:
         rules["players"] = self.rules.players
         if not (fits & (rules == codec.settings(self.rules))).all():
             raise ValueError("the states are of games with other rules or more players")
+        if self._options["auto_reset"] and states["ending"].any():
+            raise ValueError("a finished game can only be set with auto_reset off")
         return self._put(states, rows, np.where(states["ending"], advance.WAIT, advance.REFRESH))
 
     def sample_states(self, observations: Array, seed: int = 0) -> Array:
@@ -226,8 +236,11 @@ class BatchEnv:
         if not self._is_dealt:
             raise RuntimeError("call reset() first")
 
-    def _rules_of(self, row: int) -> Rules:
-        return Rules.of(self.rules, players=int(self._games["rules"]["players"][row]))
+    def _rules_of(self, game: Any) -> Rules:
+        players = int(game["rules"]["players"])
+        return (
+            self.rules if players == self.rules.players else Rules.of(self.rules, players=players)
+        )
 
     def _rows(self, where: ArrayLike | None) -> Array:
         rows = np.arange(self.num_games) if where is None else np.asarray(where)
@@ -236,6 +249,8 @@ class BatchEnv:
         whole = rows.ndim == 1 and (rows.dtype.kind in "iu" or not rows.size)
         if not whole or ((rows < 0) | (rows >= self.num_games)).any():
             raise ValueError(f"where must list indices of games, from 0 to {self.num_games - 1}")
+        if where is not None and len(np.unique(rows)) < len(rows):
+            raise ValueError("where lists a game twice")
         return rows.astype(np.int64)
 
     def _commands(self, rows: Array, given: Array | int) -> Array:
@@ -268,6 +283,7 @@ class BatchEnv:
             terminated=(ending != 0) & ~truncated,
             truncated=truncated,
             done=reports["done"].copy(),
+            illegal=reports["was_illegal"].copy(),
             scores=reports["scores"][:, :seats].copy(),
             turns=reports["turns"].copy(),
             ending=ending,

@@ -107,4 +107,7 @@ def checked_observations(observations: Array, layout: Layout) -> Array:
     array = np.asarray(observations)
     if array.ndim != 2 or array.shape[1] != layout.size:
         raise ValueError(f"expected observations of shape (n, {layout.size}), not {array.shape}")
-    return np.require(array, np.int8, ["C", "W"])
+    rows = np.require(array, np.int8, ["C", "W"])
+    if array.dtype != np.int8 and (rows != array).any():
+        raise ValueError("observations hold whole numbers up to 127; give them unscaled")
+    return rows

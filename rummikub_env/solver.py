@@ -42,7 +42,7 @@ def solve(
     """
     rules = Rules.of(rules)
     melds, held = parse_table(table, rules), parse_tiles(rack, rules)
-    picked = parse_tiles(picks, rules) if picks != () else ()
+    picked = parse_tiles(picks, rules)
     rules.require_in_set([*tiles_on(melds), *held])
     if any(picked.count(tile) > held.count(tile) for tile in picked):
         raise ValueError(f"the picks {format_tiles(picked)} are not all in the rack")

@@ -40,7 +40,8 @@ def _rebuild(work: Workspace, rules: Settings, observation: Array) -> State:
     """The viewer's game, as if it were to move."""
     work.seen.rules = rules
     read_observation(work.seen, observation)
-    work.seen.player = 0
+    if work.seen.player:
+        work.seen.player, work.seen.just_opened = 0, False
     return work.seen
 
 

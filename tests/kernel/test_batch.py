@@ -92,6 +92,7 @@ def test_an_illegal_action_can_forfeit_or_cost_three_tiles():
     step = ends_with(position, Action.END_TURN, illegal="forfeit")
     assert step.ending[0] == Ending.FORFEIT and step.rewards.tolist() == [[-1, 1]]
     step = ends_with(position, Action.END_TURN, illegal="penalty")
+    assert step.illegal[0] and not ends_with(position, Action.DRAW, illegal="penalty").illegal[0]
     assert step.player[0] == 1 and rk.Layout().view(step.observation).rack_size[0, 1] == 4
 
 
@@ -163,3 +164,38 @@ def test_the_analyst_refuses_what_is_no_observation():
         analyst.layout.view(observation).locked[0, 0, 0, :4] = locked
         with pytest.raises(ValueError, match=message):
             analyst.best_plays(observation)
+
+
+def test_set_states_leaves_no_lasting_mark():
+    pairs = rk.BatchEnv(1, auto_reset=False, illegal="forfeit")
+    pairs.reset()
+    batch = rk.BatchEnv(1, players=4)
+    batch.set_states(pairs.get_states())
+    assert batch.players.tolist() == [2]
+    assert (batch.reset(seed=0).observation == rk.BatchEnv(1, players=4).reset().observation).all()
+    pairs.step([Action.END_TURN])
+    with pytest.raises(ValueError, match="auto_reset off"):
+        batch.set_states(pairs.get_states())
+
+
+def test_ambiguous_arguments_are_refused():
+    batch = rk.BatchEnv(2, seed=None)
+    step = batch.reset()
+    with pytest.raises(ValueError, match="twice"):
+        batch.step([Action.DRAW] * 2, where=[0, 0])
+    with pytest.raises(ValueError, match="one seat"):
+        batch.observe([0, 1, 0])
+    with pytest.raises(ValueError, match="unscaled"):
+        batch.sample_states(step.observation / batch.layout.high)
+
+
+def test_solve_takes_arrays_of_tiles():
+    assert rk.solve([], np.array([0, 1, 2, 20]), picks=np.array([0, 1])).tiles == (0, 1, 2)
+
+
+def test_an_idle_seat_is_analysed_as_at_the_start_of_its_turn():
+    rules = rk.Rules(play_after_opening=True)
+    batch = rk.BatchEnv(1, rules)
+    batch.reset(positions=[{"racks": ["k1", "r9"], "opened": True, "just_opened": True}])
+    mask = rk.Analyst(rules).action_masks(batch.observe(1))
+    assert np.flatnonzero(mask).tolist() == [Action.DRAW]

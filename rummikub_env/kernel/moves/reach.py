@@ -2,7 +2,8 @@
 
 A tile can be laid if a walk reaches its number, lays it there and goes on to the end. One search
 finds the nodes that are reached and another whether a node can finish. Both remember their nodes,
-so that all tiles share the work, and the search stops as soon as every tile is settled.
+so that all tiles share the work, and the search stops as soon as every tile is settled. If it drags
+on, each tile still in doubt gets a walk of its own, whose look-ahead knows that it must be laid.
 """
 
 from typing import Annotated
@@ -23,11 +24,13 @@ from ..tiles import (
 from .case import Case, available, needed
 from .menus import MOST_OPTIONS, counts_at, find_menu
 from .runs import every_colour_lives, select
-from .sweep import LEVELS, Sweep, has_room, jokers_left, prepare, spend, unfold
+from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spend, unfold
 
 #: Asked for beside tiles: is there any play at all?
 ANY_PLAY = JOKER_BIT << 1
 
+#: Nodes opened before a search changes to a method that is slower as a rule but never very slow.
+_PATIENCE_FOR_TILES, _PATIENCE_FOR_WALK, _ENDLESS = 300, 40, 1 << 62
 #: A full memory forgets its newest node, which costs time and changes no answer.
 _MEMORY = 1024
 #: Each of the two searches keeps at most one menu's children for each level.
@@ -40,6 +43,8 @@ class Nodes:
 
 
 class Reach:
+    #: How many more nodes may be opened. At zero a search gives up, and its "no" means nothing.
+    patience: int
     reached: Annotated[list[Nodes], LEVELS]
     #: Nodes that cannot finish (and those being tried), and nodes that can.
     dead: Annotated[list[Nodes], LEVELS]
@@ -61,21 +66,27 @@ def reachable(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
     with_joker = plus(low, single(JOKER_BIT))
     if open_tiles & JOKER_BIT and has_room(case, with_joker, high, copies(with_joker, JOKER)):
         implied, open_tiles = implied | JOKER_BIT, open_tiles & NUMBERED
-    found = 0
+    found, doubtful = 0, open_tiles & JOKER_BIT
     if (implied or open_tiles & NUMBERED) and prepare(sweep, case, low, high, 0):
-        _forget(reach, sweep)
+        _forget(reach, sweep, _PATIENCE_FOR_TILES)
         found = _playable(reach, sweep, open_tiles & NUMBERED)
-        if found or (implied and _walk_finishes(reach, sweep)):
+        if reach.patience <= 0:
+            doubtful = open_tiles & ~found
+        if found or ((implied or doubtful) and _walk_finishes(reach, sweep)):
             found |= implied
-    if open_tiles & JOKER_BIT and prepare(sweep, case, with_joker, high, 0):
-        _forget(reach, sweep)
-        if _walk_finishes(reach, sweep):
-            found |= JOKER_BIT
+        else:
+            return 0
+    while doubtful:
+        tile = lowest(doubtful)
+        doubtful ^= tile
+        if prepare(sweep, case, plus(low, single(tile)), high, 0) and _walk_finishes(reach, sweep):
+            found |= tile
     return found
 
 
 @kernel
-def _forget(reach: Reach, sweep: Sweep) -> None:
+def _forget(reach: Reach, sweep: Sweep, patience: int) -> None:
+    reach.patience = patience
     for level in range(sweep.numbers + 1):
         reach.reached[level].count = reach.dead[level].count = reach.alive[level].count = 0
 
@@ -87,11 +98,22 @@ def _remember(memory: Nodes, node: int) -> None:
 
 
 @kernel
-def _within_any(node: int, memory: Nodes) -> bool:
-    hits = 0  # counted to the end, which lets the processor compare several nodes at once
+def _supersede(memory: Nodes, node: int) -> None:
+    """Remember a node in place of all that it contains."""
+    kept = 0
     for place in range(memory.count):
-        hits += node & ~memory.nodes[place] == 0
-    return hits > 0
+        memory.nodes[kept] = memory.nodes[place]
+        kept += memory.nodes[place] & ~node != 0
+    memory.count = kept
+    _remember(memory, node)
+
+
+@kernel
+def _within_any(node: int, memory: Nodes) -> bool:
+    for place in range(memory.count - 1, -1, -1):  # the newest are the likeliest
+        if node & ~memory.nodes[place] == 0:
+            return True
+    return False
 
 
 @kernel
@@ -106,6 +128,7 @@ def _contains_any(node: int, memory: Nodes) -> bool:
 def _push_children(reach: Reach, sweep: Sweep, top: int, level: int, node: int, place: int) -> int:
     """Stack the children that the look-ahead allows, those that save jokers uppermost."""
     packed, menu, left = unfold(sweep, level, node), sweep.store.menus[place], jokers_left(node)
+    reach.patience -= 1
     for cost in range(left, -1, -1):
         ahead, jokers = sweep.ahead[level + 1][left - cost], spend(node, cost)
         if not every_colour_lives(select(packed, menu.loosest[cost]) & ahead):
@@ -119,6 +142,26 @@ def _push_children(reach: Reach, sweep: Sweep, top: int, level: int, node: int, 
 
 @kernel
 def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
+    """Try the direct way first. If that drags on, something late in the walk is probably amiss.
+
+    So then each end of the walk is tried, shortest first, from the best node that it could start
+    with. What fails from there fails from any node, and the jokers that it needs are kept for it.
+    """
+    _forget(reach, sweep, _PATIENCE_FOR_WALK)
+    finishes = _finishes(reach, sweep, 0, 0, sweep.start, sweep.places[0])
+    if finishes or reach.patience > 0:
+        return finishes
+    _forget(reach, sweep, _ENDLESS)
+    kept = 0
+    for level in range(sweep.numbers - 1, 0, -1):
+        while not _finishes(
+            reach, sweep, 0, level, best_node(sweep, level, kept), sweep.places[level]
+        ):
+            kept += 1
+            if kept > jokers_left(sweep.start):
+                return False
+        for left in range(kept):
+            sweep.ahead[level][left] = 0
     return _finishes(reach, sweep, 0, 0, sweep.start, sweep.places[0])
 
 
@@ -126,7 +169,7 @@ def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
 def _finishes(reach: Reach, sweep: Sweep, base: int, first: int, node: int, place: int) -> bool:
     """Whether a walk finishes that leaves `node` by the menu at `place`."""
     top = _push_children(reach, sweep, base, first, node, place)
-    while top > base:
+    while top > base and reach.patience > 0:
         top -= 1
         level, node = reach.stack_levels[top], reach.stack_nodes[top]
         at_end = level == sweep.numbers
@@ -138,7 +181,7 @@ def _finishes(reach: Reach, sweep: Sweep, base: int, first: int, node: int, plac
                 _remember(reach.alive[passed], tried.nodes[tried.count])
             return True
         if not at_end and not _within_any(node, reach.dead[level]):
-            _remember(reach.dead[level], node)
+            _supersede(reach.dead[level], node)
             top = _push_children(reach, sweep, top, level, node, sweep.places[level])
     return False
 
@@ -148,14 +191,14 @@ def _playable(reach: Reach, sweep: Sweep, wanted: int) -> int:
     unsettled = wanted
     reach.stack_levels[0], reach.stack_nodes[0] = 0, sweep.start
     top = 1
-    while top and unsettled:
+    while top and unsettled and reach.patience > 0:
         top -= 1
         level, node = reach.stack_levels[top], reach.stack_nodes[top]
         if not levels(unsettled) >> level:
             continue
         if _within_any(node, reach.reached[level]) or _within_any(node, reach.dead[level]):
             continue
-        _remember(reach.reached[level], node)
+        _supersede(reach.reached[level], node)
         unsettled &= ~_playable_here(reach, sweep, top, level, node, unsettled)
         if levels(unsettled) >> level + 1:
             top = _push_children(reach, sweep, top, level, node, sweep.places[level])

@@ -195,6 +195,12 @@ def unfold(sweep: Sweep, level: int, node: int) -> int:
 
 
 @kernel
+def best_node(sweep: Sweep, level: int, left: int) -> int:
+    """A node that contains all those of this level with at most so many jokers left."""
+    return sweep.ahead[level][left] | (2 << left) - 1 << JOKER
+
+
+@kernel
 def jokers_left(node: int) -> int:
     counts = node >> JOKER
     return int(counts >= 0b10) + int(counts >= 0b100)
