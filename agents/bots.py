@@ -72,6 +72,14 @@ class Turn:
         laid = list(rk.parse_tiles(tiles, self._tactics.rules))
         return self._goes_out(laid) or self._after(laid) is not None
 
+    def unseen_could_go_out(self, tiles: TilesLike = ()) -> bool:
+        """Whether a rack of all the unseen tiles could go out after this play, or as things lie."""
+        laid = list(rk.parse_tiles(tiles, self._tactics.rules))
+        after = self._after(laid) if laid else self
+        if after is None:
+            raise ValueError(f"{' '.join(map(str, laid))} is not a legal play")
+        return bool(self._tactics.analyst.unseen_could_go_out(after._observations)[0])
+
     def _goes_out(self, tiles: list[rk.Tile]) -> bool:
         return self.can_go_out and sorted(tiles) == self.rack
 

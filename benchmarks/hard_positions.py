@@ -10,6 +10,7 @@ from rummikub_env.rulebook.melds import tiles_on
 from rummikub_env.rulebook.tiles import JOKER, format_tiles
 
 T = TypeVar("T")
+ANY_RACK = len(rk.Rules().tiles)
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Puzzle:
     rack: tuple[rk.Tile, ...] = ()
     opened: bool = True
     picks: tuple[rk.Tile, ...] = ()
+    largest_rack: int = ANY_RACK
 
     def spec(self) -> dict[str, Any]:
         return {
@@ -39,12 +41,14 @@ class Puzzle:
         # The other rack, the pool and a trump need a tile each.
         spare = self.spare()
         enough = min(spare.values()) >= 0 and spare.total() >= 2 + self.rules.discards
-        return enough and bool(self.rack) and not Counter(self.picks) - Counter(self.rack)
+        fits = 0 < len(self.rack) <= self.largest_rack
+        return enough and fits and not Counter(self.picks) - Counter(self.rack)
 
 
-def random_puzzle(rules: rk.Rules, rng: random.Random) -> Puzzle:
+def random_puzzle(rules: rk.Rules, rng: random.Random, largest_rack: int) -> Puzzle:
     """A table of any size with a rack of 14 to 70 tiles, and most often both jokers in play."""
-    puzzle = Puzzle(rules, rack=(rng.choice(rules.tiles),), opened=rng.random() < 0.75)
+    rack, opened = (rng.choice(rules.tiles),), rng.random() < 0.75
+    puzzle = Puzzle(rules, rack=rack, opened=opened, largest_rack=largest_rack)
     changes = [
         *[_add_meld] * rng.randrange(40),
         *rng.choices([_joker_into_rack, _joker_onto_table], k=rules.jokers),

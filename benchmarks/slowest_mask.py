@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import rummikub_env as rk
-from benchmarks.hard_positions import Puzzle, neighbour, random_puzzle
+from benchmarks.hard_positions import ANY_RACK, Puzzle, neighbour, random_puzzle
 from benchmarks.measure import Figure, Settings, median_of, seconds
 from benchmarks.peers import rummikub_solver_seconds
 from rummikub_env.rulebook.tiles import format_tiles
@@ -24,15 +24,15 @@ class Timed(NamedTuple):
 
 
 class Climber:
-    def __init__(self, rules: rk.Rules, seed: int) -> None:
+    def __init__(self, rules: rk.Rules, seed: int, largest_rack: int) -> None:
         self.tried = 0
-        self._rules = rules
+        self._rules, self._largest_rack = rules, largest_rack
         self._rng = random.Random(seed)
         self._batch = rk.BatchEnv(1, rules)
         self._analyst = rk.Analyst(rules)
 
     def search(self, duration: float) -> Timed:
-        self.time(random_puzzle(self._rules, self._rng))  # Loads the kernel.
+        self.time(self._start())  # Loads the kernel.
         deadline = time.process_time() + duration
         summits = [self._climb(deadline)]
         while time.process_time() < deadline:
@@ -40,8 +40,11 @@ class Climber:
         # Timed afresh, since a maximum of many timings is also a maximum of their noise.
         return _slowest(self.time(summit.puzzle, repeats=15) for summit in summits)
 
+    def _start(self) -> Puzzle:
+        return random_puzzle(self._rules, self._rng, self._largest_rack)
+
     def _climb(self, deadline: float) -> Timed:
-        best = _slowest(self.time(random_puzzle(self._rules, self._rng), 3) for _ in range(STARTS))
+        best = _slowest(self.time(self._start(), 3) for _ in range(STARTS))
         failures = 0
         while failures < PATIENCE and time.process_time() < deadline:
             candidate = self.time(neighbour(best.puzzle, self._rng))
@@ -76,11 +79,13 @@ def _slowest(timings: Iterator[Timed]) -> Timed:
 
 
 def slowest_mask(settings: Settings) -> Iterator[Figure]:
-    for name in ("sabra", "modern", "american"):
-        climber = Climber(rk.Rules.of(name), settings.seed)
+    # Under american only penalties take a rack past 15 tiles, so that size has a row of its own.
+    searches = [("sabra", ANY_RACK), ("modern", ANY_RACK), ("american", 15), ("american", ANY_RACK)]
+    for name, largest_rack in searches:
+        climber = Climber(rk.Rules.of(name), settings.seed, largest_rack)
         elapsed, puzzle = climber.search(settings.search_seconds)
         yield Figure(
-            f"Slowest mask found, {name}",
+            f"Slowest mask, {name}, racks up to {largest_rack}",
             elapsed / rummikub_solver_seconds(settings),
             "rummikub-solver solves",
             at_most=4,

@@ -7,3 +7,4 @@ minutes: 5
 # With no hoarding, luck decides most games: it takes this many to tell agents apart.
 eval_deals: 200
 final_deals: 2500
+late_starts: 0 # racks stay small, so games seldom reach the end of the pool

@@ -44,7 +44,7 @@ class Config(BaseModel):
     rule_options: dict[str, JsonValue] = {}
     players: Annotated[list[Annotated[Whole, Field(ge=2, le=4)]], Field(min_length=1)] = [2]
     reward: Literal["win", "score"] = "win"
-    late_starts: Share = 0.0
+    late_starts: Share = 0.6
     late_pool: Count = 12
 
     # The budget: one of the two, or DEFAULT_MINUTES. A step is one decision of the learner.
@@ -59,22 +59,22 @@ class Config(BaseModel):
     init_from: str | None = None
 
     # Whom the learner meets, by weight
-    opponents: dict[str, Amount] = {SELF: 2, "greedy": 1, "hoarder": 1}
+    opponents: dict[str, Amount] = {SELF: 4, "greedy": 1, "hoarder": 1}
     mixed_tables: bool = False
     pool_size: Annotated[Count, Field(le=1000)] = 8
     snapshot_every: Count = 20
 
     # PPO
-    num_games: Count = 1024
+    num_games: Count = 512
     rollout_steps: Count = 16
-    update_epochs: Count = 2
+    update_epochs: Count = 3
     num_minibatches: Count = 8
-    learning_rate: Positive = 1e-3
+    learning_rate: Positive = 3e-3
     final_learning_rate: Amount = 1e-4
-    ent_coef: Amount = 0.02
-    final_ent_coef: Amount = 0.01
-    gae_lambda: Share = 0.95
-    gae_lambda_within_turn: Share = 1.0
+    ent_coef: Amount = 0.006
+    final_ent_coef: Amount = 0.001
+    gae_lambda: Share = 0.9
+    gae_lambda_within_turn: Share = 0.9
     clip_coef: Positive = 0.2
     vf_coef: Amount = 0.5
     max_grad_norm: Positive = 0.5
@@ -82,8 +82,8 @@ class Config(BaseModel):
 
     # Evaluation: `evaluations` times on tuning deals, and once at the end on reserved ones
     eval_opponents: list[str] = ["random", "greedy", "joker-saver", "hoarder", "counter"]
-    evaluations: Whole = 10
-    eval_deals: Annotated[Count, Field(le=1_000_000)] = 50
+    evaluations: Whole = 8
+    eval_deals: Annotated[Count, Field(le=1_000_000)] = 30
     final_deals: Annotated[Whole, Field(le=1_000_000)] = 500
 
     # The machine

@@ -47,13 +47,16 @@ class Features:
         spare, playable = rack - picks, masks[:, :KINDS]
         endgame = view.pool_size <= ENDGAME_POOL
         best = self._best_play(observations, masks, endgame)
-        sizes, safe, exposed = self._look_ahead(observations, masks, endgame)
+        # Only with one rival are the unseen tiles close to being a rack.
+        duel = endgame & (view.seated[:, 2] == 0)
+        sizes, safe, exposed = self._look_ahead(observations, masks, duel)
 
+        # A stray is an unseen tile that no meld holds without a joker: it keeps a rival in.
         theirs = unseen + table + picks
         their_partners = partners(theirs)
         their_strays = unseen * (completions(theirs, theirs) == 0)
         their_strays[:, -1] = 0
-        loose = rack - np.maximum(best, picks)
+        loose = rack - np.maximum(best, picks)  # what the best play would leave
         outs = completions(loose, unseen)
         facts = [
             playable,  # the network reads these two back
@@ -78,7 +81,7 @@ class Features:
             partners(their_strays),
             partners(their_strays * (their_partners > 0)),
         ]
-        totals = [
+        totals: list[Any] = [
             *self._clock(view),
             *self._race(view, spare, unseen, loose),
             *(masks[:, action] for action in (rk.Action.END_TURN, rk.Action.DRAW)),
@@ -96,7 +99,7 @@ class Features:
             (safe * VALUES).max(axis=1) / 13,
         ]
         if self.rules.discards:
-            more_facts, more_totals = self._discards(observations, masks, loose)
+            more_facts, more_totals = self._discards(observations, masks)
             return facts + more_facts, totals + more_totals
         return facts, totals
 
@@ -112,12 +115,12 @@ class Features:
         return best
 
     def _look_ahead(
-        self, observations: Counts, masks: Counts, endgame: Counts
+        self, observations: Counts, masks: Counts, duel: Counts
     ) -> tuple[Counts, Counts, Counts]:
         """`Analyst.small_plays`, and whether the unseen tiles could go out as things stand."""
         sizes, safe = np.zeros((len(masks), KINDS), np.int8), np.zeros((len(masks), KINDS), bool)
         exposed = np.zeros(len(masks), bool)
-        rows = np.flatnonzero(endgame)
+        rows = np.flatnonzero(duel)
         sizes[rows], safe[rows] = self.analyst.small_plays(observations[rows], masks[rows])
         exposed[rows] = self.analyst.unseen_could_go_out(observations[rows])
         return sizes, safe, exposed
@@ -160,9 +163,7 @@ class Features:
             best_lead / 32,
         ]
 
-    def _discards(
-        self, observations: Counts, masks: Counts, loose: Counts
-    ) -> tuple[list[Counts], list[Counts]]:
+    def _discards(self, observations: Counts, masks: Counts) -> tuple[list[Counts], list[Counts]]:
         """The rack's own melds, and what the tile on offer would add to them."""
         layout = self.analyst.layout
         view = layout.view(observations)
@@ -192,7 +193,7 @@ class Features:
             wanted_next,
             offer,
         ]
-        totals = [
+        totals: list[Any] = [
             view.must_take,
             masks[:, rk.Action.TAKE_DISCARD],
             masks[:, rk.Action.DISCARD :].any(axis=1),

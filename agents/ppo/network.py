@@ -55,7 +55,7 @@ class TileNetwork(nn.Module):
         return self.describe(observations, action_masks)
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        facts, totals = features.split([self.describe.tile_facts * KINDS, self.describe.totals], 1)
+        facts, totals = features.tensor_split([self.describe.tile_facts * KINDS], 1)
         facts = facts.unflatten(1, (KINDS, -1))
         playable, held = facts[:, :, 0], facts[:, :, 1]
         # Only tiles that an action can name are embedded, which is most of the network's speed.
@@ -67,7 +67,7 @@ class TileNetwork(nn.Module):
 
         def shares(scorer: nn.Linear, allowed: Tensor) -> Tensor:
             """Log-probabilities among the allowed tiles."""
-            scores = (scorer(hidden).index_select(0, rows) * embedded).sum(1)
+            scores: Tensor = (scorer(hidden).index_select(0, rows) * embedded).sum(1)
             by_tile = scores.new_zeros(allowed.shape).index_put((rows, tiles), scores)
             return by_tile.masked_fill(allowed == 0, -1e4).log_softmax(1)
 

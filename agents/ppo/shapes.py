@@ -28,7 +28,7 @@ _NEIGHBOURS[_FIRST, _TILE] = _NEIGHBOURS[_SECOND, _TILE] = 1
 
 def partners(tiles: NDArray[Any]) -> NDArray[np.int8]:
     """For each tile, how many kinds among `tiles` could share a meld of three with it, up to 3."""
-    return np.minimum((tiles > 0).astype(np.float32) @ _NEIGHBOURS, 3).astype(np.int8)
+    return np.asarray(np.minimum((tiles > 0).astype(np.float32) @ _NEIGHBOURS, 3), np.int8)
 
 
 def completions(held: NDArray[Any], others: NDArray[Any]) -> NDArray[np.int8]:
@@ -36,4 +36,4 @@ def completions(held: NDArray[Any], others: NDArray[Any]) -> NDArray[np.int8]:
     # Tiles along the first axis, so that the look-ups copy whole rows.
     has, more = np.ascontiguousarray((held > 0).T), np.ascontiguousarray(others.T)
     ways = np.maximum(has[_FIRST] * more[_SECOND], has[_SECOND] * more[_FIRST])
-    return (ways.T.astype(np.float32) @ _OWNER).astype(np.int8)
+    return np.asarray(ways.T.astype(np.float32) @ _OWNER, np.int8)

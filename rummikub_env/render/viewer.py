@@ -58,9 +58,15 @@ def pixels(
     return _after(previous, seat).pixels(position)
 
 
-def html(position: Position, seat: int | None = None, *, status: str = "") -> str:
+def html(
+    position: Position,
+    seat: int | None = None,
+    previous: Position | None = None,
+    *,
+    status: str = "",
+) -> str:
     """`position` as an `<img>` element, which a notebook's styles cannot reach into."""
-    source = b64encode(Viewer(seat).svg(position, status).encode()).decode()
+    source = b64encode(_after(previous, seat).svg(position, status).encode()).decode()
     description = escape(text(position, seat, status=status))
     return f'<img src="data:image/svg+xml;base64,{source}" alt="{description}">'
 
