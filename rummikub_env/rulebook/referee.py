@@ -1,17 +1,18 @@
 """Judges an explicit table by the rule book, and says in a player's words what is wrong with it.
 
-The referee never looks for a play, and so checks the kernel independently. Each function returns
-the fault it finds, or None.
+The referee shares no search with the kernel, and so checks it independently. Each ruling is the
+fault that it finds, or None.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 from rummikub_env.rulebook.locks import judge_locks
-from rummikub_env.rulebook.melds import Meld, tiles_on, without
+from rummikub_env.rulebook.melds import Meld, every_meld, tiles_on, without
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.rulebook.tiles import Tile, format_tiles
+from rummikub_env.rulebook.tiles import JOKER, Tile, format_tiles
 
 
 def judge_turn(
@@ -29,7 +30,11 @@ def judge_turn(
     rack = [*position.rack, position.trump] if trump and position.trump else list(position.rack)
     if _shapes(rules, table) != _shapes(rules, position.table):
         opened = position.opened[position.player]
-        if fault := judge_play(rules, position.table, rack, opened, table):
+        if trump and rules.play_after_opening and not opened:
+            fault = _judge_two_plays(rules, position.table, rack, table)
+        else:
+            fault = judge_play(rules, position.table, rack, opened, table)
+        if fault:
             return fault
     elif not position.just_opened:
         if not rules.discards:
@@ -84,6 +89,53 @@ def _judge_opening(rules: Rules, before: Sequence[Meld], after: Sequence[Meld]) 
     if points < rules.opening_points:
         return f"an opening needs {rules.opening_points} points, and this one has {points}"
     return None
+
+
+def _judge_two_plays(
+    rules: Rules, before: Sequence[Meld], rack: Sequence[Tile], after: Sequence[Meld]
+) -> str | None:
+    """A win with the trump is one move, so the opening within it is not shown: any may serve."""
+    if fault := judge_play(rules, before, rack, True, after):
+        return fault
+    laid = without(tiles_on(after), tiles_on(before))
+    for opening in _openings(rules, laid, _melds_within(rules, laid)):
+        between = [*before, *opening]
+        if _shapes(rules, between) == _shapes(rules, after):
+            return None
+        objection = judge_play(rules, between, without(laid, tiles_on(opening)), True, after)
+        if not objection:
+            return None
+        fault = fault or f"after the opening {', '.join(map(str, opening))}: {objection}"
+    return fault or f"{format_tiles(laid)} hold no opening of {rules.opening_points} points"
+
+
+def _melds_within(rules: Rules, tiles: Sequence[Tile]) -> list[Meld]:
+    """Every meld that can be made of these tiles, the likeliest to serve as an opening first."""
+    melds = [
+        Meld(tuple(JOKER if face in wild else face for face in faces), faces)
+        for faces in sorted(every_meld(rules.numbers, rules.colours))
+        for jokers in range(tiles.count(JOKER) + 1)
+        for wild in combinations(faces, jokers)
+        if all(face in wild or face in tiles for face in faces)
+    ]
+    return sorted(melds, key=lambda meld: (meld.has_joker, -meld.points))
+
+
+def _openings(
+    rules: Rules, tiles: Sequence[Tile], melds: Sequence[Meld], chosen: tuple[Meld, ...] = ()
+) -> Iterator[tuple[Meld, ...]]:
+    """The openings that add some of `melds` to `chosen`, out of `tiles`.
+
+    Each stops at the threshold, since further melds can as well be part of the second play.
+    """
+    short = rules.opening_points - sum(meld.points for meld in chosen)
+    if chosen and short <= 0:
+        yield chosen
+    elif sum(tile.number or rules.numbers for tile in tiles) >= short:
+        fitting = [meld for meld in melds if not without(meld.tiles, tiles)]
+        for index, meld in enumerate(fitting):
+            rest = without(tiles, meld.tiles)
+            yield from _openings(rules, rest, fitting[index:], (*chosen, meld))
 
 
 def _shape(rules: Rules, meld: Meld) -> tuple[Tile, ...]:

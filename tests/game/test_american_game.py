@@ -73,3 +73,45 @@ def test_an_opening_of_its_own_comes_before_the_discard():
     game.play("b1-3, r6-8")
     assert game.player == 0
     assert str(game.play("b1-4, r6-8", "k1")) == "player_0 lays r6 r7 r8 b4 and discards k1"
+
+
+def unopened(rack, play_after_opening=True, table="k1-3", **spec):
+    options = {"play_after_opening": play_after_opening}
+    return american(rack, options, opened=False, table=table, must_take=True, **spec)
+
+
+@pytest.mark.parametrize(
+    ("rack", "table"),
+    [
+        ("r7 r8 k4 b1", "k1-4, r7-9"),
+        ("r7 r8 b1", "k1-3, r7-9"),
+        ("r7 r8 k7 b7 r10 b1", "k1-3, k7 r7 b7, r8-10"),
+        ("r7 r8 r1 o1 k4 b1", "k1 r1 o1, k2-4, r7-9"),
+        ("r7 j k4 b1", "k1-4, r7 j r9"),
+    ],
+)
+def test_the_trump_wins_by_an_opening_and_a_second_play(rack, table):
+    game = unopened(rack)
+    assert game.check(table, discard="b1", trump=True) is None
+    game.play(table, discard="b1", trump=True)
+    assert (game.ending, game.winners) == (rk.Ending.WENT_OUT, (0,))
+    assert game.position.table == rk.parse_table(table, game.rules)
+    assert rk.Record.from_json(game.record().to_json()).replay().position == game.position
+
+
+@pytest.mark.parametrize(
+    ("game", "table", "fault"),
+    [
+        ({"rack": "r7 r8 k4 b1", "play_after_opening": False}, "k1-4, r7-9", "rack alone"),
+        ({"rack": "o1-3 b1", "table": "r6-8"}, "o1-3, r6-9", "no opening of 21 points"),
+        ({"rack": "r7 r8 k4 b1 b2"}, "k1-4, r7-9", "only to lay it and win"),
+        ({"rack": "r7 r8 k4 k5 b1", "table": "k1 k2 j=k3"}, "k1 k2 j k4 k5, r6-9", "needs r6"),
+        # Every opening here is r9 r10 and the joker, which is locked once it is laid.
+        ({"rack": "r10 j k4 b1", "table": "r6-8, k1-3"}, "r6-10 j=r11, k1-4", None),
+        ({"rack": "r10 j k4 b1", "table": "r6-8, k1-3"}, "r6-10, k1-4 j=k5", "joker can leave"),
+        ({"rack": "r10 j b1", "table": "r6-8"}, "r6-10 j=r11", "only in a play that lays a tile"),
+    ],
+)
+def test_each_of_the_two_plays_has_to_be_legal(game, table, fault):
+    verdict = unopened(**game).check(table, discard="b1", trump=True)
+    assert verdict is None if fault is None else fault in verdict

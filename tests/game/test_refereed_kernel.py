@@ -1,6 +1,7 @@
 """The referee, which knows no search, accepts every table that the kernel lays."""
 
 import random
+from collections import Counter
 
 import brute_force
 import numpy as np
@@ -21,12 +22,17 @@ OPTIONS = [
 ]
 
 
-def wins_by_two_plays(position, table):
-    """A trump can win by an opening and a second play in one step; find the table between."""
-    rules, rack = position.rules, [*position.rack, position.trump]
+def as_melds(pairs):
+    return [rk.Meld(*(tuple(TILES[t] for t in part) for part in meld)) for meld in pairs]
+
+
+def wins_after_an_opening(position, table):
+    """Whether any opening at all is this table, or leads to it by a second play."""
+    rules, rack = position.rules, without(tiles_on(table), tiles_on(position.table))
     for laid, melds in brute_force.openings(rules, brute_force.plus(rack)):
-        opening = [rk.Meld(*(tuple(TILES[t] for t in part) for part in meld)) for meld in melds]
-        between = [*position.table, *opening]
+        between = [*position.table, *as_melds(melds)]
+        if Counter(between) == Counter(table):
+            return True
         if judge_play(rules, between, without(rack, laid), True, table) is None:
             return True
     return False
@@ -60,12 +66,31 @@ def test_the_referee_accepts_the_kernels_tables(name, options, games):
             plays += 1
             assert_solved(before, rng.choice(["tiles", "points"]))
             assert all(parse_meld(meld, rules) == meld for meld in table)
-            if fault := judge_turn(before, table, turn.discarded, turn.took_trump):
-                assert turn.took_trump and rules.play_after_opening, (fault, before.to_dict())
-                assert wins_by_two_plays(before, table)
-                continue
+            assert judge_turn(before, table, turn.discarded, turn.took_trump) is None
             # The same table, played explicitly, leads to the same game.
             assert twin.play(table, turn.discarded, turn.took_trump) == turn
             assert (twin.position, twin.scores) == (game.position, game.scores)
             np.testing.assert_array_equal(twin.observe(0), game.observe(0))
     assert plays >= 5
+
+
+def test_a_trump_win_is_judged_as_if_every_opening_were_tried():
+    rng, verdicts = random.Random(0), Counter()
+    while verdicts.total() < 600:
+        small = {"numbers": 5, "rack_size": 6, "opening_points": rng.choice([0, 9, 14, 19])}
+        rules = rk.Rules.preset("american", play_after_opening=True, **small)
+        melds = as_melds(brute_force.every_meld(rules))
+        plain = [meld for meld in melds if not meld.has_joker]
+        final = [rng.choice(rng.choice([melds, plain])) for _ in range(3)]
+        tiles = tiles_on(final)
+        if without(tiles, rules.tiles):
+            continue
+        old = rng.choice([meld for meld in melds if not without(meld.tiles, tiles)])
+        trump, *rack = without(tiles, old.tiles)
+        rack.append(without(rules.tiles, tiles)[0])
+        spec = {"table": [old], "rack": rack, "trump": trump, "must_take": True}
+        position = rk.Position.from_spec(spec, rules)
+        legal = judge_turn(position, final, trump=True) is None
+        assert legal == wins_after_an_opening(position, final), (position.to_dict(), final)
+        verdicts[legal] += 1
+    assert min(verdicts[True], verdicts[False]) > 100

@@ -11,7 +11,7 @@ import pytest
 
 import rummikub_env as rk
 from rummikub_env.live import LiveGame
-from rummikub_env.rulebook.referee import judge_play
+from rummikub_env.rulebook.referee import judge_play, judge_turn
 from rummikub_env.rulebook.tiles import JOKER, TILES
 
 #: Raise it for a longer search: RUMMIKUB_EFFORT=50 pytest tests/kernel/test_brute_force.py
@@ -72,10 +72,10 @@ def checked_step(game, rng):
     action = rng.choice(eager if eager and rng.random() < 0.6 else legal)
     game.act(action)
     after, opened = game.position(), before.opened[before.player]
-    two_plays = action == rk.Action.TAKE_TRUMP and game.rules.play_after_opening and not opened
-    if after.table != before.table and not two_plays:
-        rack = (*before.rack, *[before.trump] * (action == rk.Action.TAKE_TRUMP))
-        assert judge_play(game.rules, before.table, rack, opened, after.table) is None
+    if action == rk.Action.TAKE_TRUMP:
+        assert judge_turn(before, after.table, trump=True) is None, before.to_dict()
+    elif after.table != before.table:
+        assert judge_play(game.rules, before.table, before.rack, opened, after.table) is None
     if action in (rk.Action.GO_OUT, rk.Action.TAKE_TRUMP):
         assert game.ending == rk.Ending.WENT_OUT and not after.racks[before.player]
 
