@@ -14,7 +14,7 @@ from rummikub_env.clock import Clock, Deadline
 from rummikub_env.history import Move, Penalty, Probabilities, Turn, describe_outcome, extend_turn
 from rummikub_env.live import LiveGame
 from rummikub_env.picking import actions_to_lay
-from rummikub_env.rulebook.checks import seed_number, whole_number
+from rummikub_env.rulebook.checks import seed_or_fresh, whole_number
 from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.notation import (
     InvalidMeld,
@@ -42,7 +42,8 @@ class Game:
     Args:
         rules: A `Rules`, or a preset's name. By default a given `Position`'s, or else `sabra`.
         players: Overrides the rules' number of players.
-        seed: Decides the deal, which is the environments' deal for the same seed.
+        seed: Decides the deal, which is the environments' deal for the same seed. None draws
+            a fresh one, which `game.seed` then holds.
         position: Start here instead; what it leaves open is dealt from `seed`.
         clock: A function such as `time.monotonic`. Without one, turns have no time limit.
     """
@@ -51,14 +52,14 @@ class Game:
         self,
         rules: Rules | str | None = None,
         players: int | None = None,
-        seed: int = 0,
+        seed: int | None = 0,
         position: Mapping[str, Any] | Position | None = None,
         clock: Clock | None = None,
     ) -> None:
         if rules is None:
             rules = position.rules if isinstance(position, Position) else "sabra"
         self.rules = Rules.of(rules, players=players)
-        self.seed = seed_number(seed)
+        self.seed = seed = seed_or_fresh(seed)
         self._start = None if position is None else Position.from_spec(position, self.rules, seed)
         self._live = LiveGame(self.rules, self.seed, self._start)
         self._position = self._live.position()
@@ -219,6 +220,13 @@ class Game:
         from rummikub_env.record import Record  # which imports this module, to replay
 
         return Record(self.rules, self.seed, self._moves, names, self._start)
+
+    def __repr__(self) -> str:
+        status = self.outcome() or f"player_{self.player} to move"
+        return (
+            f"<Game {self.rules.name}, {self.rules.players} players, seed {self.seed}, "
+            f"turn {self.turns + (not self.over)}: {status}>"
+        )
 
     def __str__(self) -> str:
         return render.text(self._position, status=self.outcome())

@@ -7,7 +7,7 @@ import numpy as np
 
 from rummikub_env.clock import Clock
 from rummikub_env.game import Game
-from rummikub_env.rulebook.checks import seat_names, seed_number, whole_number
+from rummikub_env.rulebook.checks import seat_names, seed_or_fresh, whole_number
 from rummikub_env.rulebook.rules import Rules
 
 
@@ -20,7 +20,7 @@ class Match:
 
     Args:
         games: How many; by default one for each player.
-        seed: Decides every deal.
+        seed: Decides every deal. None draws a fresh one, which `match.seed` then holds.
         names: One for each seat, to head the score sheet.
         clock: Handed to each game.
     """
@@ -30,14 +30,14 @@ class Match:
         rules: Rules | str = "sabra",
         players: int | None = None,
         games: int | None = None,
-        seed: int = 0,
+        seed: int | None = 0,
         names: Sequence[str] = (),
         clock: Clock | None = None,
     ) -> None:
         self.rules = Rules.of(rules, players=players)
         seats = self.rules.players
         self.length = seats if games is None else whole_number("games", games, 1, 1_000_000)
-        self.seed = seed_number(seed)
+        self.seed = seed_or_fresh(seed)
         self.names = seat_names(names, seats) or tuple(f"player_{seat}" for seat in range(seats))
         self._clock = clock
         self._games: list[Game] = []
@@ -83,6 +83,10 @@ class Match:
         # Shared wins make halves and thirds, so totals are compared in whole sixths.
         sixths = [round(6 * total) for total in self.totals]
         return tuple(seat for seat, total in enumerate(sixths) if total == max(sixths))
+
+    def __repr__(self) -> str:
+        totals = ", ".join(map("{} {}".format, self.names, map(_signed, self.totals)))
+        return f"<Match {self.rules.name}, {len(self.scores)} of {self.length} games: {totals}>"
 
     def __str__(self) -> str:
         rows = [["Game", *self.names]]

@@ -200,7 +200,7 @@ def _read_move(entry: dict[str, Any], rules: Rules) -> Move:
     if "discard" in entry:
         fields["discard"] = parse_tile(entry["discard"], rules)
     if "trump" in entry:
-        flag("trump", entry["trump"])
+        fields["trump"] = flag("trump", entry["trump"])
     if "penalty" in entry:
         require_known("penalty", [entry["penalty"]], [penalty.value for penalty in Penalty])
     if "fault" in entry:

@@ -41,9 +41,13 @@ class Replay:
         names = seat_labels(record.names, record.rules.players)
         frames = [_frame(game, move, names) for game, move in record.walk()]
         self.html = to_page(frames, names, seat)
+        self._summary = f"{record.rules.name}, {' v '.join(names)}, moves: {len(record.moves)}"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_text(self.html, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return f"<Replay {self._summary}; .save(path) writes the page>"
 
     def _repr_html_(self) -> str:
         # A frame of its own keeps the page's keys, styles and script apart from the notebook's.

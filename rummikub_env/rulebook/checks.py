@@ -2,8 +2,10 @@
 
 import difflib
 import reprlib
+import secrets
 from collections.abc import Collection, Iterable
 from numbers import Integral
+from typing import Any
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
@@ -18,8 +20,19 @@ def seed_number(value: object) -> int:
     return whole_number("seed", value, 0, 2**64 - 1)
 
 
+def seed_or_fresh(value: object) -> int:
+    """None draws a seed, from below 2**62: those above are reserved for evaluation."""
+    return secrets.randbits(62) if value is None else seed_number(value)
+
+
+def plain(value: Any) -> Any:
+    """A single NumPy value, such as a field of an observation, as Python's own."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
 def flag(name: str, value: object) -> bool:
-    if type(value).__name__ != "bool":  # NumPy's has the name, but is no subclass of Python's
+    """True or false, or 1 or 0 as observations hold them."""
+    if not isinstance(value := plain(value), int) or value not in (0, 1):
         raise ValueError(f"{name} must be true or false, not {reprlib.repr(value)}")
     return bool(value)
 

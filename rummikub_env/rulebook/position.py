@@ -3,11 +3,11 @@
 import random
 import reprlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any, Final
 
-from rummikub_env.rulebook.checks import flag, require_known, whole_number
+from rummikub_env.rulebook.checks import flag, plain, require_known, whole_number
 from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.notation import parse_table, parse_tile, parse_tiles
 from rummikub_env.rulebook.rules import Rules
@@ -74,6 +74,8 @@ class Position:
             raise ValueError(
                 f"a position is a mapping with keys such as 'rack', not {reprlib.repr(spec)}"
             )
+        if stray := [field.name for field in fields(Rules) if field.name in spec]:
+            raise ValueError(f"{stray[0]!r} is no key of a position; set it in the rules")
         require_known("key of a position", spec, SPEC_KEYS)
         given = {key: value for key, value in spec.items() if value is not None}
         position = _read(given, Rules.of(rules), seed)
@@ -139,7 +141,7 @@ def _read(spec: Mapping[str, Any], rules: Rules, seed: int) -> Position:
             "no place; leave out the pool or a rack, and it takes the rest"
         )
 
-    opened = spec.get("opened", False)
+    opened = plain(spec.get("opened", False))
     if isinstance(opened, str) or not isinstance(opened, Iterable):
         opened = [opened] * rules.players
     return Position(

@@ -200,3 +200,32 @@ def test_a_seed_deals_the_same_as_in_a_batch():
     batch = rk.BatchEnv(1, "american", players=3)
     batch.reset(seeds=[7])
     assert rk.Game("american", players=3, seed=7).position == batch.position(0)
+
+
+@pytest.mark.parametrize("position", [None, SWAP])
+def test_no_seed_is_a_fresh_one_that_can_be_dealt_again(position):
+    game, other = (rk.Game(seed=None, position=position) for _ in range(2))
+    assert game.position.pool != other.position.pool
+    assert 0 <= game.seed < 2**62
+    assert rk.Game(seed=game.seed, position=position).position == game.position
+    assert game.record().replay().position == game.position
+
+
+def test_a_game_and_its_replay_say_what_they_are():
+    game = rk.Game("modern", seed=7, position={"rack": "r1-3", "opened": True})
+    assert repr(game) == "<Game modern, 2 players, seed 7, turn 1: player_0 to move>"
+    game.play("r1-3")
+    assert repr(game) == "<Game modern, 2 players, seed 7, turn 1: player_0 wins by going out>"
+    assert repr(rk.Replay(game.record(["Ada", "Ben"]))) == (
+        "<Replay modern, Ada v Ben, moves: 1; .save(path) writes the page>"
+    )
+
+
+def test_an_observations_fields_do_for_flags():
+    game = rk.Game(position={"opened": [1, 0]})
+    view = rk.Layout().view(game.observe())
+    spec = {"opened": view.opened[:2], "just_opened": view.just_opened}
+    assert game.position.opened == rk.Game(position=spec).position.opened == (True, False)
+    assert rk.Game(position={"opened": view.just_opened}).position.opened == (False, False)
+    assert [len(rk.solve("", "r1-3", opened=flag).tiles) for flag in view.opened[:2]] == [3, 0]
+    assert rk.Rules(must_play=1).must_play is True

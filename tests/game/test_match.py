@@ -39,3 +39,13 @@ def test_an_unfinished_game_is_resumed_and_never_skipped():
     assert next(iter(match)) is game
     with pytest.raises(ValueError, match="game 1 must be over"):
         list(match)
+
+
+def test_no_seed_is_a_fresh_one_that_can_be_played_again():
+    match = draw_to_the_end(rk.Match(TINY, seed=None))
+    assert match.seed != rk.Match(TINY, seed=None).seed
+    assert draw_to_the_end(rk.Match(TINY, seed=match.seed)).scores == match.scores
+
+
+def test_a_match_says_what_it_is():
+    assert repr(rk.Match(names=["Ada", "Ben"])) == "<Match sabra, 0 of 2 games: Ada 0, Ben 0>"

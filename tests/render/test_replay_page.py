@@ -86,6 +86,19 @@ def test_a_policy_shows_its_probabilities_and_value(visit):
     assert page.is_hidden("#values")
 
 
+@pytest.mark.parametrize("width", [760, 1100])
+def test_the_key_help_is_whole_beside_a_full_list_of_probabilities(visit, width):
+    game = rk.Game(position=START)
+    game.act(rk.Action.DRAW, dict.fromkeys(range(12), 0.08) | {rk.Action.DRAW: 0.04}, value=0.5)
+    page = visit(rk.Replay(game)._repr_html_())
+    page.set_viewport_size({"width": width, "height": 800})
+    inner, frame = page.frames[-1], page.locator("iframe").bounding_box()
+    assert inner.locator("li").count() == 13
+    for part in (inner.locator("footer"), inner.locator("li").last):
+        box = part.bounding_box()
+        assert box["y"] + box["height"] <= frame["y"] + frame["height"] - 10
+
+
 def test_a_seats_view_hides_the_others_tiles_and_thoughts(visit):
     page = visit(rk.Replay(short_game(), seat=1).html)
     page.keyboard.press("ArrowRight")
