@@ -10,6 +10,10 @@ from typing import Any
 import yaml
 
 MAX_BYTES = 64 * 1024
+# The keys that hold tiles, each with the depth of lists at which a number is a size, if any.
+_TILE_KEYS = {"racks": 1, "pool": 0} | dict.fromkeys(
+    ("table", "rack", "trump", "discard", "dead", "taken")
+)
 
 
 def read_position_file(path: Path) -> dict[str, Any]:
@@ -62,5 +66,16 @@ def _entries(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     for written, value in pairs:
         if (key := written.strip().lower()) in entries:
             raise ValueError(f"{reprlib.repr(key)} is given twice")
+        if key in _TILE_KEYS:
+            _require_colours(key, value)
         entries[key] = value
     return {key: value for key, value in entries.items() if value is not None}
+
+
+def _require_colours(key: str, value: Any, depth: int = 0) -> None:
+    """Python takes a number for a tile's index, but a person who writes 5 does not mean k6."""
+    if isinstance(value, list) and depth < 2:  # the notation refuses anything deeper
+        for item in value:
+            _require_colours(key, item, depth + 1)
+    elif type(value) is int and depth != _TILE_KEYS[key]:
+        raise ValueError(f"{key!r} holds the bare number {value}; a tile has a colour, as in r5")

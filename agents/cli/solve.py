@@ -20,8 +20,13 @@ def solve(
         Path | None,
         typer.Argument(help="A position as JSON or YAML. Options override what it says."),
     ] = None,
-    table: Annotated[str | None, typer.Option(help='The melds: "r4 j r6, k8 b8 o8".')] = None,
-    rack: Annotated[str | None, typer.Option(help='Your tiles: "r5 k9 k11".')] = None,
+    table: Annotated[
+        list[str] | None,
+        typer.Option(help='The melds: "r4 j r6, k8 b8 o8". Repeat it to add more.'),
+    ] = None,
+    rack: Annotated[
+        list[str] | None, typer.Option(help='Your tiles: "r5 k9 k11". Repeat it to add more.')
+    ] = None,
     opened: Annotated[
         bool | None,
         typer.Option("--opened/--not-opened", help="Whether you have opened; by default you have."),
@@ -38,8 +43,8 @@ def solve(
     """Print the best play for a rack, and the table that it leaves."""
     written = read_position_file(file) if file else {}
     options = {
-        "table": table,
-        "rack": rack,
+        "table": "; ".join(table) if table else None,
+        "rack": "; ".join(rack) if rack else None,
         "opened": opened,
         "objective": objective,
         "rules": rules,
@@ -59,7 +64,12 @@ def solve(
         "changed": _changed(_names(before), _names(play.table)),
         "rack": _names(_kept(held, play.tiles)),
     }
-    print(json.dumps(answer) if as_json else _in_words(answer, rule_set, has_opened))
+    if as_json:
+        print(json.dumps(answer))
+    elif play.tiles:
+        print(_in_words(answer, rule_set))
+    else:
+        print(f"No play: {_why_no_play(before, held, rule_set, has_opened)}.")
 
 
 def _movers_view(
@@ -69,6 +79,11 @@ def _movers_view(
     rack, opened = spec.get("rack"), spec["opened"]
     if spec.keys() - {"table", "rack", "opened"} or not isinstance(opened, bool):
         position = rk.Position.from_spec(spec, rules)
+        if position.must_take:
+            raise ValueError(
+                "this turn's tile is still to be taken; put the one you take in the rack, and "
+                "leave out 'must_take' and 'discard'"
+            )
         opened = position.opened[position.player]
         if rack is None and "racks" in spec:
             # As written: the position has dealt random tiles to a rack that was only a size.
@@ -96,12 +111,18 @@ def _changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:
     return changed
 
 
-def _in_words(answer: dict[str, Any], rules: rk.Rules, opened: bool) -> str:
+def _why_no_play(
+    table: Sequence[rk.Meld], rack: Sequence[rk.Tile], rules: rk.Rules, opened: bool
+) -> str:
+    if rules.discards and rk.solve(table, rack, rk.Rules.of(rules, discards=False), opened).tiles:
+        return "only the whole rack could be laid, and one tile must be kept back to discard"
+    if opened:
+        return "no tile of this rack can be laid"
+    return f"this rack has no opening of {rules.opening_points} points"
+
+
+def _in_words(answer: dict[str, Any], rules: rk.Rules) -> str:
     tiles, rack = answer["tiles"], answer["rack"]
-    if not tiles:
-        if opened:
-            return "No play: no tile of this rack can be laid."
-        return f"No play: this rack has no opening of {rules.opening_points} points."
     count = "1 tile" if len(tiles) == 1 else f"{len(tiles)} tiles"
     lines = [f"Lay {' '.join(tiles)} ({count}, worth {answer['points']})", ""]
     lines.append("Table (* new or changed)")

@@ -1,4 +1,7 @@
 import json
+import re
+import shlex
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +42,32 @@ def test_the_play_is_printed_for_people(capsys):
     ]
     assert main(["solve", "--rack", "r1-3", "--not-opened"]) == 0
     assert "no opening of 50 points" in capsys.readouterr().out
+
+
+def test_the_manuals_example_is_what_is_printed(capsys):
+    manual = (Path(__file__).parents[2] / "docs/games.md").read_text(encoding="utf-8")
+    command, printed = re.search(r"\$ rummikub (solve .*?)\n(.*?)```", manual, re.DOTALL).groups()
+    assert main(shlex.split(command)) == 0
+    assert capsys.readouterr().out == printed
+
+
+@pytest.mark.parametrize(
+    ("rack", "opened", "reason"),
+    [
+        ("r7-9", "--opened", "kept back to discard"),
+        ("r7-9", "--not-opened", "kept back to discard"),
+        ("r1-3", "--not-opened", "no opening of 21 points"),
+        ("r7 r8 k1", "--opened", "no tile of this rack"),
+    ],
+)
+def test_no_play_comes_with_its_reason(capsys, rack, opened, reason):
+    assert main(["solve", "--rules", "american", "--rack", rack, opened]) == 0
+    assert reason in capsys.readouterr().out
+
+
+def test_repeated_options_add_up(solve):
+    table = ["--table", "r4 j r6", "--table", "k8 b8 o8"]
+    assert solve(*table, "--rack", "r5", "--rack", "k9 k11") == ANSWER
 
 
 def test_options(solve):
@@ -102,6 +131,14 @@ def test_bad_input_gets_one_line(capsys, arguments, cause):
         (b"rack: r5\nrack: r6", "'rack' is given twice"),
         (b"rack: r5\ntabel: r1-3", "did you mean 'table'"),
         (b"rack: r5\nopened: perhaps", "opened must be"),
+        (b"rack: [5, 6, 7]", "'rack' holds the bare number 5"),
+        (b"rack: r5\ntable: [[5, 6, 7]]", "'table' holds the bare number 5"),
+        (b"racks: [[r4, 5], 14]", "'racks' holds the bare number 5"),
+        (b"rack: r5\npool: [5]", "'pool' holds the bare number 5"),
+        (b"rules: american\nrack: r5\ntrump: 5", "'trump' holds the bare number 5"),
+        (b"rules: american\nrack: r7 r8 k1\nmust_take: yes", "still to be taken"),
+        (b"rules: american\nrack: r7 r8 k1\ndiscard: r9", "still to be taken"),
+        (b"rack: r5\nplayers: 3", "set it in the rules"),
         (b"racks: [14, 14]", "not 14"),
         (b"rack: !!python/object/apply:os.getcwd []", "line 1"),
         pytest.param(b"rack: r5" + b" " * 70_000, "64 KiB", id="too large"),
