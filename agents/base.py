@@ -2,6 +2,7 @@
 
 import traceback
 from abc import ABC, abstractmethod
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,13 @@ import rummikub_env as rk
 Observations = NDArray[np.int8]
 Masks = NDArray[np.int8]
 Actions = NDArray[np.int64]
+
+
+def checked_seed(seed: int) -> int:
+    """None passes too, and asks NumPy for a fresh seed."""
+    if seed is not None and (isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0):
+        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
+    return seed
 
 
 class Agent(ABC):
@@ -31,15 +39,34 @@ class Agent(ABC):
         self.rules = rk.Rules.of(rules)
         self.layout = rk.Layout(self.rules)
         self.name = self.name or type(self).__name__
-        self.rng = np.random.default_rng(seed)
+        self.rng = np.random.default_rng(checked_seed(seed))
 
     def seed(self, seed: int) -> None:
         """Restart the agent's random numbers."""
-        self.rng = np.random.default_rng(seed)
+        self.rng = np.random.default_rng(checked_seed(seed))
 
     @abstractmethod
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
         """One legal action for each row. Rows may come from any games and seats."""
+
+    def checked(self, observations: Observations, masks: Masks) -> tuple[Observations, Masks]:
+        """Both as arrays, or a ValueError unless they are shaped as a batch under `self.rules`."""
+        observations, masks = np.asarray(observations), np.asarray(masks)
+        size, actions = self.layout.size, self.rules.num_actions
+        if observations.shape[1:] == (size,) and masks.shape == (len(observations), actions):
+            return observations, masks
+        if 1 in (observations.ndim, masks.ndim):
+            advice = "for one game, pass obs[None] and mask[None]"
+        elif observations.ndim != 2 or masks.ndim != 2 or len(observations) != len(masks):
+            advice = "pass one row of each for every game"
+        elif masks.shape[1] != actions:
+            advice = "load the agent with the game's rules"
+        else:
+            advice = "pass the environment's observations as they are"
+        raise ValueError(
+            f"{self.name} plays {self.rules.name}, and needs observations of shape (n, {size}) and "
+            f"masks of shape (n, {actions}), not {observations.shape} and {masks.shape}; {advice}"
+        )
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
@@ -72,7 +99,7 @@ class MostLikely(Policy):
     def explain(
         self, observations: Observations, action_masks: Masks
     ) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
-        probabilities, values = self._policy.explain(observations, action_masks)
+        probabilities, values = self._policy.explain(*self.checked(observations, action_masks))
         return probabilities, values
 
 

@@ -24,6 +24,7 @@ class Bot(Agent):
         """One of the `legal` actions, given the observation's named fields."""
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        observations, action_masks = self.checked(observations, action_masks)
         actions = np.empty(len(observations), np.int64)
         for row, (observation, mask) in enumerate(zip(observations, action_masks, strict=True)):
             try:

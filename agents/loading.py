@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import rummikub_env as rk
-from agents.base import Agent, MostLikely
+from agents.base import Agent, MostLikely, checked_seed
 from agents.baselines import BASELINES
 from agents.search import Search
 
@@ -28,7 +28,7 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     - "argmax:SPEC": a policy's most likely action in place of a sampled one;
     - an agent, which is returned as it is.
     """
-    rules = rk.Rules.of(rules)
+    rules, seed = rk.Rules.of(rules), checked_seed(seed)
     if isinstance(spec, Agent):
         return _fitting(spec, rules)
     if isinstance(spec, type):

@@ -36,6 +36,7 @@ class Planner(Agent):
         """For each of the given rows, the rest of its turn or just its next action."""
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        observations, action_masks = self.checked(observations, action_masks)
         keys = [start.tobytes() for start in self._tactics.without_picks(observations)]
         picked = [tiles_of(picks) for picks in self._tactics.counts(observations, "picks")]
         plans = [

@@ -1,5 +1,7 @@
 """For the tests of agents: rule sets to cover, games played out, and single turns in words."""
 
+import pytest
+
 import rummikub_env as rk
 
 SMALL = {"numbers": 7, "colours": 3, "jokers": 1, "rack_size": 6, "opening_points": 12}
@@ -43,3 +45,18 @@ def turn_of(agent, position):
     discarded = action - rk.Action.DISCARD
     last = f"DISCARD {rk.Tile(discarded)}" if discarded >= 0 else rk.Action(action).name
     return " ".join([*map(str, sorted(picks)), last])
+
+
+def assert_checks_its_input(method):
+    """`method` is the `act` or `explain` of an agent for `sabra`."""
+    env, other = rk.BatchEnv(2, "sabra"), rk.BatchEnv(2, "american").reset()
+    step = env.reset()
+    for observations, masks, cause in [
+        (other.observation, other.action_mask, "plays sabra.*load the agent with the game's rules"),
+        (step.observation[0], step.action_mask[0], r"obs\[None\]"),
+        (step.observation[:1], step.action_mask[0], r"mask\[None\]"),
+        (step.observation, step.action_mask[:1], "one row of each"),
+        (env.state(), step.action_mask, "observations as they are"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            method(observations, masks)

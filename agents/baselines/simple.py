@@ -16,6 +16,7 @@ class Random(Agent):
     name = "random"
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        _, action_masks = self.checked(observations, action_masks)
         so_far = np.cumsum(action_masks, axis=1, dtype=np.int8)
         chosen = self.rng.random(len(action_masks)) * so_far[:, -1]
         return np.asarray((so_far > chosen[:, None]).argmax(axis=1))
@@ -33,7 +34,7 @@ class Scripted(Agent):
         """The next tile to pick, or STOP. Every row has a playable tile and cannot go out."""
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
-        masks = action_masks
+        observations, masks = self.checked(observations, action_masks)
         actions = np.where(masks.sum(axis=1) > 1, STOP, masks.argmax(axis=1))
         actions[masks[:, rk.Action.GO_OUT] > 0] = rk.Action.GO_OUT
         if (rows := np.flatnonzero((actions == STOP) & masks[:, :KINDS].any(axis=1))).size:

@@ -71,6 +71,7 @@ class NetworkAgent(Policy):
         self.name = name
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
+        observations, action_masks = self.checked(observations, action_masks)
         actions = automatic_actions(action_masks)
         if len(rows := np.flatnonzero(actions == UNDECIDED)):
             probabilities, _ = self._infer(observations[rows], action_masks[rows])
@@ -78,6 +79,7 @@ class NetworkAgent(Policy):
         return actions
 
     def explain(self, observations: Observations, action_masks: Masks) -> tuple[Floats, Floats]:
+        observations, action_masks = self.checked(observations, action_masks)
         probabilities, values = self._infer(observations, action_masks)
         automatic = automatic_actions(action_masks)
         rows = np.flatnonzero(automatic != UNDECIDED)

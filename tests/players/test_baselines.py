@@ -57,7 +57,8 @@ def test_agents_copy_pickle_reseed_and_take_an_empty_batch(name):
 def test_random_is_even_over_the_legal_actions():
     masks = np.zeros((6000, 56), np.int8)
     masks[:, [0, 17, 55]] = 1
-    actions, counts = np.unique(agents.load("random").act(masks, masks), return_counts=True)
+    observations = np.tile(rk.Game().observe(), (len(masks), 1))
+    actions, counts = np.unique(agents.load("random").act(observations, masks), return_counts=True)
     assert actions.tolist() == [0, 17, 55]
     assert abs(counts - 2000).max() < 150
 

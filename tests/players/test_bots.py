@@ -79,6 +79,32 @@ def test_a_bad_turn_names_the_bot(answer, message):
         turn_of(laying(answer), POSITION)
 
 
+def first_turn(position, rules="sabra"):
+    turns = []
+    turn_of(laying(None, rules, play=lambda self, turn: turns.append(turn)), position)
+    return turns[0]
+
+
+def unseen_are(tiles):
+    """The mover can extend k1-3, and holds every other tile but these."""
+    rules = rk.Rules(numbers=7, colours=3, copies=1, jokers=0, rack_size=3, opening_points=0)
+    elsewhere = rk.parse_tiles(f"k1-3 {tiles}", rules)
+    rack = [tile for tile in rules.tiles if tile not in elsewhere]
+    return first_turn({"table": ["k1-3"], "rack": rack, "opened": [True, False]}, rules)
+
+
+def test_whether_the_unseen_tiles_could_go_out():
+    turn = unseen_are("k5 r1-3")
+    assert turn.unseen_could_go_out() is False
+    assert turn.unseen_could_go_out("k4") is True
+    assert turn.unseen_could_go_out("b1-3") is False
+    assert turn.unseen_could_go_out("r4-7 b4-7") is False  # k5 r5 b5 would strand both 4s
+    assert turn.unseen_could_go_out() is False  # asking lays nothing
+    assert unseen_are("k4 r1-3").unseen_could_go_out() is True
+    with pytest.raises(ValueError, match="k6 is not a legal play"):
+        turn.unseen_could_go_out("k6")
+
+
 @pytest.mark.parametrize("page", ["agents.md", "evaluation.md"])
 def test_the_examples_in_the_docs_run(page, capsys):
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")

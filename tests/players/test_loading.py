@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from playing import assert_checks_its_input
 
 import agents
 import rummikub_env as rk
@@ -101,7 +102,26 @@ def test_an_agent_passes_through_if_its_rules_fit():
 def test_argmax_plays_the_most_likely_action():
     masks = np.zeros((1, 56), np.int8)
     masks[0, [3, 40]] = 1
-    assert agents.load("argmax:users_bot:Leaning").act(masks, masks).tolist() == [40]
+    agent = agents.load("argmax:users_bot:Leaning")
+    assert agent.act(rk.Game().observe()[None], masks).tolist() == [40]
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "7", True])
+def test_a_bad_seed_says_why(seed):
+    for use in (
+        lambda: agents.load("pretrained", seed=seed),
+        lambda: agents.BASELINES["random"]("sabra", seed),
+        lambda: agents.load("greedy").seed(seed),
+    ):
+        with pytest.raises(ValueError, match=r"^seed must be a whole number, 0 or more"):
+            use()
+
+
+@pytest.mark.parametrize(
+    "spec", [*agents.BASELINES, "search", "users_bot:First", "argmax:users_bot:Leaning"]
+)
+def test_an_agent_refuses_what_is_no_batch_of_its_game(spec):
+    assert_checks_its_input(agents.load(spec, "sabra").act)
 
 
 def test_importing_agents_stays_light():
