@@ -37,6 +37,7 @@ LEAGUE = QUICK | {
     "players": [2, 3],
     "opponents": {"self": 1, "pool": 1, "greedy": 1, "training_kit:Saboteur": 1},
     "mixed_tables": True,
+    "late_starts": 0.5,
     "pool_size": 2,
     "snapshot_every": 2,
     "critic_sees_state": True,

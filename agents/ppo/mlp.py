@@ -5,16 +5,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from agents.ppo.state_critic import StateCritic
 from rummikub_env import Layout, Rules
-
-BLIND_SHARE = 0.1  # of training rows, valued without the state so that the value works in play too
 
 
 class MLP(nn.Module):
     """`layers` hidden layers of `width` units, shared by the policy and the value."""
 
     scale: Tensor
-    state_scale: Tensor
 
     def __init__(
         self, rules: Rules, width: int = 128, layers: int = 2, critic_sees_state: bool = False
@@ -22,16 +20,12 @@ class MLP(nn.Module):
         super().__init__()
         if width < 1 or layers < 1:
             raise ValueError("width and layers must be at least 1")
-        layout = Layout(rules)
-        high = np.concatenate([layout.high, np.ones(rules.num_actions)])
+        high = np.concatenate([Layout(rules).high, np.ones(rules.num_actions)])
         self.register_buffer("scale", _scale(high))
         self.trunk = _stack(len(high), width, layers)
         self.actor = _linear(width, rules.num_actions, gain=0.01)
         self.critic = _linear(width, 1, gain=1.0)
-        if critic_sees_state:
-            self.register_buffer("state_scale", _scale(layout.state_high))
-            self.state_critic = _stack(layout.state_size, width, layers)
-            self.state_critic.append(_linear(width, 1, gain=0.01))
+        self.state_critic = StateCritic(rules, width) if critic_sees_state else None
 
     def features(
         self, observations: NDArray[np.int8], action_masks: NDArray[np.int8]
@@ -42,13 +36,10 @@ class MLP(nn.Module):
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Logits, not yet masked, and the value. `state` may inform the value alone."""
         hidden = self.trunk(features * self.scale)
-        value = self.critic(hidden)
-        if state is not None:
-            correction = self.state_critic(state * self.state_scale)
-            if self.training:
-                correction = correction * (torch.rand_like(correction) >= BLIND_SHARE)
-            value = value + correction
-        return self.actor(hidden), value.squeeze(1)
+        value = self.critic(hidden).squeeze(1)
+        if state is not None and self.state_critic is not None:
+            value = value + self.state_critic(state)
+        return self.actor(hidden), value
 
 
 def _scale(high: NDArray[np.generic]) -> Tensor:

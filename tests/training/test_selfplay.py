@@ -69,7 +69,10 @@ def test_rewards_are_wins_or_scores_and_cut_off_games_bootstrap():
 
     assert {-1, 1} <= set(last_rewards(reward="win")[0]) <= {-1, 0, 1}
     assert len(set(last_rewards(reward="score")[0])) > 10
-    rewards, values = last_rewards(rule_options={"max_turns": 6, "opening_points": 0})
+    # Whole games, so that none can end by the rules within six turns.
+    rewards, values = last_rewards(
+        rule_options={"max_turns": 6, "opening_points": 0}, late_starts=0
+    )
     assert np.array_equal(rewards, values)
     assert rewards.any()
 

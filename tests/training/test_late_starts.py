@@ -1,0 +1,74 @@
+from collections import defaultdict
+
+import numpy as np
+import pytest
+import torch
+from training_kit import TINY_RULES, checkpoints, quick, weights
+
+from agents import ppo
+from agents.ppo.selfplay import SelfPlay
+
+RULE_SETS = ["sabra", "modern", "american"]
+
+
+def restarted(**settings):
+    """The positions in which 300 games begin again once they have ended."""
+    games, rng = np.arange(300), np.random.default_rng(0)
+    play = SelfPlay(quick(opponents="self", **settings), None, games, seed=0)
+    play.occupants = play.league.seat(play.players, rng)
+    play._end_games(games, defaultdict(list), rng)
+    assert np.array_equal(play.step.observation, play.env.current().observation)
+    return [play.env.position(game) for game in games]
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_a_late_start_is_as_if_everyone_had_drawn_in_turn(rules):
+    positions = restarted(
+        rules=rules, rule_options={}, players=[2, 3, 4], late_starts=1, late_pool=5
+    )
+    assert [len(position.racks) for position in positions] == [2, 3, 4] * 100
+    for players in (2, 3, 4):
+        tables = positions[players - 2 :: 3]
+        assert {len(position.pool) for position in tables} == {1, 2, 3, 4, 5}
+        assert {position.player for position in tables} == set(range(players))
+        assert {position.opened[0] for position in tables} == {False, True}
+    for position in positions:
+        sizes = [len(rack) for rack in position.racks]
+        assert sum(sizes) + len(position.pool) == 106 - (rules == "american")
+        from_mover = sizes[position.player :] + sizes[: position.player]
+        assert from_mover == sorted(sizes)
+        assert max(sizes) - min(sizes) <= 1
+        assert (position.table, position.must_take) == ((), rules == "american")
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_a_late_pool_is_no_larger_than_the_deal_leaves(rules):
+    positions = restarted(rules=rules, players=4, late_starts=1, late_pool=50)
+    dealt_pool = 31 - 4 * TINY_RULES["rack_size"] - (rules == "american")
+    assert {len(position.pool) for position in positions} == set(range(1, dealt_pool + 1))
+    assert min(len(rack) for position in positions for rack in position.racks) == 5
+
+
+@pytest.mark.parametrize(("share", "low", "high"), [(0, 0, 0), (0.25, 50, 100)])
+def test_the_other_games_are_whole(share, low, high):
+    positions = restarted(rule_options={}, late_starts=share, late_pool=12)
+    pools = [len(position.pool) + position.turns for position in positions]  # before forced draws
+    late = sum(size <= 12 for size in pools)
+    assert low <= late <= high
+    assert pools.count(78) == 300 - late
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_resuming_is_exact_with_late_starts_and_the_default_network(rules, tmp_path):
+    network = {"network": "tiles", "network_options": {"width": 8, "channels": 4}}
+    config = quick(
+        rules=rules, players=[2, 3, 4], late_starts=0.8, steps=600, keep_checkpoints=3, **network
+    )
+    ppo.train(config, tmp_path)
+    unbroken = weights(tmp_path)
+    first, *later = checkpoints(tmp_path)
+    assert not torch.equal(weights(first), unbroken)
+    for path in [*later, tmp_path / "policy.pt"]:
+        path.unlink()
+    ppo.resume(tmp_path)
+    assert torch.equal(weights(tmp_path), unbroken)
