@@ -56,7 +56,7 @@ class TileNetwork(nn.Module):
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         facts, totals = features.tensor_split([self.describe.tile_facts * KINDS], 1)
-        facts = facts.unflatten(1, (KINDS, -1))
+        facts = facts.view(len(facts), KINDS, self.describe.tile_facts)
         playable, held = facts[:, :, 0], facts[:, :, 1]
         # Only tiles that an action can name are embedded, which is most of the network's speed.
         rows, tiles = (held if self.discards else playable).nonzero(as_tuple=True)

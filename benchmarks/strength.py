@@ -1,0 +1,29 @@
+"""`python -m benchmarks.strength RULES...`: an agent against a table of each baseline."""
+
+from typing import Annotated
+
+import typer
+
+import agents
+
+
+def main(
+    rules: Annotated[list[str], typer.Argument(help="sabra, modern or american.")],
+    agent: str = "pretrained",
+    games: Annotated[int, typer.Option(min=4, help="At least this many for each cell.")] = 2000,
+) -> None:
+    """Print win rates with 95% intervals, on the reserved deals, as a Markdown table."""
+    print("| Rules | Players |", " | ".join(f"`{name}`" for name in agents.BASELINES), "|")
+    print("|---" * (2 + len(agents.BASELINES)) + "|")
+    for name in rules:
+        for players in (2, 3, 4):
+            cells = []
+            for baseline in agents.BASELINES:
+                result = agents.evaluate(agent, baseline, name, players, -(-games // players))
+                low, high = result.win_rate_ci
+                cells.append(f"{result.win_rate:.1%} ({100 * low:.1f}–{100 * high:.1f})")  # noqa: RUF001
+            print(f"| `{name}` | {players} |", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
