@@ -8,7 +8,7 @@ on, each tile still in doubt gets a walk of its own, whose look-ahead knows that
 
 from typing import Annotated
 
-from ..jit import kernel
+from ..jit import count_bits, kernel
 from ..tiles import (
     COLUMN,
     JOKER,
@@ -30,7 +30,7 @@ from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spe
 ANY_PLAY = JOKER_BIT << 1
 
 #: Nodes opened before a search changes to a method that is slower as a rule but never very slow.
-_PATIENCE_FOR_TILES, _PATIENCE_FOR_WALK, _ENDLESS = 300, 40, 1 << 62
+_PATIENCE, _PATIENCE_A_TILE, _ENDLESS = 18, 8, 1 << 62
 #: A full memory forgets its newest node, which costs time and changes no answer.
 _MEMORY = 1024
 #: Each of the two searches keeps at most one menu's children for each level.
@@ -57,8 +57,8 @@ class Reach:
 def reachable(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
     """Those of `wanted` that a play can hold beyond the picks, leaving swaps and points aside."""
     low, high = needed(case), available(case)
-    neighbours = high.ones | case.locked[0].faces | case.locked[1].faces
-    fitting = meldable(neighbours, copies(high, JOKER))
+    faces = high.ones | case.locked[0].faces | case.locked[1].faces
+    fitting = meldable(faces, copies(high, JOKER))
     if low.ones & NUMBERED & ~fitting:
         return 0
     implied = wanted & (case.extra.ones | ANY_PLAY)
@@ -68,13 +68,13 @@ def reachable(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
         implied, open_tiles = implied | JOKER_BIT, open_tiles & NUMBERED
     found, doubtful = 0, open_tiles & JOKER_BIT
     if (implied or open_tiles & NUMBERED) and prepare(sweep, case, low, high, 0):
-        _forget(reach, sweep, _PATIENCE_FOR_TILES)
+        _forget(reach, sweep, _PATIENCE + _PATIENCE_A_TILE * count_bits(open_tiles))
         found = _playable(reach, sweep, open_tiles & NUMBERED)
         if reach.patience <= 0:
             doubtful = open_tiles & ~found
-        if found or ((implied or doubtful) and _walk_finishes(reach, sweep)):
+        if found or (implied and _walk_finishes(reach, sweep)):
             found |= implied
-        else:
+        elif implied:
             return 0
     while doubtful:
         tile = lowest(doubtful)
@@ -118,10 +118,10 @@ def _within_any(node: int, memory: Nodes) -> bool:
 
 @kernel
 def _contains_any(node: int, memory: Nodes) -> bool:
-    hits = 0
     for place in range(memory.count):
-        hits += memory.nodes[place] & ~node == 0
-    return hits > 0
+        if memory.nodes[place] & ~node == 0:
+            return True
+    return False
 
 
 @kernel
@@ -147,7 +147,7 @@ def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
     So then each end of the walk is tried, shortest first, from the best node that it could start
     with. What fails from there fails from any node, and the jokers that it needs are kept for it.
     """
-    _forget(reach, sweep, _PATIENCE_FOR_WALK)
+    _forget(reach, sweep, _PATIENCE)
     finishes = _finishes(reach, sweep, 0, 0, sweep.start, sweep.places[0])
     if finishes or reach.patience > 0:
         return finishes
