@@ -138,9 +138,8 @@ class Search(Planner):
     def _earnings(
         self, observations: Observations, plans: Sequence[Sequence[Plan]], budget: int
     ) -> list[NDArray[np.float64]]:
-        """A game that drags on is stopped and counts as even, which bounds a rollout's cost."""
-        results = self._play_out(observations, plans, budget, 2 * self.horizon)
-        return [np.nan_to_num(result) for result in results]
+        """A game that drags on is stopped and estimated, which bounds a rollout's cost."""
+        return self._play_out(observations, plans, budget, 2 * self.horizon, estimate=True)
 
     def _play_out(
         self,
@@ -148,12 +147,15 @@ class Search(Planner):
         plans: Sequence[Sequence[Plan]],
         budget: int,
         turns: int,
+        estimate: bool = False,
     ) -> list[NDArray[np.float64]]:
         """Share each row's budget evenly between its plans."""
         if not plans:
             return []
         worlds = [budget // len(own) for own in plans]
-        return play_out(self.rollout, observations, plans, worlds, self._new_seed(), turns)
+        return play_out(
+            self.rollout, observations, plans, worlds, self._new_seed(), turns, estimate
+        )
 
     def _new_seed(self) -> int:
         return int(self.rng.integers(2**32))

@@ -5,7 +5,7 @@ from playing import SMALL, VARIANTS, steps_of, turn_of
 import agents
 import rummikub_env as rk
 from agents.search import agent as search_module
-from agents.search.rollouts import play_out
+from agents.search.rollouts import play_out, sample_worlds
 
 RULES = rk.Rules.preset("sabra", **SMALL)
 
@@ -72,3 +72,36 @@ def test_a_base_with_memory_is_refused():
     base.needs_context = True
     with pytest.raises(ValueError, match="search cannot use greedy"):
         agents.Search(base=base)
+
+
+def test_worlds_in_which_the_last_player_would_have_won_are_avoided():
+    """Three tiles are unseen, and only with k1 in its rack is the rival stuck."""
+    rules = rk.Rules.preset(
+        "sabra", numbers=5, colours=3, copies=1, jokers=0, rack_size=3, opening_points=6
+    )
+    position = {"table": ["r1 r2 r3", "b2-4"], "racks": ["k1 r4 b5", "k2-5 b1"], "pool": "r5"}
+    game = rk.Game(rules, position=position | {"opened": True})
+    game.play_tiles("r4")
+    worlds = rk.BatchEnv(200, rules, auto_reset=False)
+    observations = np.tile(game.observe(1), (200, 1))
+
+    def share_with_k1(states):
+        worlds.set_states(states)
+        return worlds.layout.view(worlds.observe(1)).rack[:, 0, 0].mean()
+
+    assert share_with_k1(worlds.sample_states(observations)) < 0.8
+    assert share_with_k1(sample_worlds(rules, observations, 0)) == 1
+
+
+def test_a_rollout_that_is_stopped_earns_the_value_of_the_policy():
+    class Hopeful(agents.Policy):
+        def act(self, observations, action_masks):
+            return np.full(len(observations), rk.Action.DRAW)
+
+        def explain(self, observations, action_masks):
+            return action_masks / 1, np.full(len(observations), 0.25)
+
+    observation = rk.BatchEnv(1).reset().observation
+    for turns, estimate, expected in [(2, True, 0.25), (3, True, -0.25), (2, False, np.nan)]:
+        (earned,) = play_out(Hopeful("sabra"), observation, [[()]], [2], 0, turns, estimate)
+        np.testing.assert_array_equal(earned, [[expected] * 2])
