@@ -1,11 +1,8 @@
 """Many games, stepped in one compiled call."""
 
-import os
 import secrets
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,13 +16,12 @@ from rummikub_env.observation import Layout, checked_observations
 from rummikub_env.rulebook.checks import flag, whole_number
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.threads import share_out
 
 PositionLike: TypeAlias = Mapping[str, Any] | Position
 
 MAX_GAMES = 1 << 22
 _MAX_THREADS = 1024
-#: Threads take games in pieces, so that one slow position does not leave the others idle.
-_PIECES_A_THREAD = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,7 +264,7 @@ class BatchEnv:
         observations = np.empty((self.num_games, self.layout.size), np.int8)
         masks = np.empty((self.num_games, self.rules.num_actions), np.int8)
         arrays = (self._games, commands, self._finished, reports, observations, masks)
-        _share_out(self.threads, self._options, arrays)
+        share_out(self.threads, self._options, arrays)
 
         ending, seats = reports["ending"].astype(np.int8), self.rules.players
         ended = np.flatnonzero(ending)
@@ -307,29 +303,3 @@ def _one_each(name: str, items: Any, count: int) -> Any:
     if isinstance(items, Mapping | Position) or len(items) != count:
         raise ValueError(f"{name} must list one for each of the {count} games")
     return items
-
-
-def _share_out(threads: int, options: Array, arrays: tuple[Array, ...]) -> None:
-    """Run the kernel over the rows of `arrays`. It releases the GIL, so plain threads do."""
-    if threads == 1:
-        advance.advance(codec.workspace(), options, *arrays)
-        return
-    count = len(arrays[0])
-    starts = iter(range(0, count, piece := -(-count // (threads * _PIECES_A_THREAD))))
-
-    def work() -> None:
-        for start in starts:
-            advance.advance(codec.workspace(), options, *(a[start : start + piece] for a in arrays))
-
-    helpers = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(threads - 1)]
-    try:
-        work()
-    finally:
-        for helper in helpers:
-            helper.result()
-
-
-@cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process has its own."""
-    return ThreadPoolExecutor(threads, "rummikub")
