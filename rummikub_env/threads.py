@@ -1,5 +1,6 @@
 """Sharing a batch's step among threads."""
 
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -9,6 +10,8 @@ from rummikub_env.kernel.jit import Array
 
 #: Threads take games in pieces, so that one slow position does not leave the others idle.
 _PIECES_A_THREAD = 8
+#: Each piece takes the GIL for a moment, so pieces are no smaller than this without need.
+_SMALL_PIECE = 256
 
 
 def share_out(threads: int, options: Array, arrays: tuple[Array, ...]) -> None:
@@ -17,7 +20,9 @@ def share_out(threads: int, options: Array, arrays: tuple[Array, ...]) -> None:
         advance.advance(codec.workspace(), options, *arrays)
         return
     count = len(arrays[0])
-    starts = iter(range(0, count, piece := -(-count // (threads * _PIECES_A_THREAD))))
+    share = math.ceil(count / threads)
+    piece = max(math.ceil(share / _PIECES_A_THREAD), min(share, _SMALL_PIECE))
+    starts = iter(range(0, count, piece))
 
     def work() -> None:
         for start in starts:
