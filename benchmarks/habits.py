@@ -1,13 +1,11 @@
 """`python -m benchmarks.habits`: how two agents' turns differ in their games together."""
 
-import numpy as np
 import pandas as pd
 import typer
 
 import agents
 import rummikub_env as rk
-
-VALUES = np.array([rk.Tile(tile).value for tile in range(rk.Action.JOKER + 1)])
+from agents.baselines.tactics import VALUES
 
 
 def main(agent: str = "pretrained", opponent: str = "counter", deals: int = 250) -> None:

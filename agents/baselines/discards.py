@@ -1,26 +1,13 @@
 """How scripted players take and discard tiles under `american`."""
 
-from itertools import combinations
-
 import numpy as np
-from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Actions, Masks, Observations
-from agents.baselines.tactics import JOKER, KINDS, VALUES, Counts, Tactics
+from agents.baselines.tactics import JOKER, KINDS, LEFT, RIGHT, TILE, VALUES, Counts, Tactics
 
-
-def _melds_of_three() -> NDArray[np.int64]:
-    grid = np.arange(JOKER).reshape(4, 13)
-    runs = [colour[low : low + 3] for colour in grid for low in range(11)]
-    groups = [three for number in grid.T for three in combinations(number, 3)]
-    return np.array([*runs, *groups])
-
-
-# Each meld of three, seen from each of its tiles: that tile, and its two partners.
-_TILE, _LEFT, _RIGHT = np.concatenate([np.roll(_melds_of_three(), n, axis=1) for n in range(3)]).T
-_BY_TILE = np.argsort(_TILE, kind="stable")
-_FIRST_OF_TILE = np.searchsorted(_TILE[_BY_TILE], np.arange(JOKER))
+_BY_TILE = np.argsort(TILE, kind="stable")
+_FIRST_OF_TILE = np.searchsorted(TILE[_BY_TILE], np.arange(JOKER))
 
 
 def take(tactics: Tactics, observations: Observations, masks: Masks) -> Actions:
@@ -32,7 +19,7 @@ def take(tactics: Tactics, observations: Observations, masks: Masks) -> Actions:
     rows = np.flatnonzero((masks[:, rk.Action.TAKE_DISCARD] > 0) & (actions == rk.Action.DRAW))
     if rows.size:
         offer = tactics.counts(observations[rows], "discard")
-        without = _free_to_meld(tactics, observations[rows])
+        without = tactics.free_to_meld(observations[rows])
         plays = tactics.analyst.best_plays(
             np.concatenate([without, tactics.adding(without, "rack", offer)])
         )
@@ -46,7 +33,7 @@ def discard(tactics: Tactics, observations: Observations, masks: Masks) -> Actio
 
     On the game's last turn only a tile's value matters.
     """
-    melded = tactics.analyst.best_plays(_free_to_meld(tactics, observations))
+    melded = tactics.analyst.best_plays(tactics.free_to_meld(observations))
     spare = tactics.counts(observations, "rack") - melded
     worth = np.full(spare.shape, 1000)
     worth[:, :JOKER] = _outs(spare, tactics.counts(observations, "unseen"))
@@ -60,17 +47,6 @@ def discard(tactics: Tactics, observations: Observations, masks: Masks) -> Actio
 def _outs(spare: Counts, unseen: Counts) -> Counts:
     """For each numbered tile, the unseen tiles that would meld it with another spare one."""
     held = (spare > 0).astype(np.int64)
-    outs = held[:, _LEFT] * unseen[:, _RIGHT] + held[:, _RIGHT] * unseen[:, _LEFT]
+    outs = held[:, LEFT] * unseen[:, RIGHT] + held[:, RIGHT] * unseen[:, LEFT]
     by_tile = np.add.reduceat(outs[:, _BY_TILE], _FIRST_OF_TILE, axis=1)
     return np.where(spare[:, :JOKER] > 1, 0, by_tile)  # The other copy keeps those prospects.
-
-
-def _free_to_meld(tactics: Tactics, observations: Observations) -> Observations:
-    """The position after the take, where a player yet to open may lay any melds of their own."""
-    edited = observations.copy()
-    view = tactics.layout.view(edited)
-    unopened = view.opened[:, 0] == 0
-    view.table[unopened] = view.table_jokers[unopened] = view.locked[unopened] = 0
-    view.opened[:, 0] = 1
-    view.must_take[...] = 0
-    return edited

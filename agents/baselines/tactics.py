@@ -1,6 +1,7 @@
 """The pieces that scripted players build a turn from, each for a batch of observations."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,17 @@ HIGHEST_FIRST = np.append(np.argsort(-VALUES[:JOKER], kind="stable"), JOKER)
 STOP = -1
 """In place of a pick: no more tiles this turn."""
 _ONE_TILE = np.eye(KINDS, dtype=np.int8)
+
+
+def _melds_of_three() -> NDArray[np.int64]:
+    grid = np.arange(JOKER).reshape(4, 13)
+    runs = [colour[low : low + 3] for colour in grid for low in range(11)]
+    groups = [three for number in grid.T for three in combinations(number, 3)]
+    return np.array([*runs, *groups])
+
+
+# Each meld of three, seen from each of its tiles: that tile, and its two partners.
+TILE, LEFT, RIGHT = np.concatenate([np.roll(_melds_of_three(), n, axis=1) for n in range(3)]).T
 
 
 def tiles_of(counts: Counts) -> list[rk.Tile]:
@@ -67,6 +79,16 @@ class Tactics:
 
     def without_picks(self, observations: Observations) -> Observations:
         return self.adding(observations, "picks", -self.counts(observations, "picks"))
+
+    def free_to_meld(self, observations: Observations) -> Observations:
+        """The position after the take, where a seat yet to open may lay any melds of its own."""
+        edited = observations.copy()
+        view = self.layout.view(edited)
+        unopened = view.opened[:, 0] == 0
+        view.table[unopened] = view.table_jokers[unopened] = view.locked[unopened] = 0
+        view.opened[:, 0] = 1
+        view.must_take[...] = 0
+        return edited
 
     def towards(self, observations: Observations, plays: Counts) -> Actions:
         """The next pick on the way to each play, or STOP once it is all picked."""

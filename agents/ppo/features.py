@@ -10,9 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import rummikub_env as rk
-from agents.ppo.shapes import KINDS, VALUES, completions, partners
+from agents.baselines import tactics
+from agents.baselines.tactics import KINDS, Tactics
+from agents.ppo.shapes import completions, partners
 
 Counts = NDArray[Any]
+VALUES = tactics.VALUES.astype(np.float32)  # products of floats are the faster
 
 #: Exact look-ahead is costly on large racks, so it waits until the pool is this small...
 ENDGAME_POOL = 10
@@ -27,7 +30,8 @@ class Features:
     """Turns observations into rows of int8: `tile_facts` for each of 53 tiles, then `totals`."""
 
     def __init__(self, rules: rk.Rules) -> None:
-        self.rules, self.analyst = rules, rk.Analyst(rules)
+        self.rules, self.tactics = rules, Tactics(rules)
+        self.analyst = self.tactics.analyst
         start = rk.BatchEnv(1, rules).reset()
         facts, totals = self._describe(start.observation, start.action_mask)
         self.tile_facts, self.totals = len(facts), len(totals)
@@ -165,19 +169,14 @@ class Features:
 
     def _discards(self, observations: Counts, masks: Counts) -> tuple[list[Counts], list[Counts]]:
         """The rack's own melds, and what the tile on offer would add to them."""
-        layout = self.analyst.layout
-        view = layout.view(observations)
+        view = self.analyst.layout.view(observations)
         offer, unseen = view.counts("discard"), view.counts("unseen")
-        free = observations.copy()  # as if the tile were taken and no opening were needed
-        edit = layout.view(free)
-        waiting = view.opened[:, 0] == 0
-        edit.counts("table")[waiting] = edit.locked[waiting] = 0
-        edit.opened[:, 0], edit.must_take[:] = 1, 0
+        free = self.tactics.free_to_meld(observations)
         melded = self.analyst.best_plays(free)
         rows = np.flatnonzero(offer.any(axis=1))
-        edit.counts("rack")[...] += offer
+        taken = self.tactics.adding(free[rows], "rack", offer[rows])
         gain = np.zeros(len(masks))
-        gain[rows] = (self.analyst.best_plays(free[rows]) - melded[rows]).sum(axis=1)
+        gain[rows] = (self.analyst.best_plays(taken) - melded[rows]).sum(axis=1)
 
         left = view.counts("rack") - np.maximum(melded, view.counts("picks"))
         outs = completions(left, unseen)

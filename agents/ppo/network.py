@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
+from agents.baselines.tactics import JOKER, KINDS, VALUES
 from agents.ppo.features import PARTS, Features
-from agents.ppo.shapes import JOKER, KINDS, VALUES
 from agents.ppo.state_critic import StateCritic
 
 
