@@ -7,6 +7,7 @@ from rummikub_env.actions import Action, IllegalAction
 from rummikub_env.live import LiveGame
 from rummikub_env.rulebook.melds import without
 from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.referee import judge_holding
 from rummikub_env.rulebook.tiles import TILES, Tile, format_tiles
 
 
@@ -39,7 +40,7 @@ def actions_to_lay(game: LiveGame, tiles: Sequence[Tile], discard: Tile | None) 
             f"it can go on with one of {more}"
         )
     if discard:
-        raise IllegalAction("you have a play, so you must make one before you discard")
+        raise IllegalAction(judge_holding(position))
     raise IllegalAction("a play lays at least one tile from the rack")
 
 

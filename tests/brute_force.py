@@ -202,7 +202,9 @@ def action_mask(position):
     if any(len(play) == most for play in holding_picks):
         actions.add(GO_OUT)
 
-    may_lay_nothing = not picks and (position.just_opened or not (rules.must_play and plays))
+    at_limit = rules.hold_limit is not None and len(rack) >= rules.hold_limit
+    obliged = (rules.must_play or at_limit) and plays
+    may_lay_nothing = not picks and (position.just_opened or not obliged)
     if rules.discards:
         if picks in plays or may_lay_nothing:
             actions |= {DISCARD + tile for tile in minus(rack, picks)}

@@ -13,6 +13,8 @@ VARIANTS = {
     "modern-3": rk.Rules.preset("modern", players=3),
     "american-4": rk.Rules.preset("american", players=4),
     "must-play": rk.Rules.preset("sabra", must_play=True),
+    "hold-limit": rk.Rules.preset("sabra", hold_limit=14),
+    "american-hold-limit": rk.Rules.preset("american", players=3, hold_limit=12),
     "after-opening": rk.Rules.preset("modern", play_after_opening=True),
     "american-options": rk.Rules.preset("american", must_play=True, play_after_opening=True),
     "small": rk.Rules.preset("sabra", **SMALL),

@@ -175,7 +175,9 @@ class SelfPlay:
     def load_state_dict(self, stored: dict[str, Any]) -> bool:
         """Go on with stored games. False if they are of another release."""
         like = self.env.get_states()
-        if stored["layout"] != _layout_of(like):
+        # The byte that held must_play means the same as a hold limit of 0 or 1.
+        layout = stored["layout"].replace("('must_play', '|b1')", "('hold_limit', '|i1')")
+        if layout != _layout_of(like):
             return False
         self.step = self.env.set_states(
             stored["states"].numpy().view(like.dtype).reshape(like.shape)

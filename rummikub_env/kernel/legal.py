@@ -58,7 +58,8 @@ def _refresh_play(work: Workspace, game: State, after_pick: bool) -> None:
 
     # Legal picks are part of some play, so if nothing can be added they are that play.
     complete = picks.ones != 0 and ((after_pick and not able) or is_play(work, game, picks))
-    may_rest = not picks.ones and (game.just_opened or not (rules.must_play and able))
+    must_play = able != 0 and 0 < rules.hold_limit <= size(seat.rack)
+    may_rest = not picks.ones and (game.just_opened or not must_play)
     game.actions = able | int(goes_out) << GO_OUT
     if rules.discards:
         game.discardable = spare.ones if complete or may_rest else 0

@@ -38,7 +38,8 @@ class Settings:
     locked_jokers: bool
     discards: bool
     play_on_empty_pool: bool
-    must_play: bool
+    #: A mover with this many tiles or more must play if it can; 0 for no limit.
+    hold_limit: Byte
     play_after_opening: bool
 
 

@@ -11,7 +11,7 @@ from itertools import combinations
 from rummikub_env.rulebook.locks import judge_locks
 from rummikub_env.rulebook.melds import Meld, every_meld, tiles_on, without
 from rummikub_env.rulebook.position import Position
-from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.rules import Rules, limit_in_force
 from rummikub_env.rulebook.tiles import JOKER, Tile, format_tiles
 
 
@@ -24,7 +24,7 @@ def judge_turn(
 ) -> str | None:
     """The mover leaves `table` and discards `discard`, having first taken the trump if `trump`.
 
-    `can_play` says that some play exists, which `must_play` needs to know.
+    `can_play` says that some play exists, which the hold limit needs to know.
     """
     rules = position.rules
     rack = [*position.rack, position.trump] if trump and position.trump else list(position.rack)
@@ -39,8 +39,8 @@ def judge_turn(
     elif not position.just_opened:
         if not rules.discards:
             return "a play lays at least one tile from the rack"
-        if rules.must_play and can_play:
-            return "you have a play, so you must make one before you discard"
+        if can_play and (fault := judge_holding(position)):
+            return fault
     if not rules.discards:
         return None
 
@@ -53,6 +53,16 @@ def judge_turn(
     if trump and (len(kept) > 1 or position.trump not in laid):
         return f"the trump, {position.trump}, may be taken only to lay it and win in the same turn"
     return None
+
+
+def judge_holding(position: Position) -> str | None:
+    """The mover has a play, and ends the turn without one."""
+    limit, held = limit_in_force(position.rules), len(position.rack)
+    if limit is None or held < limit:
+        return None
+    reason = f" and hold {held} tiles (the limit is {limit})" if limit > 1 else ""
+    when = " before you discard" if position.rules.discards else ""
+    return f"you have a play{reason}, so you must make one{when}"
 
 
 def judge_play(

@@ -64,6 +64,7 @@ class Rules:
         jokers: 0 to 2.
         rack_size: Tiles dealt to each seat.
         max_turns: The game is cut off after this many turns, counting each seat's.
+        hold_limit: A player with this many tiles or more who can play has to. 1 is `must_play`.
     """
 
     players: int = 2
@@ -80,6 +81,7 @@ class Rules:
     jokers: int = 2
     rack_size: int = 14
     max_turns: int = 1000
+    hold_limit: int | None = None
 
     def __post_init__(self) -> None:
         # Values are stored as plain Python ones, so that equal rules serialise alike.
@@ -87,6 +89,9 @@ class Rules:
             object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
         for name in _FLAGS:
             object.__setattr__(self, name, flag(name, getattr(self, name)))
+        if self.hold_limit is not None:
+            limit = whole_number("hold_limit", self.hold_limit, *_RANGES["rack_size"])
+            object.__setattr__(self, "hold_limit", limit)
         seconds: object = self.turn_seconds
         is_number = isinstance(seconds, Real) and not isinstance(seconds, bool)
         if not is_number or not 0 < self.turn_seconds <= sys.float_info.max:
@@ -171,6 +176,11 @@ class Rules:
     @cached_property
     def _supply(self) -> list[int]:
         return [self.tiles.count(tile) for tile in TILES]
+
+
+def limit_in_force(rules: Rules) -> int | None:
+    """The size of rack from which a player who can play has to. Nothing else reads `must_play`."""
+    return 1 if rules.must_play else rules.hold_limit
 
 
 def require_in_range(tile: Tile, numbers: int, colours: int) -> None:

@@ -18,6 +18,7 @@ OPTIONS = [
     pytest.param({}, 2, id="full"),
     pytest.param({"players": 4, "must_play": True}, 1, id="four, must play"),
     pytest.param(SMALL | {"players": 3}, 12, id="small"),
+    pytest.param(SMALL | {"hold_limit": 6}, 12, id="hold limit"),
     pytest.param(SMALL | {"colours": 3, "play_after_opening": True}, 12, id="play after opening"),
 ]
 

@@ -16,15 +16,17 @@ from rummikub_env.rulebook.tiles import JOKER, TILES
 
 #: Raise it for a longer search: RUMMIKUB_EFFORT=50 pytest tests/kernel/test_brute_force.py
 EFFORT = int(os.environ.get("RUMMIKUB_EFFORT", "1"))
-OPTIONS = list(itertools.product(["sabra", "modern", "american"], [False, True], [False, True]))
+HOLDING = [(), ("must_play",), ("hold_limit",), ("must_play", "hold_limit")]
+OPTIONS = list(itertools.product(["sabra", "modern", "american"], HOLDING, [False, True]))
 
 
-def small_rules(rng, name, must_play, play_after_opening):
+def small_rules(rng, name, holding, play_after_opening):
     while True:
         try:
             return rk.Rules.preset(
                 name,
-                must_play=must_play,
+                must_play="must_play" in holding,
+                hold_limit=rng.randint(1, 8) if "hold_limit" in holding else None,
                 play_after_opening=play_after_opening,
                 locked_jokers=(name != "modern") ^ (rng.random() < 0.15),
                 players=rng.choice([2, 2, 3, 4]),
@@ -103,7 +105,7 @@ def test_masks_in_positions_full_of_jokers(options):
 def test_best_plays(name):
     rng = random.Random(name)
     for _ in range(80 * EFFORT):
-        rules = small_rules(rng, name, False, False)
+        rules = small_rules(rng, name, (), False)
         position = random_position(rng, rules)
         table, rack, opened = position.table, position.rack, position.opened[0]
         picks = rng.sample(rack, rng.randint(0, 1))

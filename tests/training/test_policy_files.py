@@ -111,3 +111,9 @@ def test_a_run_stored_in_format_1_still_plays_and_resumes(tmp_path):
     folder = shutil.copytree(SAMPLE, tmp_path / "run")
     assert ppo.resume(folder, overrides=["steps=600"]).steps >= 600
     assert not torch.equal(weights(folder), weights(SAMPLE))
+
+
+def test_games_under_way_before_there_was_a_hold_limit_go_on(tmp_path, capsys):
+    folder = shutil.copytree(SAMPLE.with_name("run-v1-released"), tmp_path / "run")
+    assert ppo.resume(folder, overrides=["steps=600"]).steps >= 600
+    assert "dealt anew" not in capsys.readouterr().out
