@@ -15,10 +15,12 @@ from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.notation import parse_table, parse_tiles
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tasks import TASKS, Task
 from rummikub_env.rulebook.tiles import Tile
 from rummikub_env.solver import Play, solve
 
 __all__ = [
+    "TASKS",
     "Action",
     "Analyst",
     "BatchEnv",
@@ -37,6 +39,7 @@ __all__ = [
     "Replay",
     "Rules",
     "Step",
+    "Task",
     "Tile",
     "Turn",
     "View",

@@ -1,0 +1,79 @@
+"""The named problems on which results are compared. A released task never changes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Final
+
+from rummikub_env.rulebook.rules import Rules
+
+
+@dataclass(frozen=True)
+class Task:
+    """A game, and how agents are trained and measured on it.
+
+    Attributes:
+        reward: `"win"` or `"score"`, which is also the measure of its scorecard.
+        budget: The decisions that a learner may train on.
+        opponents: The baselines of its scorecard, a table of each.
+        deals: The scorecard's deals against each opponent.
+    """
+
+    name: str
+    rules: Rules
+    reward: str
+    budget: int
+    opponents: tuple[str, ...]
+    deals: int
+    purpose: str
+
+
+_TINY: Final = Rules(numbers=5, colours=3, jokers=1, rack_size=5, opening_points=9)
+_TASKS: Final = (
+    Task(
+        name="duel-v0",
+        rules=Rules(hold_limit=14),
+        reward="win",
+        budget=4_000_000,
+        opponents=("greedy", "hoarder", "tactician"),
+        deals=2500,
+        purpose="the headline: zero-sum, with tiles hidden to the end",
+    ),
+    Task(
+        name="table-v0",
+        rules=Rules(players=4),
+        reward="score",
+        budget=4_000_000,
+        opponents=("greedy", "joker-saver", "hoarder", "counter", "tactician"),
+        deals=1000,
+        purpose="the rule book's game for four, played for points",
+    ),
+    Task(
+        name="american-v0",
+        rules=Rules.preset("american"),
+        reward="win",
+        budget=4_000_000,
+        opponents=("greedy", "hoarder", "tactician"),
+        deals=2500,
+        purpose="discards, and reading the rival",
+    ),
+    Task(
+        name="hoard-v0",
+        rules=Rules(),
+        reward="win",
+        budget=4_000_000,
+        opponents=("hoarder", "counter", "tactician"),
+        deals=1000,
+        purpose="free drawing: a long wait, then an exact endgame",
+    ),
+    Task(
+        name="tiny-v0",
+        rules=_TINY,
+        reward="win",
+        budget=200_000,
+        opponents=("greedy", "hoarder", "tactician"),
+        deals=2500,
+        purpose="trying an idea in seconds",
+    ),
+)
+TASKS: Final[Mapping[str, Task]] = MappingProxyType({task.name: task for task in _TASKS})
