@@ -3,9 +3,11 @@
 from agents.base import Agent
 from agents.baselines.counter import Counter
 from agents.baselines.simple import Greedy, Hoarder, JokerSaver, Random
+from agents.baselines.tactician import Tactician
 
 BASELINES: dict[str, type[Agent]] = {
-    baseline.name: baseline for baseline in (Random, Greedy, JokerSaver, Hoarder, Counter)
+    baseline.name: baseline
+    for baseline in (Random, Greedy, JokerSaver, Hoarder, Counter, Tactician)
 }
 
-__all__ = ["BASELINES", "Counter", "Greedy", "Hoarder", "JokerSaver", "Random"]
+__all__ = ["BASELINES", "Counter", "Greedy", "Hoarder", "JokerSaver", "Random", "Tactician"]
