@@ -1,6 +1,6 @@
 """Players of Rummikub, and the arena that measures them."""
 
-from agents.arena import compare, evaluate, round_robin
+from agents.arena import compare, evaluate, round_robin, scorecard
 from agents.base import Agent, AgentError, Policy
 from agents.baselines import BASELINES
 from agents.bots import Bot, Turn, TurnBot
@@ -20,4 +20,5 @@ __all__ = [
     "evaluate",
     "load",
     "round_robin",
+    "scorecard",
 ]

@@ -5,6 +5,7 @@ import importlib
 import os
 import re
 import sys
+import warnings
 from pathlib import Path
 
 import rummikub_env as rk
@@ -16,6 +17,10 @@ AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
 
 _SEARCH = re.compile(r"search(?:@(?P<rollouts>[^:]*))?(?::(?P<base>.+))?")
 _CLASS = re.compile(r"(?P<module>.+\.py|\w+(?:\.\w+)*):(?P<name>\w+)")
+
+
+class OtherRulesWarning(UserWarning):
+    """The pretrained agent is to play a game that it was not trained for."""
 
 
 def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Agent:
@@ -41,9 +46,7 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     if spec in BASELINES:
         return BASELINES[spec](rules, seed)
     if spec == "pretrained":
-        agent = _load_checkpoint(pretrained_path(rules), rules, seed)
-        agent.name = spec
-        return agent
+        return _load_pretrained(rules, seed)
     if search := _SEARCH.fullmatch(spec):
         return _load_search(search["base"], search["rollouts"], rules, seed)
     if spec.startswith("argmax:"):
@@ -66,14 +69,33 @@ def pretrained_path(rules: rk.Rules) -> Path:
 def _fitting(agent: Agent, rules: rk.Rules) -> Agent:
     if not hasattr(agent, "rules"):
         raise ValueError(f"{type(agent).__name__}.__init__ must call super().__init__(rules, seed)")
-    own, wanted = agent.rules.to_dict(), rules.to_dict()
+    if misfit := _misfit(agent.rules, rules):
+        raise ValueError(f"{agent.name} was made for {misfit}; load it with the game's rules")
+    return agent
+
+
+def _misfit(own: rk.Rules, wanted: rk.Rules) -> str | None:
+    """In words, the rules that matter to an agent and differ."""
     # Seats and turns left are in the observation, and agents play without a clock.
-    for field in sorted(wanted.keys() - {"players", "max_turns", "turn_seconds"}):
-        if own[field] != wanted[field]:
-            raise ValueError(
-                f"{agent.name} was made for {field}={own[field]}, but this game has "
-                f"{field}={wanted[field]}; load it with the game's rules"
-            )
+    fields = sorted(own.to_dict().keys() - {"players", "max_turns", "turn_seconds"})
+    differing = [field for field in fields if getattr(own, field) != getattr(wanted, field)]
+    had, has = (
+        ", ".join(f"{field}={getattr(rules, field)}" for field in differing)
+        for rules in (own, wanted)
+    )
+    return f"{had}, but this game has {has}" if differing else None
+
+
+def _load_pretrained(rules: rk.Rules, seed: int) -> Agent:
+    from agents.ppo.checkpoint import read_checkpoint  # Only now, since it imports torch.
+
+    path = pretrained_path(rules)
+    agent = _load_checkpoint(path, rules, seed)
+    agent.name = "pretrained"
+    if misfit := _misfit(rk.Rules.from_dict(read_checkpoint(path)["rules"]), rules):
+        # Charged to this line, so that Python shows it once however many callers there are.
+        message = f"pretrained was trained for {misfit}, so it may play badly"
+        warnings.warn(message, OtherRulesWarning, stacklevel=1)
     return agent
 
 

@@ -16,6 +16,7 @@ from rummikub_env.observation import Layout, checked_observations
 from rummikub_env.rulebook.checks import flag, whole_number
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.threads import share_out
 
 PositionLike: TypeAlias = Mapping[str, Any] | Position
@@ -62,28 +63,33 @@ class BatchEnv:
 
     Args:
         num_games: How many.
-        rules: A `Rules` or a preset's name.
+        rules: A `Rules` or a preset's name; by default `sabra`.
         players: A count in place of that of `rules`, or one for each game.
         seed: Decides every game's deals; None for a random one.
         threads: How many share a step.
-        reward: `"win"` or `"score"`.
+        reward: `"win"` (the default) or `"score"`.
         illegal: What a masked action does: `"raise"`, `"forfeit"` or `"penalty"`.
         auto_reset: Deal a finished game again in the same step. If not, it ignores its actions.
         skip_forced: Take an action at once where it is the only legal one.
+        task: One of `TASKS`, or its name, in place of `rules`, `players` and `reward`.
     """
 
     def __init__(
         self,
         num_games: int,
-        rules: Rules | str = "sabra",
+        rules: Rules | str | None = None,
         players: int | Sequence[int] | Array | None = None,
         seed: int | None = 0,
         threads: int = 1,
-        reward: str = "win",
+        reward: str | None = None,
         illegal: str = "raise",
         auto_reset: bool = True,
         skip_forced: bool = False,
+        *,
+        task: str | Task | None = None,
     ) -> None:
+        self.task, rules, reward = resolve(task, rules, players, reward)
+        rules = "sabra" if rules is None else rules
         self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
         self.threads = whole_number("threads", threads, 1, _MAX_THREADS)
         counts = np.asarray(Rules.of(rules).players if players is None else players)

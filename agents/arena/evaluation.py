@@ -1,8 +1,7 @@
 """One agent against a table of others, and two agents against the same table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ from tqdm import tqdm
 
 import rummikub_env as rk
 from agents.arena import export, protocol
+from agents.arena.figures import Figures, Setting
 from agents.arena.games import Games, play
 from agents.arena.intervals import Interval, rate_interval, score_interval
 from agents.base import Agent
@@ -19,87 +19,28 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Opponents = AgentSpec | Sequence[AgentSpec]
-ENDINGS = (rk.Ending.WENT_OUT, rk.Ending.POOL_EMPTY, rk.Ending.ALL_PASSED, rk.Ending.CUT_OFF)
+Side = TypeVar("Side", bound=Figures, covariant=True)
 
 
-@dataclass(frozen=True)
-class Setting:
-    """Which games are played."""
+class Evaluation(Figures):
+    """How one agent did. Game `deal * players + seat` is that deal with the agent in that seat.
 
-    rules: rk.Rules
-    deals: int
-    seed: int
-    tuning: bool
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "deals": int(self.deals),
-            "seed": int(self.seed),
-            "tuning": bool(self.tuning),
-            "protocol": protocol.VERSION,
-            "rules": self.rules.to_dict(),
-        }
-
-    def progress_bar(self, evaluations: int, shown: bool) -> "tqdm[Any]":
-        games = evaluations * self.deals * self.rules.players
-        return tqdm(total=games, unit="game", disable=not shown, leave=False)
-
-    @staticmethod
-    def of(
-        agent: AgentSpec,
-        rules: rk.Rules | str | None,
-        players: int | None,
-        deals: int,
-        seed: int,
-        tuning: bool,
-    ) -> "Setting":
-        protocol.deal_seeds(deals, seed)  # Refuses bad values before any agent is loaded.
-        if rules is None:
-            rules = agent.rules if isinstance(agent, Agent) else "sabra"
-        return Setting(rk.Rules.of(rules, players=players), deals, seed, tuning)
-
-
-class Evaluation:
-    """How one agent did. Game `deal * players + seat` is that deal with the agent in that seat."""
+    `wins` and `scores` are `[deals, seats]`.
+    """
 
     def __init__(self, table: Sequence[Agent], setting: Setting, played: Games) -> None:
-        self.agent = table[0].name
-        self.opponents = [opponent.name for opponent in table[1:]]
-        self.setting = setting
-        self.games = len(played.seeds)
-        self._table, self._played = table, played
-        self._seats = np.arange(self.games) % len(table)
-        own = np.arange(self.games), self._seats
-        self.wins = protocol.win_shares(played.scores)[own].reshape(-1, len(table))
-        """The agent's share of each win, as `[deals, seats]`."""
-        self.scores = played.scores[own].reshape(-1, len(table))
-        """The agent's score in each game, as `[deals, seats]`."""
-        self.win_rate = float(self.wins.mean())
-        self.win_rate_ci = rate_interval(self.wins.mean(axis=1))
-        self.mean_score = float(self.scores.mean())
-        self.mean_score_ci = score_interval(self.scores.mean(axis=1), _top_score(setting.rules))
-        self.mean_turns = float(played.turns.mean())
-        self.endings = {end.name.lower(): float(np.mean(played.endings == end)) for end in ENDINGS}
-        """The share of the games that ended in each way."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """The figures, and what it takes to repeat them, ready for JSON."""
-        return {
-            "agent": self.agent,
-            "opponents": self.opponents,
-            "games": self.games,
-            "win_rate": self.win_rate,
-            "win_rate_ci": list(self.win_rate_ci),
-            "mean_score": self.mean_score,
-            "mean_score_ci": list(self.mean_score_ci),
-            "mean_turns": self.mean_turns,
-            "endings": self.endings,
-            **self.setting.to_dict(),
-        }
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The figures as one row."""
-        return export.figures_frame([self.to_dict()])
+        games = np.arange(len(played.seeds))
+        self._table, self._played, self._seats = table, played, games % len(table)
+        own, by_deal = (games, self._seats), (-1, len(table))
+        super().__init__(
+            table[0].name,
+            [opponent.name for opponent in table[1:]],
+            setting,
+            protocol.win_shares(played.scores)[own].reshape(by_deal),
+            played.scores[own].reshape(by_deal),
+            played.turns.reshape(by_deal),
+            played.endings.reshape(by_deal),
+        )
 
     def games_frame(self) -> "pd.DataFrame":
         """One row for each game, from the agent's side."""
@@ -134,26 +75,18 @@ class Evaluation:
         order = np.roll(np.arange(self.games).reshape(-1, len(table)), 1, axis=1).ravel()
         return Evaluation(table, self.setting, self._played.select(order))
 
-    def __repr__(self) -> str:
-        (low, high), (least, most) = self.win_rate_ci, self.mean_score_ci
-        return (
-            f"{self.agent} against {', '.join(self.opponents)} in {self.games:,} games: wins "
-            f"{self.win_rate:.1%} ({low:.1%} to {high:.1%}), scores {self.mean_score:+.1f} "
-            f"({least:+.1f} to {most:+.1f})"
-        )
 
-
-class Comparison:
+class Comparison(Generic[Side]):
     """Two agents on the same deals and opponents. Differences are the first less the second."""
 
-    def __init__(self, first: Evaluation, second: Evaluation) -> None:
+    def __init__(self, first: Side, second: Side) -> None:
         self.first, self.second = first, second
         wins = (first.wins - second.wins).mean(axis=1)
         scores = (first.scores - second.scores).mean(axis=1)
         self.win_rate_difference = float(wins.mean())
         self.win_rate_difference_ci: Interval = rate_interval(wins, low=-1.0)
         self.mean_score_difference = float(scores.mean())
-        self.mean_score_difference_ci = score_interval(scores, 2 * _top_score(first.setting.rules))
+        self.mean_score_difference_ci = score_interval(scores, 2 * first.setting.top_score)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -163,6 +96,7 @@ class Comparison:
             "mean_score_difference_ci": list(self.mean_score_difference_ci),
             "first": self.first.to_dict(),
             "second": self.second.to_dict(),
+            "task": self.first.setting.task_name,
         }
 
     def to_frame(self) -> "pd.DataFrame":
@@ -191,6 +125,7 @@ def evaluate(
     deals: int = 500,
     seed: int = 0,
     *,
+    task: str | rk.Task | None = None,
     tuning: bool = False,
     progress: bool = False,
 ) -> Evaluation:
@@ -203,11 +138,12 @@ def evaluate(
         players: Overrides the rules' number.
         deals: There are `deals * players` games.
         seed: Chooses the deals and the agents' random numbers.
+        task: One of `rk.TASKS`, or its name, in place of `rules` and `players`.
         tuning: Use the deals set aside for tuning, which spares the reserved ones.
         progress: Show a progress bar on standard error.
     """
     opponents = _listed(opponent)
-    setting = Setting.of(agent, rules, _seats_for(opponents, players), deals, seed, tuning)
+    setting = Setting.of(agent, rules, players, deals, seed, tuning, task, len(opponents))
     table = [load(agent, setting.rules), *_load_opponents(opponents, setting.rules)]
     with setting.progress_bar(1, progress) as bar:
         return play_rotations(table, setting, bar)
@@ -222,12 +158,13 @@ def compare(
     deals: int = 500,
     seed: int = 0,
     *,
+    task: str | rk.Task | None = None,
     tuning: bool = False,
     progress: bool = False,
-) -> Comparison:
+) -> Comparison[Evaluation]:
     """Evaluate two agents against one opponent, and pair their results so that luck cancels."""
     opponents = _listed(opponent)
-    setting = Setting.of(first, rules, _seats_for(opponents, players), deals, seed, tuning)
+    setting = Setting.of(first, rules, players, deals, seed, tuning, task, len(opponents))
     rivals = [load(spec, setting.rules) for spec in (first, second)]
     others = _load_opponents(opponents, setting.rules)
     with setting.progress_bar(2, progress) as bar:
@@ -256,10 +193,6 @@ def _listed(opponent: Opponents) -> list[AgentSpec]:
     return [opponent]
 
 
-def _seats_for(opponents: list[AgentSpec], players: int | None) -> int | None:
-    return len(opponents) + 1 if players is None and len(opponents) > 1 else players
-
-
 def _load_opponents(opponents: list[AgentSpec], rules: rk.Rules) -> list[Agent]:
     seats = rules.players - 1
     if len(opponents) not in (1, seats):
@@ -268,7 +201,3 @@ def _load_opponents(opponents: list[AgentSpec], rules: rk.Rules) -> list[Agent]:
             "name one for all the other seats, or one for each"
         )
     return [load(spec, rules) for spec in opponents] * (seats // len(opponents))
-
-
-def _top_score(rules: rk.Rules) -> float:
-    return float(sum(tile.value for tile in rules.tiles))

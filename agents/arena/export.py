@@ -19,10 +19,15 @@ ARRAYS_VERSION = 1
 MAX_ARRAY_BYTES = 4 * 2**30
 
 
-def describe(rules: rk.Rules) -> str:
-    """The nearest preset's name, and then whatever differs from it but the number of players."""
+def rule_changes(rules: rk.Rules) -> dict[str, Any]:
+    """Whatever differs from the nearest preset, but the number of players."""
     preset = rk.Rules.preset(rules.name, players=rules.players).to_dict()
-    changes = [f"{key}={value}" for key, value in rules.to_dict().items() if value != preset[key]]
+    return {key: value for key, value in rules.to_dict().items() if value != preset[key]}
+
+
+def describe(rules: rk.Rules) -> str:
+    """The nearest preset's name, and then its changes."""
+    changes = [f"{key}={value}" for key, value in rule_changes(rules).items()]
     return " ".join([rules.name, *changes])
 
 
@@ -40,7 +45,8 @@ def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
         rules = rk.Rules.from_dict(result["rules"])
         row |= {"mean_turns": result["mean_turns"], **result["endings"]}
         row |= {"rules": describe(rules), "players": rules.players}
-        rows.append(row | {key: result[key] for key in ("deals", "seed", "tuning", "protocol")})
+        setting = ("deals", "seed", "tuning", "protocol", "task")
+        rows.append(row | {key: result[key] for key in setting})
     return pd.DataFrame(rows)
 
 

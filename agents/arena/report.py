@@ -7,28 +7,25 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from agents.arena.evaluation import Comparison, Evaluation, Setting
+from agents.arena.evaluation import Comparison
 from agents.arena.export import describe
+from agents.arena.figures import Figures, Setting
+from agents.arena.scorecards import OVERALL, Scorecard
 from agents.arena.tournament import RoundRobin
 
-Result = Evaluation | Comparison | RoundRobin
+Result = Figures | Comparison[Figures] | RoundRobin
+_STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
 
 
-def results_table(results: Iterable[Evaluation]) -> Table:
-    """A row for each evaluation, to print with rich."""
-    table = _table(["agent", "against"], ["games", "win rate (95%)", "mean score (95%)"])
+def results_table(results: Iterable[Figures]) -> Table:
+    """A row for each evaluation, or for each line of a scorecard, to print with rich."""
+    results = list(results)
+    figures = figure_names(results)
+    table = _table(["agent", "against"], ["games", *(f"{_words(name)} (95%)" for name in figures)])
     for result in results:
-        table.add_row(
-            Text(result.agent),
-            Text(
-                ", ".join(
-                    result.opponents if len(set(result.opponents)) > 1 else result.opponents[:1]
-                )
-            ),
-            f"{result.games:,}",
-            _estimate(result.win_rate, result.win_rate_ci, ".1%"),
-            _estimate(result.mean_score, result.mean_score_ci, "+.1f"),
-        )
+        for against, line in _lines(result):
+            cells = (estimate(line, name) for name in figures)
+            table.add_row(Text(line.agent), Text(against), f"{line.games:,}", *cells)
     return table
 
 
@@ -36,18 +33,38 @@ def report(result: Result) -> RenderableType:
     """All there is to say about a result, under a line that says which games were played."""
     if isinstance(result, RoundRobin):
         return Group(_heading(result.setting), _cross_table(result), _ratings_table(result))
-    results = [result] if isinstance(result, Evaluation) else [result.first, result.second]
+    results = [result] if isinstance(result, Figures) else [result.first, result.second]
     table = results_table(results)
     if isinstance(result, Comparison):
         table.add_section()
-        table.add_row(
-            "difference",
-            "",
-            "",
-            _estimate(result.win_rate_difference, result.win_rate_difference_ci, "+.1%"),
-            _estimate(result.mean_score_difference, result.mean_score_difference_ci, "+.1f"),
-        )
-    return Group(_heading(results[0].setting), table, *map(_course, results))
+        cells = (estimate(result, name, "_difference") for name in figure_names(results))
+        table.add_row("difference", "", "", *cells)
+    verdicts = [Text(verdict(card)) for card in results if isinstance(card, Scorecard)]
+    return Group(_heading(results[0].setting), table, *map(_course, results), *verdicts)
+
+
+def estimate(result: Result, figure: str, suffix: str = "") -> str:
+    """A result's "win_rate" or "mean_score", with its interval. A difference shows its sign."""
+    style = "+" + _STYLES[figure].lstrip("+") if suffix else _STYLES[figure]
+    name = figure + suffix
+    return _estimate(getattr(result, name), getattr(result, f"{name}_ci"), style)
+
+
+def verdict(overall: Figures) -> str:
+    """A scorecard's one figure, and whether it can be compared with others."""
+    setting, task = overall.setting, overall.setting.task
+    assert task
+    figure = f"{_words(setting.measure)} {estimate(overall, setting.measure)}"
+    line = f"{overall.agent} on {task.name}: {OVERALL} {figure}"
+    if setting.standard:
+        return line
+    return f"{line}\nNot the standard scorecard, which has {task.deals:,} reserved deals (seed 0)."
+
+
+def course(result: Figures) -> str:
+    """How long the games were, and how they ended."""
+    endings = [f"{_words(name)} {share:.1%}" for name, share in result.endings.items() if share]
+    return f"{result.mean_turns:.1f} turns a game; {', '.join(endings)}"
 
 
 def to_csv(result: Result) -> str:
@@ -58,17 +75,34 @@ def to_csv(result: Result) -> str:
     return frame.to_csv(index=False, lineterminator="\n")
 
 
+def figure_names(results: Sequence[Figures]) -> list[str]:
+    """The two figures' names, a task's own measure first."""
+    return sorted(_STYLES, key=lambda name: any(name != r.setting.measure for r in results))
+
+
+def _lines(result: Figures) -> list[tuple[str, Figures]]:
+    """A result's rows, each with whom it is against."""
+    if isinstance(result, Scorecard):
+        return [*result.results.items(), (OVERALL, result)]
+    alike = len(set(result.opponents)) == 1
+    return [(", ".join(result.opponents[:1] if alike else result.opponents), result)]
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
 def _heading(setting: Setting) -> Text:
     kind = "tuning" if setting.tuning else "reserved"
+    task = f"{setting.task_name}: " if setting.task else ""
     return Text(
-        f"{describe(setting.rules)}, {setting.rules.players} players, {setting.deals:,} {kind} "
-        f"deal{'s' * (setting.deals > 1)} (seed {setting.seed}), each from every seat"
+        f"{task}{describe(setting.rules)}, {setting.rules.players} players, {setting.deals:,} "
+        f"{kind} deal{'s' * (setting.deals > 1)} (seed {setting.seed}), each from every seat"
     )
 
 
-def _course(result: Evaluation) -> Text:
-    endings = [f"{n.replace('_', ' ')} {share:.1%}" for n, share in result.endings.items() if share]
-    return Text(f"{result.agent}: {result.mean_turns:.1f} turns a game; {', '.join(endings)}")
+def _course(result: Figures) -> Text:
+    return Text(f"{result.agent}: {course(result)}")
 
 
 def _cross_table(result: RoundRobin) -> Table:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.arena import export
-from agents.arena.evaluation import Evaluation, Setting, play_rotations
+from agents.arena.evaluation import Evaluation, play_rotations
+from agents.arena.figures import Setting
 from agents.arena.ratings import ratings_with_intervals
 from agents.loading import AgentSpec, load
 
@@ -64,6 +65,7 @@ class RoundRobin:
                 )
             },
             "results": [result.to_dict() for result in self.results.values()],
+            "task": self.setting.task_name,
         }
 
     def to_frame(self) -> "pd.DataFrame":
@@ -84,13 +86,14 @@ def round_robin(
     deals: int = 500,
     seed: int = 0,
     *,
+    task: str | rk.Task | None = None,
     tuning: bool = False,
     progress: bool = False,
 ) -> RoundRobin:
     """Evaluate each agent against a table of each other one, all on the same deals."""
     if isinstance(agents, str) or len(agents) < 2:
         raise ValueError("a round robin needs a list of at least two agents")
-    setting = Setting.of(agents[0], rules, players, deals, seed, tuning)
+    setting = Setting.of(agents[0], rules, players, deals, seed, tuning, task)
     entrants = [load(spec, setting.rules) for spec in agents]
     names = [entrant.name for entrant in entrants]
     name, count = Counter(names).most_common(1)[0]

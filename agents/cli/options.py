@@ -9,7 +9,13 @@ import yaml
 
 import rummikub_env as rk
 
-RulesName = Annotated[str, typer.Option("--rules", help="sabra, modern or american.")]
+TaskName = Annotated[
+    str | None,
+    typer.Option("--task", metavar="NAME", help="One of `rummikub tasks`. It fixes the game."),
+]
+RulesName = Annotated[
+    str | None, typer.Option("--rules", help="sabra (the default), modern or american.")
+]
 Players = Annotated[int | None, typer.Option(help="Seats at the table, 2 to 4.")]
 Overrides = Annotated[
     list[str] | None,

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agents.cli.options import TaskName
+
 if TYPE_CHECKING:
     from agents.ppo import Outcome
 
@@ -15,7 +17,9 @@ Overrides = Annotated[
 ]
 ConfigFile = Annotated[Path | None, typer.Option(help="A YAML file of config keys.")]
 Out = Annotated[Path | None, typer.Option(help="The run's folder. Default: a new one in runs/.")]
-Minutes = Annotated[str | None, typer.Option(metavar="M", help="Budget in minutes. Default: 5.")]
+Minutes = Annotated[
+    str | None, typer.Option(metavar="M", help="Budget in minutes. Default: 5, or a task's steps.")
+]
 Steps = Annotated[str | None, typer.Option(metavar="N", help="Budget in decisions instead.")]
 Seed = Annotated[str | None, typer.Option(metavar="S", help="Seeds the weights and the games.")]
 Device = Annotated[str | None, typer.Option(metavar="D", help="auto, cpu or cuda.")]
@@ -30,6 +34,7 @@ def train(
     minutes: Minutes = None,
     steps: Steps = None,
     seed: Seed = None,
+    task: TaskName = None,
     rules: RuleSet = None,
     players: Players = None,
     device: Device = None,
@@ -43,6 +48,7 @@ def train(
         minutes=minutes,
         steps=steps,
         seed=seed,
+        task=task,
         rules=rules,
         players=players,
         device=device,

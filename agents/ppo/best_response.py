@@ -21,7 +21,8 @@ def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcom
     start = agent if Path(agent).expanduser().exists() else "pretrained"
     against = {"opponents": {agent: 1}, "eval_opponents": [agent]}
     settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
-    outcome = train(Config.of(settings), out or run.fresh_folder("exploit"))
+    name = f"exploit-{config.task}" if config.task else "exploit"
+    outcome = train(Config.of(settings), out or run.fresh_folder(name))
     for row in outcome.results:
         print(
             f"With {row['players']} players, a best response to {agent} wins at least "

@@ -1,6 +1,7 @@
 """The stored format: one dict of tensors and plain values, written whole or not at all.
 
-A policy file holds `format`, `version`, `rules`, `network`, `network_options` and `weights`.
+A policy file holds `format`, `version`, `rules`, `network`, `network_options` and `weights`, and
+`task`, which may be None or absent.
 A checkpoint is a policy file with one more key, `training`: all that a resumed run needs.
 """
 

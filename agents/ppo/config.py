@@ -1,7 +1,8 @@
 """Every setting of a training run, with its default and its range."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -12,13 +13,20 @@ from pydantic import (
     JsonValue,
     ValidationError,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
-from rummikub_env import Rules
+from agents.arena.export import rule_changes
+from agents.ppo.settings_file import read_settings
+from rummikub_env import Rules, Task
 
 SELF, POOL = "self", "pool"  # the two opponents that are not named agents
 DEFAULT_MINUTES = 5.0
+BUDGETS = ("minutes", "steps")
+GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
+_DEFAULT_NETWORK = "tiles"
+_TUNED = Path(__file__).parent / "tuned"
 
 
 def _number(value: object) -> object:
@@ -34,26 +42,43 @@ Positive = Annotated[Amount, Field(gt=0)]
 Share = Annotated[Amount, Field(le=1)]
 
 
+def task_settings(name: Any) -> dict[str, Any]:
+    """What a task puts in place of the defaults: its game, budget, scorecard and tuned settings."""
+    if not (task := Task.of(name)):
+        return {}
+    return read_settings(_TUNED / f"{task.name}.yaml") | {
+        "task": task.name,
+        "rules": task.rules.name,
+        "rule_options": rule_changes(task.rules),
+        "players": [task.rules.players],
+        "reward": task.reward,
+        "steps": task.budget,
+        "eval_opponents": list(task.opponents),
+        "final_deals": task.deals,
+    }
+
+
 class Config(BaseModel):
     """A run's settings. Sizes are totals, shared out among the processes."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
-    # The game
+    # The game: a task, or the next four keys
+    task: str | None = None
     rules: str = "sabra"
     rule_options: dict[str, JsonValue] = {}
     players: Annotated[list[Annotated[Whole, Field(ge=2, le=4)]], Field(min_length=1)] = [2]
     reward: Literal["win", "score"] = "win"
-    late_starts: Share = 0.6
+    late_starts: Share = 0.6  # or 0, unless `racks_grow`
     late_pool: Count = 12
 
-    # The budget: one of the two, or DEFAULT_MINUTES. A step is one decision of the learner.
+    # The budget: one of the two, or the task's, or DEFAULT_MINUTES. A step is one decision.
     minutes: Positive | None = None
     steps: Count | None = None
     seed: Whole = 0
 
     # The network
-    network: str = "tiles"
+    network: str = _DEFAULT_NETWORK
     network_options: dict[str, JsonValue] = {}
     critic_sees_state: bool = False
     init_from: str | None = None
@@ -118,6 +143,13 @@ class Config(BaseModel):
         return Rules.preset(self.rules, players=players or max(self.players), **options)
 
     @property
+    def racks_grow(self) -> bool:
+        """Whether drawing is free up to the racks of a late start, at every table."""
+        rules = self.game_rules(min(self.players))
+        largest = -(-(len(rules.tiles) - 1) // rules.players)
+        return not (rules.discards or rules.must_play) and largest <= (rules.hold_limit or largest)
+
+    @property
     def batch_size(self) -> int:
         """Decisions in one update."""
         return self.num_games * self.rollout_steps
@@ -165,4 +197,31 @@ class Config(BaseModel):
             except ValueError as error:
                 keys = "rules, rule_options" if self.rule_options else "rules"
                 raise ValueError(f"{keys}: {error}") from None
+        if "late_starts" not in self.model_fields_set and not self.racks_grow:
+            object.__setattr__(self, "late_starts", 0.0)
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _lies_over_its_task(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
+        if not isinstance(given, Mapping) or given.get("task") is None:
+            return validate(given)
+        Task.of(given["task"], **{key: given.get(key) for key in GAME_KEYS})
+        below = task_settings(given["task"])
+        own = {key: value for key, value in given.items() if key not in ("task", *GAME_KEYS)}
+        if all(own.get(key) is None for key in BUDGETS):
+            own.pop("steps", None)
+        else:
+            del below["steps"]
+        if own.get("network") not in (None, below.get("network", _DEFAULT_NETWORK)):
+            below.pop("network_options", None)  # they are another network's
+        config = validate(below | own)
+        # The task's settings count as defaults, which `init_from` may replace.
+        config.model_fields_set.intersection_update({"task", *own})
+        return config
+
+    @model_serializer(mode="wrap")
+    def _task_stands_for_its_game(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        """So that what is written can be read again."""
+        omitted = GAME_KEYS if self.task else ()
+        return {key: value for key, value in dump(self).items() if key not in omitted}

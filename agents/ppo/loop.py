@@ -3,6 +3,7 @@
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -12,12 +13,16 @@ import rich
 import threadpoolctl
 import torch
 
+import rummikub_env as rk
+from agents.arena.figures import Figures
+from agents.arena.report import verdict
+from agents.loading import OtherRulesWarning
 from agents.ppo import run
 from agents.ppo.config import Config
 from agents.ppo.logs import Log
 from agents.ppo.policy import Diverged
 from agents.ppo.ranks import Ranks
-from agents.ppo.results import Examiner, Row, closing_table, label
+from agents.ppo.results import Examiner, Row, as_row, closing_table, in_brief, is_overall, label
 from agents.ppo.trainer import Trainer
 
 _INSISTING_SECONDS = 2  # wrappers may pass one Ctrl-C on twice; a later one is the user's own
@@ -38,6 +43,10 @@ class Outcome:
 def run_rank(config: Config, folder: Path, resuming: bool, ranks: Ranks) -> Outcome:
     with ExitStack() as stack:
         stack.enter_context(_using_threads(config.threads))
+        if ranks.rank > 0:  # rank 0 says it for all
+            stack.enter_context(
+                warnings.catch_warnings(action="ignore", category=OtherRulesWarning)
+            )
         trainer = Trainer(config, ranks, run.last_checkpoint(folder) if resuming else None)
         examiner = Examiner(config, trainer.network, ranks)
         ranks.gather(None)  # every rank has accepted the config: only now is anything written
@@ -52,9 +61,10 @@ def run_rank(config: Config, folder: Path, resuming: bool, ranks: Ranks) -> Outc
             _report_speed(trainer)
         if config.final_deals and not stopped_by:
             results = examiner.examine(config.final_deals, tuning=False)
-        outcome = Outcome(folder, trainer.steps, results, stopped_by)
+        rows = [as_row(result, trainer.steps) for result in results]
+        outcome = Outcome(folder, trainer.steps, rows, stopped_by)
         if ranks.rank == 0:
-            _conclude(outcome)
+            _conclude(config, outcome, results, examiner)
         return outcome
 
 
@@ -71,8 +81,8 @@ def _learn(trainer: Trainer, examiner: Examiner, folder: Path, log: Log, caught:
 
         if not stopped_by and _evaluation_due(trainer, progress):
             with watch.timing("evaluation"):
-                rows = examiner.examine(config.eval_deals, tuning=True)
-            _record_evaluation(trainer, rows, seconds, folder, log)
+                results = examiner.examine(config.eval_deals, tuning=True)
+            _record_evaluation(trainer, results, seconds, folder, log)
 
         leaving = progress >= 1 or stopped_by
         if leaving or seconds - saved_at >= config.checkpoint_seconds:
@@ -103,27 +113,39 @@ def _evaluation_due(trainer: Trainer, progress: float) -> bool:
 
 
 def _record_evaluation(
-    trainer: Trainer, rows: list[Row], seconds: float, folder: Path, log: Log
+    trainer: Trainer, results: list[Figures], seconds: float, folder: Path, log: Log
 ) -> None:
+    rows = [as_row(result, trainer.steps) for result in results]
     trainer.curve += [{"seconds": seconds, "steps": trainer.steps, **row} for row in rows]
     if rows and trainer.ranks.rank == 0:
         run.write_table(folder / run.CURVE_FILE, trainer.curve)
         for figure in ("win_rate", "mean_score"):
             log.scalars(trainer.steps, {f"{figure}/{label(row)}": row[figure] for row in rows})
-        rates = ", ".join(f"{label(row)} {row['win_rate']:.0%}" for row in rows)
-        log.say(f"{seconds:4.0f} s, {trainer.steps:,} steps: {rates}")
+        figures = in_brief(rows, results[0].setting.measure)
+        log.say(f"{seconds:4.0f} s, {trainer.steps:,} steps: {figures}")
 
 
 def _announce(trainer: Trainer, folder: Path) -> None:
     config, ranks = trainer.config, trainer.ranks
     start = f"Resuming at step {trainer.steps:,}:" if trainer.steps else "Training"
     print(
-        f"{start} {config.rules} for {', '.join(map(str, config.players))} players, "
+        f"{start} {config.task or config.rules} for {', '.join(map(str, config.players))} players, "
         f"on {ranks.size} x {ranks.device.type}, in {folder}",
         flush=True,
     )
+    _flag_other_budget(config)
+    if config.late_starts and not config.racks_grow:
+        print("Racks cannot grow freely in this game, so it gets no late starts.")
     if trainer.redealt:
         print("The release or `processes` has changed, so the games under way are dealt anew.")
+
+
+def _flag_other_budget(config: Config) -> None:
+    task = rk.Task.of(config.task)
+    if task and (config.steps != task.budget or config.init_from):
+        spent = f"{config.steps:,} steps" if config.steps else f"{config.minutes:g} minutes"
+        start = f", on top of {config.init_from}" if config.init_from else ""
+        print(f"Not the budget of {task.name}, {task.budget:,} steps: this run has {spent}{start}.")
 
 
 def _report_speed(trainer: Trainer) -> None:
@@ -135,14 +157,22 @@ def _report_speed(trainer: Trainer) -> None:
     )
 
 
-def _conclude(outcome: Outcome) -> None:
-    if outcome.results:
-        rich.print(closing_table(outcome.results))
+def _conclude(config: Config, outcome: Outcome, results: list[Figures], examiner: Examiner) -> None:
+    if results:
+        rich.print(closing_table(results))
         run.write_table(outcome.folder / run.RESULTS_FILE, outcome.results)
+        if is_overall(results[-1]):
+            print(verdict(results[-1]))
     if outcome.signal:
         print(f"Stopped and saved. To go on: rummikub train --resume {outcome.folder}")
+        return
+    if config.task:
+        print(examiner.own_games())
+        _flag_other_budget(config)
     else:
-        print(f"The agent is saved in {outcome.folder}")
+        print("For a result that others can compare with, train on a task. `rummikub tasks` lists")
+        print("them; the headline is `python train.py --task duel-v0`.")
+    print(f"The agent is saved in {outcome.folder}")
 
 
 @contextmanager

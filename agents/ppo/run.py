@@ -93,7 +93,7 @@ def last_checkpoint(folder: Path) -> dict[str, Any] | None:
 
 def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer = csv.DictWriter(text, list(rows[-1]), lineterminator="\n")  # older rows may lack some
     writer.writeheader()
     writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
     write_atomically(path, text.getvalue().encode())

@@ -46,6 +46,7 @@ class SelfPlay:
         self.rollout = Rollout(self.batch_size, len(games), seats)
         self.occupants = np.full((len(games), seats), _UNSEATED)
         self._has_acted = np.zeros((len(games), seats), bool)
+        self._late_starts = config.late_starts if config.racks_grow else 0.0
 
     def collect(self, updates: int, rng: np.random.Generator, watch: Stopwatch) -> dict[str, float]:
         """Play until the rollout holds a batch of closed decisions, and return what to log."""
@@ -139,14 +140,14 @@ class SelfPlay:
             finished[f"return_against/{self.league.labels[opponent]}"].append(reward)
         self.occupants[games] = self.league.seat(self.players[games], rng)
         self._has_acted[games] = False
-        if self.config.late_starts:
-            self._start_late(games[rng.random(len(games)) < self.config.late_starts], rng)
+        if self._late_starts:
+            self._start_late(games[rng.random(len(games)) < self._late_starts], rng)
 
     def _start_late(self, games: Indices, rng: np.random.Generator) -> None:
         """Restart these games as if everyone had drawn until the pool was nearly gone."""
         rules, positions = self.env.rules, []
         for players in self.players[games].tolist():
-            spare = len(rules.tiles) - players * rules.rack_size - rules.discards
+            spare = len(rules.tiles) - players * rules.rack_size
             drawn = spare - int(rng.integers(min(self.config.late_pool, spare)) + 1)
             mover = int(rng.integers(players))
             draws = [(drawn + (seat - mover) % players) // players for seat in range(players)]
@@ -155,7 +156,6 @@ class SelfPlay:
                     "racks": [rules.rack_size + count for count in draws],
                     "opened": (rng.random(players) < 0.5).tolist(),
                     "player": mover,
-                    "must_take": rules.discards,
                 }
             )
         if positions:

@@ -78,6 +78,7 @@ class Trainer:
     def policy(self) -> dict[str, Any]:
         """What it takes to play."""
         return {
+            "task": self.config.task,
             "rules": self.rules.to_dict(),
             "network": self.config.network,
             "network_options": self._network_options(),

@@ -4,17 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from agents.ppo import run
-from agents.ppo.config import DEFAULT_MINUTES, Config
-from agents.ppo.config_file import load_config, read_settings
+from agents.ppo.config import DEFAULT_MINUTES, GAME_KEYS, Config
+from agents.ppo.config_file import load_config
 from agents.ppo.loop import Outcome, run_rank
 from agents.ppo.ranks import count_processes, require_memory, start_ranks
 from agents.ppo.registry import find_network
+from agents.ppo.settings_file import read_settings
 from agents.ppo.trainer import initial_policy
 from rummikub_env import Layout
 
 # What a checkpoint's weights and games depend on
 _FIXED_FOR_A_RUN = (
-    *("rules", "rule_options", "players", "reward", "seed"),
+    *("task", *GAME_KEYS, "seed"),
     *("network", "network_options", "critic_sees_state", "init_from"),
     *("opponents", "pool_size", "num_games"),
 )
@@ -22,7 +23,9 @@ _FIXED_FOR_A_RUN = (
 
 def train(config: Config, out: str | Path | None = None) -> Outcome:
     """Train a new agent in the folder `out`, by default a new one under runs/."""
-    folder = run.fresh_folder(config.rules) if out is None else Path(out).expanduser()
+    folder = (
+        run.fresh_folder(config.task or config.rules) if out is None else Path(out).expanduser()
+    )
     run.require_unused(folder)
     if config.init_from is not None:
         config = _inherit_network(config)

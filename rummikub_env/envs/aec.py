@@ -16,6 +16,7 @@ from rummikub_env.live import LiveGame
 from rummikub_env.observation import Layout
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tasks import Task, resolve
 
 
 class RummikubAECEnv(AECEnv[str, Observation, Any]):
@@ -43,8 +44,10 @@ class RummikubAECEnv(AECEnv[str, Observation, Any]):
 
     ## Arguments
 
-    - `rules`, `players`: a `Rules` or a preset's name, and the number of seats if not its own.
-    - `reward`: "win" or "score".
+    - `task`: one of `TASKS`, or its name, in place of `rules`, `players` and `reward`.
+    - `rules`, `players`: a `Rules` or a preset's name (by default "sabra"), and the number of
+      seats if not its own.
+    - `reward`: "win" (the default) or "score".
     - `illegal`: what a masked action does: "forfeit" the game, "raise", or cost the "penalty".
     - `render_mode`: "ansi", "human" or "rgb_array", with all racks shown.
 
@@ -55,15 +58,17 @@ class RummikubAECEnv(AECEnv[str, Observation, Any]):
 
     def __init__(
         self,
-        rules: Rules | str = "sabra",
+        rules: Rules | str | None = None,
         players: int | None = None,
         *,
-        reward: str = "win",
+        task: str | Task | None = None,
+        reward: str | None = None,
         illegal: str = "forfeit",
         render_mode: str | None = None,
     ) -> None:
+        self.task, rules, reward = resolve(task, rules, players, reward)
         stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
-        self.rules = Rules.of(rules, players=players)
+        self.rules = Rules.of("sabra" if rules is None else rules, players=players)
         self.layout = Layout(self.rules)
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]

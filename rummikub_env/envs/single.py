@@ -17,6 +17,7 @@ from rummikub_env.observation import Layout
 from rummikub_env.rulebook.checks import flag
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tasks import Task, resolve
 
 
 class RummikubEnv(gymnasium.Env[Observation, np.int64]):
@@ -31,7 +32,7 @@ class RummikubEnv(gymnasium.Env[Observation, np.int64]):
     - `opponent`: an agent for all the other seats, or a list of one for each; by default, random
       legal play. The environment plays with its own copies, seeded by `reset`.
     - `rules`, `players`: by default the opponent's, or else two-player `sabra`.
-    - `reward`, `illegal`: as in `rummikub_env.env`.
+    - `task`, `reward`, `illegal`: as in `rummikub_env.env`.
     - `skip_forced`: play every step that has one legal action without asking.
     - `render_mode`: "ansi", "human" or "rgb_array", with the other racks hidden.
 
@@ -46,12 +47,14 @@ class RummikubEnv(gymnasium.Env[Observation, np.int64]):
         rules: Rules | str | None = None,
         players: int | None = None,
         *,
+        task: str | Task | None = None,
         opponent: OpponentLike = None,
-        reward: str = "win",
+        reward: str | None = None,
         illegal: str = "forfeit",
         skip_forced: bool = False,
         render_mode: str | None = None,
     ) -> None:
+        self.task, rules, reward = resolve(task, rules, players, reward)
         stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
         self._opponents = Opponents(opponent, rules, players, num_games=1)
         self.rules = self._opponents.rules

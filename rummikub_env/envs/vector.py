@@ -15,6 +15,7 @@ from rummikub_env.envs.screen import RENDER_METADATA, Screen
 from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
 from rummikub_env.rulebook.checks import whole_number
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tasks import Task, resolve
 
 Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -35,13 +36,15 @@ class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
         rules: Rules | str | None = None,
         players: int | None = None,
         *,
+        task: str | Task | None = None,
         opponent: OpponentLike = None,
-        reward: str = "win",
+        reward: str | None = None,
         illegal: str = "forfeit",
         skip_forced: bool = False,
         threads: int = 1,
         render_mode: str | None = None,
     ) -> None:
+        self.task, rules, reward = resolve(task, rules, players, reward)
         self.num_envs = whole_number("num_envs", num_envs, 1, 2**24)
         self._opponents = Opponents(opponent, rules, players, self.num_envs)
         self.rules = self._opponents.rules

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Final
 
+from rummikub_env.rulebook.checks import require_known
 from rummikub_env.rulebook.rules import Rules
 
 
@@ -26,6 +27,36 @@ class Task:
     opponents: tuple[str, ...]
     deals: int
     purpose: str
+
+    @staticmethod
+    def of(task: "str | Task | None", **fixed: object) -> "Task | None":
+        """The task that a name stands for, or None for none.
+
+        `fixed` holds the settings that a task decides, under the names that the user knows them
+        by. With a task, each must be None.
+        """
+        if task is None:
+            return None
+        name = task.name if isinstance(task, Task) else task
+        name = name.strip().lower() if isinstance(name, str) else name
+        require_known("task", [name], TASKS)
+        if isinstance(task, Task) and task != TASKS[name]:
+            raise ValueError(f"this is not the task {name}: for a changed game, give its rules")
+        if given := [key for key, value in fixed.items() if value is not None]:
+            raise ValueError(
+                f"the task {name} fixes {', '.join(given)}: with a setting of your own the result "
+                "would not be that task, so leave out one or the other"
+            )
+        return TASKS[name]
+
+
+def resolve(
+    task: str | Task | None, rules: Rules | str | None, players: object, reward: str | None
+) -> tuple[Task | None, Rules | str | None, str]:
+    """An environment's task, rules and reward. The rules are None if nothing names them."""
+    if found := Task.of(task, rules=rules, players=players, reward=reward):
+        return found, found.rules, found.reward
+    return None, rules, "win" if reward is None else reward
 
 
 _TINY: Final = Rules(numbers=5, colours=3, jokers=1, rack_size=5, opening_points=9)

@@ -1,0 +1,62 @@
+"""A task's scorecard: one agent against a table of each of the task's opponents."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import rummikub_env as rk
+from agents.arena import export
+from agents.arena.evaluation import Evaluation, play_rotations
+from agents.arena.figures import Figures, Setting, pooled
+from agents.loading import AgentSpec, load
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OVERALL = "overall"  # in a table, the opponent of the row that sums up the others
+
+
+class Scorecard(Figures):
+    """The overall figures: the mean over the opponents, deal by deal.
+
+    Attributes:
+        results: The evaluation against each opponent, by name.
+        measure: The task's own figure, "win_rate" or "mean_score".
+        standard: Whether the deals are the task's own, so that others can compare with it.
+    """
+
+    def __init__(self, results: Sequence[Evaluation]) -> None:
+        super().__init__(*pooled(results))
+        self.results = dict(zip(self.opponents, results, strict=True))
+        self.measure = self.setting.measure
+        self.standard = self.setting.standard
+
+    def to_dict(self) -> dict[str, Any]:
+        results = [result.to_dict() for result in self.results.values()]
+        own = {"measure": self.measure, "standard": self.standard, "results": results}
+        return super().to_dict() | own
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each opponent, and one for them all."""
+        figures = self.to_dict()
+        frame = export.figures_frame([*figures["results"], figures])
+        return frame.assign(opponents=[*self.opponents, OVERALL], standard=self.standard)
+
+
+def scorecard(
+    agent: AgentSpec,
+    task: str | rk.Task,
+    deals: int | None = None,
+    seed: int = 0,
+    *,
+    tuning: bool = False,
+    progress: bool = False,
+) -> Scorecard:
+    """Evaluate `agent` against each of the task's opponents, by default on the task's own deals."""
+    if not (found := rk.Task.of(task)):
+        raise ValueError(f"a scorecard needs a task: choose from {', '.join(rk.TASKS)}")
+    deals = found.deals if deals is None else deals
+    setting = Setting.of(agent, None, None, deals, seed, tuning, found)
+    player, others = load(agent, found.rules), found.rules.players - 1
+    tables = [[player, *[load(name, found.rules)] * others] for name in found.opponents]
+    with setting.progress_bar(len(tables), progress) as bar:
+        return Scorecard([play_rotations(table, setting, bar) for table in tables])

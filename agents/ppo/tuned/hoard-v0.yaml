@@ -1,0 +1,2 @@
+# The trainer's settings for hoard-v0. The task itself gives the game, the budget and the scorecard.
+# The defaults were tuned on this game.

@@ -1,0 +1,12 @@
+# The trainer's settings for tiny-v0. The task itself gives the game, the budget and the scorecard.
+network: mlp
+network_options: {width: 64, layers: 2}
+opponents: {self: 2, greedy: 1, hoarder: 1}
+num_games: 256
+rollout_steps: 16
+update_epochs: 2
+num_minibatches: 4
+learning_rate: 3e-3
+processes: 1
+evaluations: 4
+late_starts: 0
