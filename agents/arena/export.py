@@ -45,8 +45,8 @@ def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
         rules = rk.Rules.from_dict(result["rules"])
         row |= {"mean_turns": result["mean_turns"], **result["endings"]}
         row |= {"rules": describe(rules), "players": rules.players}
-        setting = ("deals", "seed", "tuning", "protocol", "task")
-        rows.append(row | {key: result[key] for key in setting})
+        setting = ("deals", "seed", "tuning", "protocol", "task", "standard")
+        rows.append(row | {key: result[key] for key in setting if key in result})
     return pd.DataFrame(rows)
 
 

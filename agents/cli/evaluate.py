@@ -11,9 +11,17 @@ import numpy as np
 import typer
 from rich.console import Console
 
-from agents import AgentError, arena
+from agents import AgentError, arena, load
 from agents.arena.report import Result, report, to_csv
-from agents.cli.options import Overrides, Players, RulesName, require_new, rules_from
+from agents.cli.options import (
+    Overrides,
+    Players,
+    RulesName,
+    TaskName,
+    require_new,
+    rules_from,
+    seats_for,
+)
 
 MAX_RECORDS = 20
 
@@ -23,12 +31,21 @@ def evaluate(
         str, typer.Argument(help="A baseline, pretrained, search, a checkpoint, or module:Class.")
     ],
     opponents: Annotated[
-        list[str], typer.Argument(help="One agent for all the other seats, or one for each.")
-    ],
-    rules: RulesName = "sabra",
+        list[str] | None,
+        typer.Argument(
+            help="One agent for all the other seats, or one for each. None for a task's scorecard."
+        ),
+    ] = None,
+    task: TaskName = None,
+    rules: RulesName = None,
     players: Players = None,
     overrides: Overrides = None,
-    deals: Annotated[int, typer.Option(help="Each deal is played once from each seat.")] = 500,
+    deals: Annotated[
+        int | None,
+        typer.Option(
+            help="Each is played once from each seat. Default: 500, or a scorecard's own."
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the deals.")] = 0,
     tuning: Annotated[
         bool, typer.Option("--tuning", help="Use the tuning deals and spare the reserved ones.")
@@ -49,32 +66,42 @@ def evaluate(
         typer.Option(metavar="FOLDER", help=f"Save the first {MAX_RECORDS} games, to replay."),
     ] = None,
 ) -> None:
-    """Measure an agent against others, on fixed deals with seats rotated."""
+    """Measure an agent against others, or on a task's scorecard: fixed deals, seats rotated."""
     if as_json and as_csv:
         raise ValueError("choose one of --json and --csv")
     if sum(map(bool, (round_robin, compare, export or records))) > 1:
         raise ValueError("choose one of --round-robin, --compare, and --export or --records")
     for path in filter(None, (export, records)):
         require_new(path)
-    if players is None and len(opponents) > 1 and not round_robin:
-        players = len(opponents) + 1
-    games: dict[str, Any] = {
-        "rules": rules_from(rules, players, overrides),
-        "deals": deals,
-        "seed": seed,
-        "tuning": tuning,
-        "progress": sys.stderr.isatty(),
-    }
+    opponents = opponents or []
+    seats = None if round_robin else seats_for(opponents)
+    rule_set = rules_from(task, rules, players, overrides, seats)
+    games: dict[str, Any] = {"seed": seed, "tuning": tuning, "progress": sys.stderr.isatty()}
+    games |= {"task": task} if task else {"rules": rule_set}
+    if deals is not None:
+        games["deals"] = deals
+    if not (opponents or task):
+        raise ValueError("name an opponent, or give --task NAME for that task's scorecard")
+    if not opponents and (export or records):
+        raise ValueError(
+            "--export and --records save the games against one table: name an opponent"
+        )
     result: Result
     try:
         # What a bot prints must not end up inside the JSON or CSV.
         with redirect_stdout(sys.stderr):
             if round_robin:
                 result = arena.round_robin([agent, *opponents], **games)
-            elif compare:
+            elif opponents and compare:
                 result = arena.compare(agent, compare, opponents, **games)
-            else:
+            elif opponents:
                 result = arena.evaluate(agent, opponents, **games)
+            elif compare:
+                # Both are loaded first, so that a slip in the second name costs no games.
+                rivals = [load(spec, rule_set) for spec in (agent, compare)]
+                result = arena.Comparison(*(arena.scorecard(rival, **games) for rival in rivals))
+            else:
+                result = arena.scorecard(agent, **games)
     except AgentError as error:
         raise ValueError(f"{error}{_save_failure(error)}") from error
     if as_json:

@@ -1,7 +1,10 @@
 """Gathers the subcommands, and turns bad input into one line and exit status 2."""
 
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import typer
 
@@ -10,7 +13,9 @@ from agents.cli.exploit import exploit
 from agents.cli.play import play
 from agents.cli.replay import replay
 from agents.cli.solve import solve
+from agents.cli.tasks import tasks
 from agents.cli.train import train
+from agents.loading import OtherRulesWarning
 
 BAD_INPUT = 2
 
@@ -20,6 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(tasks)
 app.command()(train)
 app.command("eval")(evaluate)
 app.command()(exploit)
@@ -32,7 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, by default the process's own, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return int(app(list(arguments) or ["--help"], "rummikub", standalone_mode=False) or 0)
+        with _plain_warnings():
+            return int(app(list(arguments) or ["--help"], "rummikub", standalone_mode=False) or 0)
     except typer.Abort:
         return 1
     except typer.TyperException as error:
@@ -41,3 +48,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = str(error)
     print("error:", " ".join(message.splitlines()), file=sys.stderr)
     return BAD_INPUT
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Show each of our own warnings as one line, and once: Python forgets what it has shown."""
+    show_other, shown = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category is not OtherRulesWarning:
+            show_other(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            print("warning:", message, file=sys.stderr)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield

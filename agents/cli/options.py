@@ -23,7 +23,18 @@ Overrides = Annotated[
 ]
 
 
-def rules_from(name: str, players: int | None, overrides: list[str] | None) -> rk.Rules:
+def rules_from(
+    task: str | None,
+    name: str | None,
+    players: int | None,
+    overrides: list[str] | None,
+    seats: int | None = None,
+) -> rk.Rules:
+    """The game that the options name. `seats` counts where neither a task nor `players` does."""
+    fixed = {"--rules": name, "--players": players, "--set": overrides or None}
+    if found := rk.Task.of(task, **fixed):
+        return found.rules
+    players = seats if players is None else players
     changes: dict[str, object] = {} if players is None else {"players": players}
     for override in overrides or []:
         rule, _, text = override.partition("=")
@@ -34,7 +45,12 @@ def rules_from(name: str, players: int | None, overrides: list[str] | None) -> r
         if value is None:
             raise ValueError(f"--set takes RULE=VALUE, as in must_play=true, not {override!r}")
         changes[rule.strip().replace("-", "_")] = value
-    return rk.Rules.preset(name, **changes)
+    return rk.Rules.preset("sabra" if name is None else name, **changes)
+
+
+def seats_for(opponents: list[str]) -> int | None:
+    """Two or more opponents have a seat each, and one does for any table."""
+    return len(opponents) + 1 if len(opponents) > 1 else None
 
 
 def require_new(path: Path) -> None:

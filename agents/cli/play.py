@@ -14,7 +14,15 @@ import typer
 import agents
 import rummikub_env as rk
 from agents.asking import ask
-from agents.cli.options import Overrides, Players, RulesName, require_new, rules_from
+from agents.cli.options import (
+    Overrides,
+    Players,
+    RulesName,
+    TaskName,
+    require_new,
+    rules_from,
+    seats_for,
+)
 from agents.cli.play_advice import instructions
 from agents.cli.play_person import SEAT, Person, Quit
 from agents.cli.play_prompt import read_line
@@ -25,7 +33,8 @@ def play(
         list[str] | None,
         typer.Argument(help="One agent for all the other seats (by default greedy), or one each."),
     ] = None,
-    rules: RulesName = "sabra",
+    task: TaskName = None,
+    rules: RulesName = None,
     players: Players = None,
     overrides: Overrides = None,
     games: Annotated[int, typer.Option(help="More than one makes a match.")] = 1,
@@ -46,9 +55,11 @@ def play(
 ) -> None:
     """Play a game or a match against agents."""
     specs = opponents or ["greedy"]
-    rule_set = rules_from(rules, len(specs) + 1 if players is None else players, overrides)
+    rule_set = rules_from(task, rules, players, overrides, seats_for(specs))
     if len(specs) not in (1, rule_set.players - 1):
-        raise ValueError(f"{len(specs)} opponents make {len(specs) + 1} players, not {players}")
+        raise ValueError(
+            f"{len(specs)} opponents make {len(specs) + 1} players, not {rule_set.players}"
+        )
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     match = rk.Match(rule_set, games=games, seed=seed, clock=time.monotonic if clock else None)
     bots = {
@@ -62,7 +73,7 @@ def play(
     if colour is None:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
-    print(f"Rummikub ({rule_set.name}, --seed {seed}) against {', '.join(match.names[1:])}")
+    print(f"Rummikub ({task or rule_set.name}, --seed {seed}) against {', '.join(match.names[1:])}")
     print(instructions(rule_set))
     try:
         if clock:

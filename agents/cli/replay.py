@@ -7,7 +7,7 @@ import typer
 
 import agents
 import rummikub_env as rk
-from agents.cli.options import Overrides, Players, rules_from
+from agents.cli.options import Overrides, Players, RulesName, TaskName, rules_from, seats_for
 
 _OWN_TITLE = b"<title>Rummikub replay: "
 
@@ -29,9 +29,8 @@ def replay(
     seat: Annotated[
         int | None, typer.Option(help="Open on this seat's view, counting from 0.")
     ] = None,
-    rules: Annotated[
-        str | None, typer.Option(help="sabra (the default), modern or american.")
-    ] = None,
+    task: TaskName = None,
+    rules: RulesName = None,
     players: Players = None,
     overrides: Overrides = None,
     seed: Annotated[int | None, typer.Option(help="Chooses a new game's deal.")] = None,
@@ -39,14 +38,12 @@ def replay(
     """Write one HTML page of a saved game, or of a new game between agents."""
     first, *opponents = sources
     if opponents:
-        if players is None and len(opponents) > 1:
-            players = len(sources)
-        rule_set = rules_from(rules or "sabra", players, overrides)
+        rule_set = rules_from(task, rules, players, overrides, seats_for(opponents))
         games = agents.evaluate(first, opponents, rule_set, deals=1, seed=seed or 0, tuning=True)
         record, out = games.record(0), out or Path("replay.html")
     elif not Path(first).is_file():
         raise ValueError(f"there is no file {first}; name a saved game, or two or more agents")
-    elif any(option is not None for option in (rules, players, seed)) or overrides:
+    elif any(option is not None for option in (task, rules, players, seed)) or overrides:
         raise ValueError("a saved game has its own rules and deal, so it takes no such options")
     else:
         record, out = rk.Record.load(first), out or Path(first).with_suffix(".html")

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import typer
 
 import rummikub_env as rk
-from agents.cli.options import Overrides, rules_from
+from agents.cli.options import Overrides, RulesName, TaskName, rules_from
 from agents.cli.position_file import read_position_file
 
-_DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles", "rules": "sabra"}
+_DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles"}
 
 
 def solve(
@@ -34,9 +34,8 @@ def solve(
     objective: Annotated[
         str | None, typer.Option(help="Lay the most 'tiles' (the default) or 'points'.")
     ] = None,
-    rules: Annotated[
-        str | None, typer.Option(help="sabra (the default), modern or american.")
-    ] = None,
+    task: TaskName = None,
+    rules: RulesName = None,
     overrides: Overrides = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
 ) -> None:
@@ -52,8 +51,10 @@ def solve(
     asked = _DEFAULTS | written
     asked |= {key: value for key, value in options.items() if value is not None}
     racks = asked.get("racks")
-    players = len(racks) if isinstance(racks, list) else None
-    rule_set, goal = rules_from(asked.pop("rules"), players, overrides), asked.pop("objective")
+    seats = len(racks) if isinstance(racks, list) else None
+    rk.Task.of(task, **{"the file's rules": written.get("rules")})
+    rule_set = rules_from(task, asked.pop("rules", None), None, overrides, seats)
+    goal = asked.pop("objective")
 
     before, held, has_opened = _movers_view(asked, rule_set)
     play = rk.solve(before, held, rule_set, has_opened, goal)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from agents.ppo.config import BUDGETS, Config, task_settings
+from agents.ppo.config import BUDGETS, GAME_KEYS, Config, task_settings
 from agents.ppo.settings_file import parse_settings, read_settings
 
 
@@ -16,10 +16,13 @@ def load_config(
     """The defaults or a task's, overlaid in turn by `base`, the file and `key=value` overrides.
 
     A key replaces its whole value, while `opponents.greedy=0` changes one entry of it.
-    A budget replaces the one beneath it, whether that is in minutes or in steps.
+    A budget replaces the one beneath it, whether that is in minutes or in steps, and a task
+    replaces the game of `base`.
     """
-    settings = _overlay(base or {}, {} if path is None else read_settings(Path(path)))
+    written = {} if path is None else read_settings(Path(path))
     parsed = [_read_override(override) for override in overrides]
+    replaced = GAME_KEYS if (written | dict(parsed)).get("task") is not None else ()
+    settings = _overlay({k: v for k, v in (base or {}).items() if k not in replaced}, written)
     tuned = task_settings((settings | dict(parsed)).get("task"))
     changes: dict[str, Any] = {}
     for name, value in parsed:

@@ -1,0 +1,72 @@
+"""`python -m benchmarks.tasks`: the tables of docs/tasks.md."""
+
+from typing import Annotated
+
+import numpy as np
+import typer
+
+import agents
+import rummikub_env as rk
+from agents.arena.figures import ENDINGS
+from agents.arena.report import estimate
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def ladder(
+    task: str,
+    players: Annotated[
+        list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default the baselines.")
+    ] = None,
+    deals: Annotated[int | None, typer.Option(help="By default the task's own.")] = None,
+    tuning: bool = False,
+) -> None:
+    """Print each agent's scorecard as a row of a Markdown table, by the task's own measure."""
+    for place, agent in enumerate(players or agents.BASELINES):
+        card = agents.scorecard(agent, task, deals, tuning=tuning)
+        if place == 0:
+            _heading("Agent", *(f"`{name}`" for name in card.opponents), "Overall")
+        _row(f"`{agent}`", *(estimate(r, card.measure) for r in (*card.results.values(), card)))
+
+
+@app.command()
+def shape(
+    task: str,
+    players: Annotated[list[str], typer.Argument(metavar="AGENT...")],
+    deals: int = 300,
+) -> None:
+    """Print what each agent's games against itself are like, on the tuning deals.
+
+    A decision is a step with two or more legal actions. Decisions and turns count every seat's.
+    """
+    endings = [ending.name.replace("_", " ").capitalize() for ending in ENDINGS]
+    _heading("Task", "Agent", *endings, "Pool at a pick", "Rack at a pick", "Decisions", "Turns")
+    for agent in players:
+        result = agents.evaluate(agent, agent, task=task, deals=deals, tuning=True)
+        steps = result.arrays()
+        picks = steps["observation"][steps["action"] < rk.Action.END_TURN]
+        view = rk.Layout(result.setting.rules).view(picks)
+        racks = view.counts("rack").sum(axis=1)  # the picks included
+        decisions = np.count_nonzero(steps["action_mask"].sum(axis=1) > 1)
+        _row(
+            f"`{task}`",
+            f"`{agent}`",
+            *(f"{share:.1%}" for share in result.endings.values()),
+            *(f"{np.median(sizes):g}" if len(picks) else "" for sizes in (view.pool_size, racks)),
+            f"{decisions / result.games:.0f}",
+            f"{result.mean_turns:.0f}",
+        )
+
+
+def _heading(*cells: str) -> None:
+    _row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def _row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    app()
