@@ -58,8 +58,8 @@ def test_tables(run, options, words):
 def test_saved_games_match_the_first_version_of_the_format(run):
     assert run("hoarder greedy --deals 1 --tuning --export games.npz --records games")[0] == 0
     with np.load("games.npz") as saved, np.load(SAMPLE) as sample:
-        assert {key: (array.dtype, array.shape[1:]) for key, array in saved.items()} == {
-            key: (array.dtype, array.shape[1:]) for key, array in sample.items()
+        assert {key: (array.dtype.type, array.shape[1:]) for key, array in saved.items()} == {
+            key: (array.dtype.type, array.shape[1:]) for key, array in sample.items()
         }
         game = rk.Game(
             rk.Rules.from_dict(json.loads(sample["rules"].item())), seed=int(sample["seed"][0])
@@ -91,7 +91,7 @@ def test_a_failing_bot_leaves_a_record_and_its_prints_stay_out_of_the_result(run
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("greedy", "Missing argument"),
+        ("greedy", "name an opponent"),
         ("greedy horder", "hoarder"),
         ("greedy greedy --deals many", "'--deals'"),
         ("greedy greedy --deals 0", "deals must be"),

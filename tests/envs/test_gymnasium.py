@@ -43,6 +43,14 @@ def test_check_env(rules, players, opponent):
     check_env(env, skip_render_check=opponent is not None)
 
 
+@pytest.mark.filterwarnings("ignore:.*forfeited")
+@pytest.mark.parametrize("task", rk.TASKS.values(), ids=rk.TASKS)
+def test_check_env_on_a_task(task):
+    env = gymnasium.make(ID, task=task.name, opponent=agents.load("random", task.rules)).unwrapped
+    env.action_space.seed(0)
+    check_env(env)
+
+
 def test_the_rules_default_to_the_opponents():
     rules = rk.Rules.preset("american", players=3)
     assert gymnasium.make(ID, opponent=agents.load("greedy", rules)).unwrapped.rules == rules

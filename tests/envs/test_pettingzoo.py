@@ -36,26 +36,31 @@ def play_out(env):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # Advice about dict observations, and forfeits.
-@pytest.mark.parametrize(("rules", "players"), EVERY_GAME)
+@pytest.mark.parametrize(
+    "game",
+    [{"rules": rules, "players": players} for rules, players in EVERY_GAME]
+    + [{"task": task} for task in rk.TASKS],
+    ids=lambda game: "-".join(map(str, game.values())),
+)
 class TestConformance:
-    def test_api(self, rules, players):
-        env = rk.env(rules, players, illegal="raise")
+    def test_api(self, game):
+        env = rk.env(**game, illegal="raise")
         for seat, agent in enumerate(env.possible_agents):
             env.action_space(agent).seed(seat)
         api_test(env, num_cycles=1000)
 
-    def test_seed(self, rules, players):
-        seed_test(lambda: rk.env(rules, players))
+    def test_seed(self, game):
+        seed_test(lambda: rk.env(**game))
 
     @pytest.mark.parametrize("illegal", ["forfeit", "penalty"])
-    def test_state(self, rules, players, illegal):
-        env = rk.env(rules, players, illegal=illegal)
+    def test_state(self, game, illegal):
+        env = rk.env(**game, illegal=illegal)
         for seat, agent in enumerate(env.possible_agents):
             env.action_space(agent).seed(seat)
-        state_test(env, turn_based_aec_to_parallel(rk.env(rules, players)), num_cycles=50)
+        state_test(env, turn_based_aec_to_parallel(rk.env(**game)), num_cycles=50)
 
-    def test_render(self, rules, players):
-        render_test(lambda render_mode: rk.env(rules, players, render_mode=render_mode))
+    def test_render(self, game):
+        render_test(lambda render_mode: rk.env(**game, render_mode=render_mode))
 
 
 def test_the_registry_makes_it():

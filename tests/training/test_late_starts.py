@@ -8,7 +8,7 @@ from training_kit import TINY_RULES, checkpoints, quick, weights
 from agents import ppo
 from agents.ppo.selfplay import SelfPlay
 
-RULE_SETS = ["sabra", "modern", "american"]
+RULE_SETS = ["sabra", "modern"]
 
 
 def restarted(**settings):
@@ -34,17 +34,17 @@ def test_a_late_start_is_as_if_everyone_had_drawn_in_turn(rules):
         assert {position.opened[0] for position in tables} == {False, True}
     for position in positions:
         sizes = [len(rack) for rack in position.racks]
-        assert sum(sizes) + len(position.pool) == 106 - (rules == "american")
+        assert sum(sizes) + len(position.pool) == 106
         from_mover = sizes[position.player :] + sizes[: position.player]
         assert from_mover == sorted(sizes)
         assert max(sizes) - min(sizes) <= 1
-        assert (position.table, position.must_take) == ((), rules == "american")
+        assert (position.table, position.must_take) == ((), False)
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_a_late_pool_is_no_larger_than_the_deal_leaves(rules):
     positions = restarted(rules=rules, players=4, late_starts=1, late_pool=50)
-    dealt_pool = 31 - 4 * TINY_RULES["rack_size"] - (rules == "american")
+    dealt_pool = 31 - 4 * TINY_RULES["rack_size"]
     assert {len(position.pool) for position in positions} == set(range(1, dealt_pool + 1))
     assert min(len(rack) for position in positions for rack in position.racks) == 5
 
@@ -58,7 +58,34 @@ def test_the_other_games_are_whole(share, low, high):
     assert pools.count(78) == 300 - late
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize(
+    ("settings", "share"),
+    [
+        ({}, 0.6),
+        ({"rules": "modern", "players": 4}, 0.6),
+        ({"rules": "american"}, 0),
+        ({"rule_options": {"must_play": True}}, 0),
+        ({"rule_options": {"hold_limit": 52}}, 0),
+        ({"rule_options": {"hold_limit": 53}}, 0.6),
+        ({"rule_options": {"hold_limit": 27}, "players": 4}, 0.6),
+        ({"rule_options": {"hold_limit": 27}, "players": [2, 4]}, 0),
+    ],
+)
+def test_the_default_goes_by_the_game(settings, share):
+    assert ppo.Config(**settings).late_starts == share
+
+
+def test_a_game_whose_racks_cannot_grow_gets_none_and_says_so(tmp_path, capsys):
+    positions = restarted(rules="american", rule_options={}, late_starts=1)
+    assert min(len(position.pool) for position in positions) > 70
+    ppo.train(quick(rules="american", late_starts=0.6, steps=100), tmp_path)
+    ppo.resume(tmp_path, overrides=["steps=300"])
+    assert capsys.readouterr().out.count("no late starts") == 2
+    ppo.train(quick(rules="american", steps=100), tmp_path / "default")
+    assert "late starts" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("rules", [*RULE_SETS, "american"])
 def test_resuming_is_exact_with_late_starts_and_the_default_network(rules, tmp_path):
     network = {"network": "tiles", "network_options": {"width": 8, "channels": 4}}
     config = quick(

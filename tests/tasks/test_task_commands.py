@@ -1,0 +1,115 @@
+import csv
+import io
+import json
+import shlex
+import warnings
+
+import pytest
+
+import agents
+import rummikub_env as rk
+from agents.cli.main import main
+from benchmarks import tasks as benchmark
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda line: (main(shlex.split(line)), *capsys.readouterr())
+
+
+def test_tasks_lists_them(run):
+    assert all(name in run("tasks")[1] for name in rk.TASKS)
+    listed = json.loads(run("tasks --json")[1])
+    assert [task["name"] for task in listed] == list(rk.TASKS)
+    assert listed[0]["rules"]["hold_limit"] == 14
+
+
+def test_a_scorecard_in_each_form(run):
+    line, card = "eval random --task tiny-v0 --deals 4", agents.scorecard("random", "tiny-v0", 4)
+    assert json.loads(run(f"{line} --json")[1]) == card.to_dict()
+    *_, overall = csv.DictReader(run(f"{line} --csv")[1].splitlines())
+    assert (overall["task"], overall["standard"]) == ("tiny-v0", "False")
+    assert float(overall["win_rate"]) == card.win_rate
+    table = run(line)[1]
+    assert f"overall win rate {card.win_rate:.1%}" in table
+    assert "Not the standard scorecard" in table
+
+
+def test_a_task_for_points_leads_with_them(run):
+    table = run("eval greedy --task table-v0 --deals 1")[1]
+    assert table.index("mean score") < table.index("win rate")
+    assert "overall mean score" in table
+
+
+def test_two_scorecards_are_paired(run):
+    paired = json.loads(run("eval hoarder --compare random --task tiny-v0 --deals 9 --json")[1])
+    first, second = (agents.scorecard(name, "tiny-v0", 9) for name in ("hoarder", "random"))
+    assert paired["win_rate_difference"] == pytest.approx(first.win_rate - second.win_rate)
+    assert paired["second"] == second.to_dict()
+
+
+def test_with_an_opponent_it_is_one_evaluation(run):
+    result = agents.evaluate("greedy", "random", task="tiny-v0")
+    assert json.loads(run("eval greedy random --task tiny-v0 --json")[1]) == result.to_dict()
+
+
+def test_the_other_commands_play_the_tasks_game(run, tmp_path, monkeypatch):
+    assert "Lay" in run("solve --rack 'k3 k4 k5' --not-opened --task tiny-v0")[1]
+    assert "No play" in run("solve --rack 'k3 k4 k5' --not-opened")[1]
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    assert run("play --task table-v0 --save game.json")[0] == 0
+    assert rk.Record.load(tmp_path / "game.json").rules == rk.TASKS["table-v0"].rules
+    assert run("replay greedy random --task tiny-v0")[0] == 0
+    page = rk.Replay(
+        agents.evaluate("greedy", "random", task="tiny-v0", deals=1, tuning=True).record()
+    )
+    page.save(tmp_path / "wanted.html")
+    assert (tmp_path / "replay.html").read_text() == (tmp_path / "wanted.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval greedy", "name an opponent, or give --task"),
+        ("eval greedy --task duel", "did you mean 'duel-v0'"),
+        ("eval greedy --task duel-v0 --export games.npz", "name an opponent"),
+        ("eval greedy --task duel-v0 --round-robin", "at least two agents"),
+        ("eval greedy --task duel-v0 --rules sabra", "fixes --rules"),
+        ("eval greedy random --task duel-v0 --players 2", "fixes --players"),
+        ("play --task duel-v0 --set hold_limit=14", "fixes --set"),
+        ("play greedy greedy --task duel-v0", "3 players, not 2"),
+        ("replay greedy random --task duel-v0 --rules sabra", "fixes --rules"),
+        ("replay position.yaml --task duel-v0", "its own rules"),
+        ("solve position.yaml --task duel-v0", "fixes the file's rules"),
+        ("train --task duel-v0 --players 2", "fixes players"),
+        ("train --task duel-v0 reward=win", "fixes reward"),
+        ("train --task duel-v0 rule_options.hold_limit=10", "fixes rule_options"),
+        ("train --task duel", "did you mean 'duel-v0'"),
+        ("exploit greedy --task duel-v0 --rules sabra", "fixes rules"),
+    ],
+)
+def test_a_fault_is_one_line(run, tmp_path, line, message):
+    (tmp_path / "position.yaml").write_text("rules: sabra\nrack: r1 r2 r3")
+    status, out, error = run(line)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def test_pretrained_warns_of_rules_that_it_never_met(run):
+    with pytest.warns(UserWarning, match="jokers=2, must_play=False, .* jokers=1, must_play=True"):
+        agents.load("pretrained", rk.Rules(must_play=True, jokers=1))
+    with warnings.catch_warnings(action="error"):
+        for name in "sabra", "modern", "american":
+            agents.load("pretrained", rk.Rules.preset(name, players=3, max_turns=9, turn_seconds=1))
+    status, out, error = run("eval pretrained argmax:pretrained --task duel-v0 --deals 1 --json")
+    assert (status, json.loads(out)["games"], error.count("\n")) == (0, 2, 1)
+    assert error.startswith("warning: pretrained was trained for hold_limit=None")
+
+
+def test_the_benchmark_prints_markdown_rows(capsys):
+    benchmark.ladder("tiny-v0", ["greedy"], deals=3)
+    assert capsys.readouterr().out.splitlines()[2].startswith("| `greedy` | 50.0% (")
+    benchmark.shape("american-v0", ["greedy"], deals=3)
+    heading, _, row = (line.split(" | ") for line in capsys.readouterr().out.splitlines())
+    assert 1 < float(dict(zip(heading, row, strict=True))["Rack at a pick"]) <= 15
