@@ -23,7 +23,7 @@ class Random(Agent):
 
 
 class Scripted(Agent):
-    """Goes out when it can, takes and discards by fixed rules, and leaves the picks to `pick`."""
+    """Goes out when it can, takes and discards by habit, and leaves the picks to `pick`."""
 
     def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
         super().__init__(rules, seed)
@@ -32,6 +32,12 @@ class Scripted(Agent):
     @abstractmethod
     def pick(self, observations: Observations, masks: Masks) -> Actions:
         """The next tile to pick, or STOP. Every row has a playable tile and cannot go out."""
+
+    def take(self, observations: Observations, masks: Masks) -> Actions:
+        return discards.take(self.tactics, observations, masks)
+
+    def discard(self, observations: Observations, masks: Masks) -> Actions:
+        return discards.discard(self.tactics, observations, masks)
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
         observations, masks = self.checked(observations, action_masks)
@@ -44,10 +50,10 @@ class Scripted(Agent):
             return np.where(actions == STOP, end, actions)
         taking = self.layout.view(observations).must_take > 0
         if (rows := np.flatnonzero((actions == STOP) & taking)).size:
-            actions[rows] = discards.take(self.tactics, observations[rows], masks[rows])
+            actions[rows] = self.take(observations[rows], masks[rows])
         actions[(actions == STOP) & (masks[:, rk.Action.END_TURN] > 0)] = rk.Action.END_TURN
         if (rows := np.flatnonzero(actions == STOP)).size:
-            actions[rows] = discards.discard(self.tactics, observations[rows], masks[rows])
+            actions[rows] = self.discard(observations[rows], masks[rows])
         return actions
 
 

@@ -1,9 +1,154 @@
-"""The strongest scripted baseline."""
+"""The strongest baseline: it hoards, and gives away as little as it can when it may not."""
 
-from agents.baselines.counter import Counter
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.base import Actions, Masks, Observations
+from agents.baselines.counter import ENDGAME_POOL, Counter
+from agents.baselines.prospects import Prospects, Scores, neighbours, pairs
+from agents.baselines.tactics import JOKER, KINDS, ONE_TILE, STOP, VALUES, Counts, can_stop
+
+NEARLY_OUT = 2
+"""Spare tiles at which it opens, and one more for each rival that has opened."""
+LATE_POOL = 12
+"""The pool at which it opens anyway, so as to be free to shed in the endgame."""
+LAST_TILE = 1
+"""A rival's rack at which it stops hoarding. Any sooner gives up too many wins."""
+
+# The cost of a play is counted in unseen tiles that the table would newly take.
+JOKER_COST = 8.0
+MELD_COST = 0.1
+"""Each way for a rival to meld a tile that is laid with tiles that it was stuck with."""
+RESERVE = 0.4
+"""Each tile that stays behind to make a later forced play with."""
+
+# The worth of a rack is counted in unseen tiles that would each meld one of its spare tiles.
+FITS_COST = 10.0
+"""A discard that the table would take."""
+WANTED_COST = 6.0
+"""A discard next to a tile that the next player took."""
+NEAR_MELDS = 1.5
+"""A melded tile next to a spare one, which more tiles on the table may come to reach."""
 
 
 class Tactician(Counter):
-    """Plays as `counter` does."""
+    """Keeps its tiles until it can go out, a rival is about to, or the pool is at its end."""
 
     name = "tactician"
+
+    def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
+        super().__init__(rules, seed)
+        self.prospects = Prospects(self.rules)
+
+    def pick(self, observations: Observations, masks: Masks) -> Actions:
+        view = self.layout.view(observations)
+        picks = self._finish(observations, masks)
+        dumps = self._must_dump(observations)
+        if (rows := np.flatnonzero(dumps)).size:
+            plays = self.tactics.analyst.best_plays(observations[rows], "points")
+            picks[rows] = self.tactics.towards(observations[rows], plays)
+        # Two hoarders know each other's racks by the end, and `counter` plays that out.
+        counts = (view.seated.sum(axis=1) == 2) & (view.opened[:, 0] > 0) & ~dumps
+        counts &= (view.pool_size <= ENDGAME_POOL) & (not self.rules.discards)
+        if (rows := np.flatnonzero(counts)).size:
+            picks[rows] = super().pick(observations[rows], masks[rows])
+        rows = np.flatnonzero(~dumps & ~counts & ~view.counts("picks").any(axis=1))
+        rows = rows[self._must_lay(observations[rows], masks[rows])]
+        if rows.size:
+            picks[rows] = self._quietest(observations[rows], masks[rows])
+        return picks
+
+    def _must_dump(self, observations: Observations) -> NDArray[np.bool_]:
+        """Whether this may be its last turn, so that only the points left in its rack matter."""
+        view = self.layout.view(observations)
+        seats = view.seated.sum(axis=1)
+        last_round = (view.pool_size < seats) & ((seats > 2) | self.rules.discards)
+        last_tile = (seats > 2) & (view.rack_size[:, 1:] == LAST_TILE).any(axis=1)
+        return np.asarray((view.pool_size == 0) | last_round | last_tile)
+
+    def _must_lay(self, observations: Observations, masks: Masks) -> NDArray[np.bool_]:
+        """Whether it has to play, it is time to open, or a draw may be its last turn."""
+        view = self.layout.view(observations)
+        lays = ~can_stop(masks) | (view.pool_size <= view.seated.sum(axis=1))
+        if (rows := np.flatnonzero(~lays & (view.opened[:, 0] == 0))).size:
+            spare = self.prospects.spare(observations[rows]).sum(axis=1)
+            nearly_out = spare <= NEARLY_OUT + view.opened[rows].sum(axis=1)
+            lays[rows] = nearly_out | (view.pool_size[rows] <= LATE_POOL)
+        return np.asarray(lays)
+
+    def _finish(self, observations: Observations, masks: Masks) -> Actions:
+        """While the turn cannot end, the tile next to most picks: the highest, and a joker last."""
+        picked = self.tactics.counts(observations, "picks") > 0
+        order = neighbours(picked) * VALUES.max() + VALUES
+        order[:, JOKER] = 0
+        tiles = np.where(masks[:, :KINDS], order, -1).argmax(axis=1)
+        return np.where(can_stop(masks), STOP, tiles)
+
+    def _quietest(self, observations: Observations, masks: Masks) -> Actions:
+        """The first tile of the short play that helps the rivals least."""
+        prospects, view = self.prospects, self.layout.view(observations)
+        rack, table = view.counts("rack"), view.counts("table")
+        stuck = view.counts("unseen") * ~prospects.fitting(observations)
+        # A tile is news to the rivals unless its twin is on the table, and most if it holds both.
+        costs = rack - table + MELD_COST * pairs(stuck, stuck / 2 + (table > 0))
+        costs -= RESERVE * neighbours(rack)
+        costs[:, JOKER] = JOKER_COST
+
+        rows, tiles = np.nonzero(masks[:, :KINDS])
+        plays, _ = prospects.complete(prospects.picking(observations[rows], tiles), self._finish)
+        after = prospects.laying(plays)
+        cost = (prospects.counts(plays, "picks") * costs[rows]).sum(axis=1)
+        cost += (prospects.fitting(after) * stuck[rows]).sum(axis=1)
+        cost -= RESERVE * prospects.playable(after).sum(axis=1)
+        return _by_tile(rows, tiles, cost, len(masks)).argmin(axis=1)
+
+    def take(self, observations: Observations, masks: Masks) -> Actions:
+        """Win with the trump; else take a discard that is a joker or adds no spare tile."""
+        actions = np.where(masks[:, rk.Action.TAKE_TRUMP], rk.Action.TAKE_TRUMP, rk.Action.DRAW)
+        rows = np.flatnonzero((masks[:, rk.Action.TAKE_DISCARD] > 0) & (actions == rk.Action.DRAW))
+        without = observations[rows]
+        offer = self.tactics.counts(without, "discard")
+        before = self.prospects.spare(without).sum(axis=1)
+        after = self.prospects.spare(self.tactics.adding(without, "rack", offer)).sum(axis=1)
+        actions[rows[(after <= before) | (offer[:, JOKER] > 0)]] = rk.Action.TAKE_DISCARD
+        return actions
+
+    def discard(self, observations: Observations, masks: Masks) -> Actions:
+        """Keep the fewest spare tiles, then weigh their prospects against the next player's."""
+        prospects = self.prospects
+        laid = prospects.laying(observations)
+        view = self.layout.view(laid)
+        costs = FITS_COST * prospects.fitting(laid) * np.where(view.opened[:, 1:2], 1, 0.5)
+        costs += WANTED_COST * neighbours(view.counts("taken")[:, 1]) - VALUES / 100
+        costs[:, JOKER] = len(self.rules.tiles) ** 2
+
+        legal = masks[:, rk.Action.DISCARD :]
+        rows, tiles = np.nonzero(legal)
+        kept = prospects.adding(laid[rows], "rack", -ONE_TILE[tiles])
+        spare = prospects.spare(kept)
+        sizes = spare.sum(axis=1)
+        fewest = sizes == _by_tile(rows, tiles, sizes, len(masks)).min(axis=1)[rows]
+        rows, tiles = rows[fewest], tiles[fewest]
+        cost = costs[rows, tiles] - self._worth(kept[fewest], spare[fewest])
+        best = _by_tile(rows, tiles, cost, len(masks)).argmin(axis=1)
+        dearest = (legal * VALUES).argmax(axis=1)
+        return np.asarray(rk.Action.DISCARD + np.where(view.pool_size > 0, best, dearest))
+
+    def _worth(self, observations: Observations, spare: Counts) -> Scores:
+        """How readily the spare tiles will meld: with the next draw, or failing that, later."""
+        prospects, view = self.prospects, self.layout.view(observations)
+        unseen, in_reach = view.counts("unseen"), view.counts("rack") + view.counts("table")
+        rows, draws = np.nonzero(unseen * pairs(spare, in_reach))
+        left = prospects.spare(prospects.adding(observations[rows], "rack", ONE_TILE[draws]))
+        melded = spare.sum(axis=1)[rows] + 1 - left.sum(axis=1)
+        outs = np.bincount(rows, melded * unseen[rows, draws], len(spare))
+        later = pairs(spare > 0, unseen) + NEAR_MELDS * neighbours(in_reach - spare)
+        return np.asarray(outs + (later * (spare > 0)).sum(axis=1))
+
+
+def _by_tile(rows: Actions, tiles: Actions, costs: Scores | Counts, games: int) -> Scores:
+    """The candidates' costs as a row of tiles for each game, infinite where there is none."""
+    spread = np.full((games, KINDS), np.inf)
+    spread[rows, tiles] = costs
+    return spread

@@ -20,7 +20,7 @@ HIGHEST_FIRST = np.append(np.argsort(-VALUES[:JOKER], kind="stable"), JOKER)
 """Tiles from 13 down to 1, colours in the order of the actions, and last the joker."""
 STOP = -1
 """In place of a pick: no more tiles this turn."""
-_ONE_TILE = np.eye(KINDS, dtype=np.int8)
+ONE_TILE = np.eye(KINDS, dtype=np.int8)
 
 
 def _melds_of_three() -> NDArray[np.int64]:
@@ -32,6 +32,11 @@ def _melds_of_three() -> NDArray[np.int64]:
 
 # Each meld of three, seen from each of its tiles: that tile, and its two partners.
 TILE, LEFT, RIGHT = np.concatenate([np.roll(_melds_of_three(), n, axis=1) for n in range(3)]).T
+OWNER = np.eye(KINDS, dtype=np.float32)[TILE]
+"""Sums a value for each of those rows into one for each tile."""
+NEIGHBOURS = np.zeros((KINDS, KINDS), np.float32)
+"""1 where two tiles could share a meld of three."""
+NEIGHBOURS[LEFT, TILE] = NEIGHBOURS[RIGHT, TILE] = 1
 
 
 def tiles_of(counts: Counts) -> list[rk.Tile]:
@@ -75,7 +80,7 @@ class Tactics:
 
     def picking(self, observations: Observations, tiles: Actions) -> Observations:
         """A copy of the observations with one more tile picked in each."""
-        return self.adding(observations, "picks", _ONE_TILE[tiles])
+        return self.adding(observations, "picks", ONE_TILE[tiles])
 
     def without_picks(self, observations: Observations) -> Observations:
         return self.adding(observations, "picks", -self.counts(observations, "picks"))

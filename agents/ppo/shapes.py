@@ -5,16 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.baselines.tactics import KINDS, LEFT, RIGHT, TILE
-
-_OWNER = np.eye(KINDS, dtype=np.float32)[TILE]
-_NEIGHBOURS = np.zeros((KINDS, KINDS), np.float32)
-_NEIGHBOURS[LEFT, TILE] = _NEIGHBOURS[RIGHT, TILE] = 1
+from agents.baselines.tactics import LEFT, NEIGHBOURS, OWNER, RIGHT
 
 
 def partners(tiles: NDArray[Any]) -> NDArray[np.int8]:
     """For each tile, how many kinds among `tiles` could share a meld of three with it, up to 3."""
-    return np.asarray(np.minimum((tiles > 0).astype(np.float32) @ _NEIGHBOURS, 3), np.int8)
+    return np.asarray(np.minimum((tiles > 0).astype(np.float32) @ NEIGHBOURS, 3), np.int8)
 
 
 def completions(held: NDArray[Any], others: NDArray[Any]) -> NDArray[np.int8]:
@@ -22,4 +18,4 @@ def completions(held: NDArray[Any], others: NDArray[Any]) -> NDArray[np.int8]:
     # Tiles along the first axis, so that the look-ups copy whole rows.
     has, more = np.ascontiguousarray((held > 0).T), np.ascontiguousarray(others.T)
     ways = np.maximum(has[LEFT] * more[RIGHT], has[RIGHT] * more[LEFT])
-    return np.asarray(ways.T.astype(np.float32) @ _OWNER, np.int8)
+    return np.asarray(ways.T.astype(np.float32) @ OWNER, np.int8)

@@ -1,0 +1,72 @@
+"""What tiles are worth to a player and to its rivals, each for a batch of observations."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.base import Observations
+from agents.baselines.tactics import JOKER, KINDS, LEFT, NEIGHBOURS, OWNER, RIGHT, Counts, Tactics
+
+Scores = NDArray[np.floating[Any]]
+
+_COLOUR, _NUMBER = np.divmod(np.arange(KINDS), 13)
+_STRANGERS = np.array([(_COLOUR + _NUMBER) % 4 == rack for rack in range(4)], np.int8)
+"""The numbered tiles as four racks, in none of which two tiles could share a meld of three."""
+_STRANGERS[:, JOKER] = 0
+
+
+def neighbours(tiles: NDArray[Any]) -> Scores:
+    """For each tile, how many of `tiles` could share a meld of three with it."""
+    return np.asarray(tiles.astype(np.float32) @ NEIGHBOURS)
+
+
+def pairs(first: NDArray[Any], second: NDArray[Any]) -> Scores:
+    """For each tile, the ways to meld it with one tile of `first` and one of `second`."""
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    ways = first[:, LEFT] * second[:, RIGHT] + first[:, RIGHT] * second[:, LEFT]
+    return np.asarray(ways @ OWNER)
+
+
+class Prospects(Tactics):
+    """Questions about later turns: as if the seat had opened, and with no tile to discard."""
+
+    def __init__(self, rules: rk.Rules) -> None:
+        super().__init__(rules)
+        self._later = rk.Analyst(replace(rules, discards=False))
+        self._supply = np.bincount(rules.tiles, minlength=KINDS)
+
+    def _opened(self, observations: Observations) -> Observations:
+        # The fields for discards come last, so the rest is an observation of a game without them.
+        edited = observations[:, : self._later.layout.size].copy()
+        view = self._later.layout.view(edited)
+        view.opened[:, 0] = 1
+        view.counts("picks")[...] = 0
+        return edited
+
+    def laying(self, observations: Observations) -> Observations:
+        """A copy with the picks moved to the table. Locked melds are left as they were."""
+        picks = self.counts(observations, "picks")
+        edited = self.without_picks(observations)
+        self.counts(edited, "rack")[...] -= picks
+        self.counts(edited, "table")[...] += picks
+        return edited
+
+    def spare(self, observations: Observations) -> Counts:
+        """The tiles that the largest play would leave."""
+        plays = self._later.best_plays(self._opened(observations))
+        return np.asarray(self.counts(observations, "rack") - plays)
+
+    def playable(self, observations: Observations) -> NDArray[np.bool_]:
+        """The rack's tiles that are in some play."""
+        return np.asarray(self._later.action_masks(self._opened(observations))[:, :KINDS] > 0)
+
+    def fitting(self, observations: Observations) -> NDArray[np.bool_]:
+        """The numbered tiles that the table would take from a rack with no partner for them."""
+        probes = np.repeat(observations, len(_STRANGERS), axis=0)
+        elsewhere = self._supply - self.counts(probes, "table")
+        racks = np.tile(_STRANGERS, (len(observations), 1))
+        self.counts(probes, "rack")[...] = racks * (elsewhere > 0)
+        return np.asarray(self.playable(probes).reshape(-1, len(_STRANGERS), KINDS).any(axis=1))
