@@ -7,7 +7,17 @@ import rummikub_env as rk
 from agents.base import Actions, Masks, Observations
 from agents.baselines.counter import ENDGAME_POOL, Counter
 from agents.baselines.prospects import Prospects, Scores, neighbours, pairs
-from agents.baselines.tactics import JOKER, KINDS, ONE_TILE, STOP, VALUES, Counts, can_stop
+from agents.baselines.tactics import (
+    JOKER,
+    KINDS,
+    ONE_TILE,
+    STOP,
+    VALUES,
+    Counts,
+    can_stop,
+    fewest,
+    highest,
+)
 
 NEARLY_OUT = 2
 """Spare tiles at which it opens, and one more for each rival that has opened."""
@@ -44,28 +54,52 @@ class Tactician(Counter):
     def pick(self, observations: Observations, masks: Masks) -> Actions:
         view = self.layout.view(observations)
         picks = self._finish(observations, masks)
-        dumps = self._must_dump(observations)
+        counts = self._in_endgame(observations)
+        if (rows := np.flatnonzero(counts)).size:
+            picks[rows] = super().pick(observations[rows], masks[rows])
+        dumps = self._must_dump(observations) & ~counts
         if (rows := np.flatnonzero(dumps)).size:
             plays = self.tactics.analyst.best_plays(observations[rows], "points")
             picks[rows] = self.tactics.towards(observations[rows], plays)
-        # Two hoarders know each other's racks by the end, and `counter` plays that out.
-        counts = (view.seated.sum(axis=1) == 2) & (view.opened[:, 0] > 0) & ~dumps
-        counts &= (view.pool_size <= ENDGAME_POOL) & (not self.rules.discards)
-        if (rows := np.flatnonzero(counts)).size:
-            picks[rows] = super().pick(observations[rows], masks[rows])
         rows = np.flatnonzero(~dumps & ~counts & ~view.counts("picks").any(axis=1))
         rows = rows[self._must_lay(observations[rows], masks[rows])]
         if rows.size:
             picks[rows] = self._quietest(observations[rows], masks[rows])
         return picks
 
+    def _in_endgame(self, observations: Observations) -> NDArray[np.bool_]:
+        """Whether a rival may come to hold most unseen tiles, which `counter` guards against."""
+        view = self.layout.view(observations)
+        few = view.seated.sum(axis=1) <= (3 if self.rules.play_on_empty_pool else 2)
+        late = (view.opened[:, 0] > 0) & (view.pool_size <= ENDGAME_POOL)
+        return np.asarray(few & late & (not self.rules.discards))
+
+    def _well_ahead(self, observations: Observations) -> NDArray[np.bool_]:
+        """Ahead by so much that not even a 13, as the last tile drawn, would change it."""
+        view = self.layout.view(observations)
+        lead = view.counts("unseen") @ VALUES - view.counts("rack") @ VALUES
+        return np.asarray(super()._well_ahead(observations) & (lead > 2 * self.rules.numbers))
+
+    def _tile_to_shed(self, observations: Observations, masks: Masks) -> Actions:
+        """With no safe numbered tile, a safe joker; and any tile before a draw that must lose."""
+        view, tactics = self.layout.view(observations), self.tactics
+        tiles = super()._tile_to_shed(observations, masks)
+        last_draw = (view.pool_size == 1) & (not self.rules.play_on_empty_pool)
+        rows = np.flatnonzero((tiles == STOP) & last_draw & (masks[:, JOKER] > 0))
+        started = tactics.picking(observations[rows], np.full(len(rows), JOKER))
+        plays, _ = tactics.complete(started, fewest)
+        tiles[rows[~tactics.analyst.unseen_could_go_out(plays)]] = JOKER
+        behind = view.counts("rack") @ VALUES >= view.counts("unseen") @ VALUES
+        return np.where((tiles == STOP) & last_draw & behind, highest(masks), tiles)
+
     def _must_dump(self, observations: Observations) -> NDArray[np.bool_]:
         """Whether this may be its last turn, so that only the points left in its rack matter."""
         view = self.layout.view(observations)
         seats = view.seated.sum(axis=1)
+        # Against one rival it plays for the win, which a dump could only give away.
+        threat = (seats > 2) & (view.rack_size[:, 1:] == LAST_TILE).any(axis=1)
         last_round = (view.pool_size < seats) & ((seats > 2) | self.rules.discards)
-        last_tile = (seats > 2) & (view.rack_size[:, 1:] == LAST_TILE).any(axis=1)
-        return np.asarray((view.pool_size == 0) | last_round | last_tile)
+        return np.asarray(threat | last_round)
 
     def _must_lay(self, observations: Observations, masks: Masks) -> NDArray[np.bool_]:
         """Whether it has to play, it is time to open, or a draw may be its last turn."""
@@ -128,9 +162,9 @@ class Tactician(Counter):
         kept = prospects.adding(laid[rows], "rack", -ONE_TILE[tiles])
         spare = prospects.spare(kept)
         sizes = spare.sum(axis=1)
-        fewest = sizes == _by_tile(rows, tiles, sizes, len(masks)).min(axis=1)[rows]
-        rows, tiles = rows[fewest], tiles[fewest]
-        cost = costs[rows, tiles] - self._worth(kept[fewest], spare[fewest])
+        least = sizes == _by_tile(rows, tiles, sizes, len(masks)).min(axis=1)[rows]
+        rows, tiles = rows[least], tiles[least]
+        cost = costs[rows, tiles] - self._worth(kept[least], spare[least])
         best = _by_tile(rows, tiles, cost, len(masks)).argmin(axis=1)
         dearest = (legal * VALUES).argmax(axis=1)
         return np.asarray(rk.Action.DISCARD + np.where(view.pool_size > 0, best, dearest))
