@@ -13,7 +13,7 @@ from agents.baselines.tactics import JOKER, KINDS, LEFT, NEIGHBOURS, OWNER, RIGH
 Scores = NDArray[np.floating[Any]]
 
 _COLOUR, _NUMBER = np.divmod(np.arange(KINDS), 13)
-_STRANGERS = np.array([(_COLOUR + _NUMBER) % 4 == rack for rack in range(4)], np.int8)
+_STRANGERS = np.array([rack == (_COLOUR + _NUMBER) % 4 for rack in range(4)], np.int8)
 """The numbered tiles as four racks, in none of which two tiles could share a meld of three."""
 _STRANGERS[:, JOKER] = 0
 

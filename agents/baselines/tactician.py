@@ -54,14 +54,14 @@ class Tactician(Counter):
     def pick(self, observations: Observations, masks: Masks) -> Actions:
         view = self.layout.view(observations)
         picks = self._finish(observations, masks)
-        counts = self._in_endgame(observations)
-        if (rows := np.flatnonzero(counts)).size:
+        endgame = self._in_endgame(observations)
+        if (rows := np.flatnonzero(endgame)).size:
             picks[rows] = super().pick(observations[rows], masks[rows])
-        dumps = self._must_dump(observations) & ~counts
+        dumps = self._must_dump(observations) & ~endgame
         if (rows := np.flatnonzero(dumps)).size:
             plays = self.tactics.analyst.best_plays(observations[rows], "points")
             picks[rows] = self.tactics.towards(observations[rows], plays)
-        rows = np.flatnonzero(~dumps & ~counts & ~view.counts("picks").any(axis=1))
+        rows = np.flatnonzero(~dumps & ~endgame & ~view.counts("picks").any(axis=1))
         rows = rows[self._must_lay(observations[rows], masks[rows])]
         if rows.size:
             picks[rows] = self._quietest(observations[rows], masks[rows])
@@ -124,7 +124,7 @@ class Tactician(Counter):
         prospects, view = self.prospects, self.layout.view(observations)
         rack, table = view.counts("rack"), view.counts("table")
         stuck = view.counts("unseen") * ~prospects.fitting(observations)
-        # A tile is news to the rivals unless its twin is on the table, and most if it holds both.
+        # A tile whose twin is on the table is no news; one that it holds twice is a monopoly.
         costs = rack - table + MELD_COST * pairs(stuck, stuck / 2 + (table > 0))
         costs -= RESERVE * neighbours(rack)
         costs[:, JOKER] = JOKER_COST
@@ -135,7 +135,7 @@ class Tactician(Counter):
         cost = (prospects.counts(plays, "picks") * costs[rows]).sum(axis=1)
         cost += (prospects.fitting(after) * stuck[rows]).sum(axis=1)
         cost -= RESERVE * prospects.playable(after).sum(axis=1)
-        return _by_tile(rows, tiles, cost, len(masks)).argmin(axis=1)
+        return np.asarray(_by_tile(rows, tiles, cost, len(masks)).argmin(axis=1))
 
     def take(self, observations: Observations, masks: Masks) -> Actions:
         """Win with the trump; else take a discard that is a joker or adds no spare tile."""
@@ -155,7 +155,7 @@ class Tactician(Counter):
         view = self.layout.view(laid)
         costs = FITS_COST * prospects.fitting(laid) * np.where(view.opened[:, 1:2], 1, 0.5)
         costs += WANTED_COST * neighbours(view.counts("taken")[:, 1]) - VALUES / 100
-        costs[:, JOKER] = len(self.rules.tiles) ** 2
+        costs[:, JOKER] = np.finfo(np.float32).max  # Finite, for a rack of nothing else.
 
         legal = masks[:, rk.Action.DISCARD :]
         rows, tiles = np.nonzero(legal)
