@@ -33,6 +33,11 @@ def kernel(function: Function) -> Function:
     return register_jitable(pipeline_class=PIPELINE, **_OPTIONS)(function)
 
 
+def inlined(function: Function) -> Function:
+    """A kernel that is compiled into each caller, so that constant arguments shape its loops."""
+    return register_jitable(pipeline_class=PIPELINE, forceinline=True, **_OPTIONS)(function)
+
+
 def entry(function: Function) -> Function:
     """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)

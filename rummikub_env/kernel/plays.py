@@ -5,9 +5,8 @@ from typing import Annotated
 from .jit import count_bits, kernel
 from .melds import Meld, get_meld, meld_tiles, put_meld
 from .moves.arrange import Arranger, Table, rearrange, settle_jokers
-from .moves.best import worth
 from .moves.case import Case, lock
-from .moves.search import Search, best_play, has_play, playable
+from .moves.search import Search, best_play, best_worth, has_play, playable
 from .moves.split import replacements, swap_is_open
 from .state import State, move_to_table, mover
 from .tiles import (
@@ -67,7 +66,7 @@ def pose(work: Workspace, game: State, picks: Tiles, spare: Tiles) -> None:
     for slot in range(MAX_JOKERS):
         meld = get_meld(game.locked[slot])
         put_meld(case.locked[slot], meld)
-        case.swappable[slot] = meld.wild if replacements(case, meld, meld.wild) else 0
+        case.swappable[slot] = replacements(case, meld)
 
 
 @kernel
@@ -117,14 +116,18 @@ def best_tiles(work: Workspace, game: State, by_points: bool, spend_jokers: bool
 def _best_keeping_one(
     work: Workspace, game: State, picks: Tiles, spare: Tiles, by_points: bool
 ) -> Tiles:
-    result, candidates = single(0), spare.ones
+    most, best_kept, candidates = 0, 0, spare.ones
     while candidates:
         kept = lowest(candidates)
         candidates ^= kept
         pose(work, game, picks, minus(spare, single(kept)))
-        extra = best_play(work.search, work.base, by_points, worth(work.search.best, result))
-        if extra.ones:
-            result = extra
+        found = best_worth(work.search, work.base, by_points, most)
+        if found > most:
+            most, best_kept = found, kept
+    result = single(0)
+    if most:
+        pose(work, game, picks, minus(spare, single(best_kept)))
+        result = best_play(work.search, work.base, by_points, most - 1)
     is_legal = result.ones != 0 or (spare.ones != 0 and is_play(work, game, picks))
     return plus(picks, result) if is_legal else single(0)
 

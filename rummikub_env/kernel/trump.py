@@ -28,9 +28,11 @@ def plan_trump_win(work: Workspace, game: State) -> int:
     if not _could_fit(game):
         return 0
     put(work.opening, single(0))
-    discard = _try_trump(work, game)
-    if not discard and game.rules.play_after_opening and not mover(game).opened:
-        return _try_openings(work, game)
+    opened = mover(game).opened
+    discard = _try_trump(work, game, opened)
+    # An opening and a second play lay nothing that an opened player could not lay at once.
+    if not discard and game.rules.play_after_opening and not opened:
+        return _try_openings(work, game) if _try_trump(work, game, True) else 0
     return discard
 
 
@@ -54,9 +56,10 @@ def _could_fit(game: State) -> bool:
 
 
 @kernel
-def _try_trump(work: Workspace, game: State) -> int:
+def _try_trump(work: Workspace, game: State, opened: bool) -> int:
     work.trial = game
     take_trump(work, work.trial)
+    mover(work.trial).opened = opened
     picks = minus(single(game.trump), work.opening)
     spare = minus(mover(work.trial).rack, picks)
     if size(mover(work.trial).rack) == 1:  # the opening left only the discard
@@ -85,6 +88,6 @@ def _try_openings(work: Workspace, game: State) -> int:
             if meld.faces and game.rules.locked_jokers:
                 lock(work.locked, get_meld(meld))
         work.base = top
-        discard = _try_trump(work, game)
+        discard = _try_trump(work, game, True)
         work.base = 0
     return discard

@@ -17,7 +17,7 @@ def read(path):
 
 
 def test_the_cases_are_there():
-    assert sum(len(read(path)) for path in FILES) == 730
+    assert sum(len(read(path)) for path in FILES) == 793
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -27,7 +27,7 @@ def test_masks(path):
         analyst, rules = rk.Analyst(batch.rules), batch.rules
         position = {key: case[key] for key in ("table", "rack", "opened")}
         goes_out = case["most_tiles"] == len(case["rack"].split())
-        for expected in case["steps"]:
+        for expected in case.get("steps", ()):
             step = batch.reset(positions=[position])
             for tile in rk.parse_tiles(expected["picked"], rules):
                 step = batch.step([tile])

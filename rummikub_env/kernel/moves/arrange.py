@@ -25,6 +25,7 @@ from ..tiles import (
     MAX_TILES,
     NUMBERED,
     copies,
+    levels,
     lowest,
     minus,
     put,
@@ -32,7 +33,7 @@ from ..tiles import (
     sum_of_numbers,
 )
 from .case import Case, lock, needed
-from .search import Search, has_play
+from .search import Search, has_play, last_joker_levels
 from .split import split, swap_is_open
 
 MAX_MELDS = MAX_TILES // SHORTEST
@@ -65,21 +66,31 @@ def settle_jokers(arranger: Arranger, search: Search, base: int) -> None:
     """
     stack = search.cases.stack
     shortest, top = MAX_TILES, base + 1
+    stack[base].hope = 0
     while top > base:
         top -= 1
         case = stack[top]
-        if _least_length(case) >= shortest:
+        if max(case.hope, _least_length(case)) >= shortest:
             continue
-        if swap_is_open(case) or case.freed:
+        if swap_is_open(case):
             top = split(search.cases, top)
             continue
-        arranger.rest = case
-        if _shortest_joker_melds(arranger, search, top):
-            length = _length(arranger.trial[0]) + _length(arranger.trial[1])
-            if length < shortest:
-                shortest = length
-                for slot in range(MAX_JOKERS):
-                    arranger.locked[slot] = arranger.trial[slot]
+        if not _grow_locked(arranger, search, top):
+            continue
+        if case.freed:
+            case.hope = _length_bound(arranger, case)
+            stack[top + 1] = case
+            case.joker_levels = last_joker_levels(search, top + 1)
+            top = split(search.cases, top)
+        elif _place_loose(arranger, search, top, shortest):
+            shortest = _total_length(arranger.trial)
+            for slot in range(MAX_JOKERS):
+                arranger.locked[slot] = arranger.trial[slot]
+
+
+@kernel
+def _total_length(melds: list[Meld]) -> int:
+    return _length(melds[0]) + _length(melds[1])
 
 
 @kernel
@@ -98,42 +109,67 @@ def _least_length(case: Case) -> int:
 
 
 @kernel
-def _shortest_joker_melds(arranger: Arranger, search: Search, base: int) -> bool:
-    """Grow each locked meld as little as can be, then give each other joker its shortest meld."""
+def _length_bound(arranger: Arranger, case: Case) -> int:
+    """After `_grow_locked`. With a joker to place there is one locked meld at most."""
+    return count_bits(arranger.trial[0].faces) + SHORTEST * copies(needed(case), JOKER)
+
+
+@kernel
+def _grow_locked(arranger: Arranger, search: Search, place: int) -> bool:
+    """Grow each locked meld of a case as little as can be, a freed joker going where it likes.
+
+    False if the case has no play.
+    """
+    base = place + 1
+    arranger.rest = search.cases.stack[base] = search.cases.stack[place]
+    if not has_play(search, base):
+        return False
     rest = arranger.rest
     put(rest.picks, needed(rest))
     put(rest.table, single(0))
+    rest.freed = 0
     for slot in range(MAX_JOKERS):
         put_meld(arranger.trial[slot], Meld(0, 0))
-    search.cases.stack[base] = rest
-    if not has_play(search, base):
-        return False
     for slot in range(MAX_JOKERS):
         core = get_meld(rest.locked[slot])
         if core.faces:
             put_meld(rest.locked[slot], Meld(0, 0))
             lengths = range(count_bits(core.faces), LANE + 1)
-            lock(arranger.trial, _take_first(arranger, search, base, core, lengths))
-    while copies(rest.picks, JOKER):
-        lengths = range(SHORTEST, LONGEST_NEEDED + 1)
-        lock(arranger.trial, _take_first(arranger, search, base, Meld(0, 0), lengths))
+            lock(arranger.trial, _take_first(arranger, search, base, core, lengths, 0))
     return True
 
 
 @kernel
-def _take_first(arranger: Arranger, search: Search, base: int, core: Meld, lengths: range) -> Meld:
-    """Take the first meld around `core` that leaves a legal rest; with no core, one with a joker.
+def _place_loose(arranger: Arranger, search: Search, base: int, limit: int) -> bool:
+    """Give each joker of the rest its shortest meld. False unless all are shorter than `limit`."""
+    while copies(arranger.rest.picks, JOKER):
+        search.cases.stack[base] = arranger.rest
+        possible = last_joker_levels(search, base)
+        lengths = range(SHORTEST, min(LONGEST_NEEDED + 1, limit - _total_length(arranger.trial)))
+        meld = _take_first(arranger, search, base, Meld(0, 0), lengths, possible)
+        if not meld.faces:
+            return False
+        lock(arranger.trial, meld)
+    return _total_length(arranger.trial) < limit
 
-    The core's own tiles are not among the rest.
+
+@kernel
+def _take_first(
+    arranger: Arranger, search: Search, base: int, core: Meld, lengths: range, joker_levels: int
+) -> Meld:
+    """Take the first meld around `core` that leaves a legal rest, if there is one.
+
+    The core's own tiles are not among the rest. With no core, a joker must lie at `joker_levels`.
     """
     rest, listed = arranger.rest, arranger.candidates
     for length in lengths:
         list_melds(listed, rest.deck, core, rest.picks.ones, copies(rest.picks, JOKER), length)
         for place in range(listed.count):
             meld = get_meld(listed.melds[place])
-            if (core.faces or meld.wild) and _take(arranger, search, base, meld, core):
+            fits = core.faces or levels(meld.wild) & joker_levels
+            if fits and _take(arranger, search, base, meld, core):
                 return meld
-    raise AssertionError("a legal play has no arrangement")
+    return Meld(0, 0)
 
 
 @kernel
@@ -178,7 +214,10 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
         anchor = lowest(rest.picks.ones & NUMBERED)
         put(rest.picks, minus(rest.picks, single(anchor)))
         lengths = range(LANE, SHORTEST - 1, -1)
-        append(arranger.new, _take_first(arranger, search, 0, Meld(anchor, 0), lengths))
+        meld = _take_first(arranger, search, 0, Meld(anchor, 0), lengths, 0)
+        if not meld.faces:
+            raise AssertionError("a legal play has no arrangement")
+        append(arranger.new, meld)
     _place_new(arranger, table)
     _close_gaps(arranger, table)
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from ..jit import kernel
 from ..tiles import (
-    COLUMN,
     JOKER,
     JOKER_VALUE,
     NUMBERED,
@@ -19,12 +18,13 @@ from ..tiles import (
     value,
 )
 from .case import Case, available, needed
-from .menus import COUNTED, MOST_OPTIONS, count_laid, laid_by
+from .losses import Losses, fill_losses, least_loss, loss_of
+from .menus import COUNTED, MOST_OPTIONS, laid_by
 from .runs import every_colour_lives, select
-from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, unfold
+from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
 
-#: A full memory forgets its newest visit, which costs time and changes no score.
-_MEMORY = 2048
+#: Nodes opened before the search gives way to the exact look-ahead.
+_PATIENCE = 100
 
 
 class Visit:
@@ -37,8 +37,8 @@ class Visit:
 
 class Visits:
     count: int
-    nodes: Annotated[list[int], _MEMORY]
-    losses: Annotated[list[int], _MEMORY]
+    nodes: Annotated[list[int], _PATIENCE]
+    losses: Annotated[list[int], _PATIENCE]
 
 
 class Best:
@@ -46,10 +46,13 @@ class Best:
     by_points: bool
     #: The spare tiles of the best walk found.
     tiles: Tiles
+    #: The levels at which it spends jokers.
+    spent: int
     visited: Annotated[list[Visits], LEVELS]
     stack: Annotated[list[Visit], LEVELS * MOST_OPTIONS]
-    #: The option that led to each level of the current walk.
-    path: Annotated[list[int], LEVELS]
+    #: The current walk.
+    path: Annotated[list[Visit], LEVELS]
+    losses: Losses
 
 
 @kernel
@@ -83,21 +86,41 @@ def _least_loss(best: Best, sweep: Sweep, limit: int) -> int:
     for level in range(sweep.numbers):
         best.visited[level].count = 0
     _push(best, 0, 0, sweep.start, 0, 0)
-    top = 1
+    top, patience = 1, _PATIENCE
     while top:
+        if not patience:
+            return _go_straight(best, sweep, limit)
         top -= 1
         visit = best.stack[top]
         level, node, loss = visit.level, visit.node, visit.loss
         if loss >= limit:
             continue
-        best.path[level] = visit.option
+        best.path[level] = visit
         if level < sweep.numbers:
             if _is_new(best.visited[level], node, loss):
                 top = _push_children(best, sweep, top, level, node, loss, limit)
+                patience -= 1
         elif node & sweep.goal:
             limit = loss
             _note_walk(best, sweep)
     return limit
+
+
+@kernel
+def _go_straight(best: Best, sweep: Sweep, limit: int) -> int:
+    """The walk that the search would have ended on: at each level, the first that can be best."""
+    least = fill_losses(best.losses, sweep, best.by_points, limit)
+    if least >= limit:
+        return limit
+    node, loss = sweep.start, 0
+    for level in range(1, sweep.numbers + 1):
+        for top in range(_push_children(best, sweep, 0, level - 1, node, loss, limit) - 1, -1, -1):
+            best.path[level] = best.stack[top]
+            node, loss = best.path[level].node, best.path[level].loss
+            if loss <= least and loss + least_loss(best.losses, level, node) == least:
+                break
+    _note_walk(best, sweep)
+    return least
 
 
 @kernel
@@ -114,8 +137,8 @@ def _is_new(visits: Visits, node: int, loss: int) -> bool:
         hits += (node & ~visits.nodes[place] == 0) & (visits.losses[place] <= loss)
     if hits:
         return False
-    visits.count = min(visits.count + 1, _MEMORY)
-    visits.nodes[visits.count - 1], visits.losses[visits.count - 1] = node, loss
+    visits.nodes[visits.count], visits.losses[visits.count] = node, loss
+    visits.count += 1
     return True
 
 
@@ -125,15 +148,13 @@ def _push_children(
 ) -> int:
     packed, left = unfold(sweep, level, node), jokers_left(node)
     menu = sweep.store.menus[sweep.places[level]]
-    at_hand = size(only(sweep.high, COLUMN << level))
-    weight = level + 1 if best.by_points else 1
     for cost in range(left, -1, -1):
         ahead, jokers = sweep.ahead[level + 1][left - cost], spend(node, cost)
         for place in range(menu.bounds[cost], menu.bounds[cost + 1] if ahead else 0):
             option = sweep.store.options[place]
             sets = select(packed, option) & ahead
             if every_colour_lives(sets):
-                child_loss = loss + weight * (at_hand - count_laid(option))
+                child_loss = loss + loss_of(sweep, level, option, best.by_points)
                 _push(best, top, level + 1, sets | jokers, child_loss, option)
                 top += child_loss < limit
     return top
@@ -141,9 +162,10 @@ def _push_children(
 
 @kernel
 def _note_walk(best: Best, sweep: Sweep) -> None:
-    ones = twos = 0
+    ones = twos = best.spent = 0
     for level in range(sweep.numbers):
-        laid = laid_by(best.path[level + 1])
+        best.spent |= spends(best.path[level].node, best.path[level + 1].node) << level
+        laid = laid_by(best.path[level + 1].option)
         ones |= laid.ones << level
         twos |= laid.twos << level
     put(best.tiles, Tiles(ones, twos))

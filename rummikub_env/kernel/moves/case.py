@@ -18,17 +18,17 @@ class Case:
     extra: Tiles
     #: Melds that can only grow.
     locked: Annotated[list[Meld], MAX_JOKERS]
-    #: The jokers of each locked meld for which a swap is still to be considered.
+    #: For each locked meld, the rack tiles that are still to be considered for a swap.
     swappable: Annotated[list[int], MAX_JOKERS]
     #: Swapped jokers that still need their new meld. Until then they count as `table` tiles.
     freed: int
     #: Freed jokers are alike, so their melds are chosen in one order only: `faces` from here up.
     least_faces: int
-    #: The levels at which the next freed joker is worth trying.
+    #: The levels at which freed jokers may lie.
     joker_levels: int
     #: What the melds still to be made must be worth, in an opening.
     points: int
-    #: What a search can still hope for here: a set of tiles, or a score.
+    #: What a search can still hope for here: a set of tiles, a score or a length.
     hope: int
 
 

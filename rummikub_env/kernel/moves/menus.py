@@ -14,9 +14,9 @@ from .runs import ALL_TAKES, TAKES
 
 #: Flags of a menu's kind. Without EXACT a joker may be left over, so cheaper options are better.
 #: With COUNTED an option fixes the tiles that it lays, for the search for a best play.
-EXACT, COUNTED, THREE_COLOURS = 1, 2, 4
+EXACT, COUNTED, THREE_COLOURS, NO_JOKERS = 1, 2, 4, 8
 #: Above the flags a kind holds, for two locked groups with room, the colours that each accepts.
-_SEAT_SHIFT, _SEAT_COLOURS = 3, (1 << COLOURS) - 1
+_SEAT_SHIFT, _SEAT_COLOURS = 4, (1 << COLOURS) - 1
 _KINDS = 1 << _SEAT_SHIFT + 2 * COLOURS
 
 #: A tile must be laid `low` times and may be laid `high` times: six pairs, in each of four colours.
@@ -162,7 +162,7 @@ def _build(store: Menus, menu: Menu, kind: int, low: int, high: int) -> None:
     for cost in range(COSTS):
         menu.bounds[cost + 1] = menu.bounds[cost]
         grouped = 0
-        while True:
+        while not (cost and kind & NO_JOKERS):
             for in_groups in range(cost + 1):
                 if _fit_groups(kind, grouped, in_groups):
                     _offer_runs(store, menu, kind, cost, low, high, grouped, cost - in_groups)

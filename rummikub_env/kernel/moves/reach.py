@@ -22,16 +22,17 @@ from ..tiles import (
     single,
 )
 from .case import Case, available, needed
+from .losses import LOST, Losses, fill_losses
 from .menus import MOST_OPTIONS, counts_at, find_menu
 from .runs import every_colour_lives, select
-from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spend, unfold
+from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spend, spends, unfold
 
 #: Asked for beside tiles: is there any play at all?
 ANY_PLAY = JOKER_BIT << 1
 
 #: Nodes opened before a search changes to a method that is slower as a rule but never very slow.
-_PATIENCE, _PATIENCE_A_TILE, _ENDLESS = 18, 8, 1 << 62
-#: A full memory forgets its newest node, which costs time and changes no answer.
+_PATIENCE, _PATIENCE_A_TILE, _LAST_PATIENCE = 18, 8, 1000
+#: Only an opened node is remembered, so this is never full.
 _MEMORY = 1024
 #: Each of the two searches keeps at most one menu's children for each level.
 _STACK = 2 * LEVELS * MOST_OPTIONS
@@ -51,6 +52,9 @@ class Reach:
     alive: Annotated[list[Nodes], LEVELS]
     stack_levels: Annotated[list[int], _STACK]
     stack_nodes: Annotated[list[int], _STACK]
+    losses: Losses
+    #: The levels at which the walks that finished spent jokers.
+    spent: int
 
 
 @kernel
@@ -85,6 +89,16 @@ def reachable(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
 
 
 @kernel
+def joker_levels(reach: Reach, sweep: Sweep, case: Case, hope: int) -> int:
+    """Where a walk that meets one of these hopes spends jokers. It is a hint, and may miss some."""
+    tile = 0 if hope & (ANY_PLAY | case.extra.ones) else lowest(hope)
+    reach.spent = 0
+    if prepare(sweep, case, plus(needed(case), single(tile)), available(case), 0):
+        _walk_finishes(reach, sweep)
+    return reach.spent
+
+
+@kernel
 def _forget(reach: Reach, sweep: Sweep, patience: int) -> None:
     reach.patience = patience
     for level in range(sweep.numbers + 1):
@@ -93,8 +107,8 @@ def _forget(reach: Reach, sweep: Sweep, patience: int) -> None:
 
 @kernel
 def _remember(memory: Nodes, node: int) -> None:
-    memory.count = min(memory.count + 1, _MEMORY)
-    memory.nodes[memory.count - 1] = node
+    memory.nodes[memory.count] = node
+    memory.count += 1
 
 
 @kernel
@@ -151,7 +165,15 @@ def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
     finishes = _finishes(reach, sweep, 0, 0, sweep.start, sweep.places[0])
     if finishes or reach.patience > 0:
         return finishes
-    _forget(reach, sweep, _ENDLESS)
+    _forget(reach, sweep, _LAST_PATIENCE)
+    finishes = _finishes_from_the_end(reach, sweep)
+    if finishes or reach.patience > 0:
+        return finishes
+    return fill_losses(reach.losses, sweep, False, LOST) < LOST
+
+
+@kernel
+def _finishes_from_the_end(reach: Reach, sweep: Sweep) -> bool:
     kept = 0
     for level in range(sweep.numbers - 1, 0, -1):
         while not _finishes(
@@ -166,24 +188,33 @@ def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
 
 
 @kernel
-def _finishes(reach: Reach, sweep: Sweep, base: int, first: int, node: int, place: int) -> bool:
-    """Whether a walk finishes that leaves `node` by the menu at `place`."""
-    top = _push_children(reach, sweep, base, first, node, place)
+def _finishes(reach: Reach, sweep: Sweep, base: int, first: int, start: int, place: int) -> bool:
+    """Whether a walk finishes that leaves the node `start` by the menu at `place`."""
+    top = _push_children(reach, sweep, base, first, start, place)
     while top > base and reach.patience > 0:
         top -= 1
         level, node = reach.stack_levels[top], reach.stack_nodes[top]
         at_end = level == sweep.numbers
         if (at_end and node & sweep.goal) or _contains_any(node, reach.alive[level]):
-            # Depth first, so the newest node of each level passed lies on this very walk.
-            for passed in range(first + 1, level):
-                tried = reach.dead[passed]
-                tried.count -= 1
-                _remember(reach.alive[passed], tried.nodes[tried.count])
+            _note_finish(reach, first, start, level, node)
             return True
         if not at_end and not _within_any(node, reach.dead[level]):
             _supersede(reach.dead[level], node)
             top = _push_children(reach, sweep, top, level, node, sweep.places[level])
     return False
+
+
+@kernel
+def _note_finish(reach: Reach, first: int, start: int, last: int, end: int) -> None:
+    """The search is depth first, so the newest node of each level passed lies on this very walk."""
+    node = start
+    for level in range(first + 1, last):
+        tried = reach.dead[level]
+        tried.count -= 1
+        reach.spent |= spends(node, tried.nodes[tried.count]) << level - 1
+        node = tried.nodes[tried.count]
+        _remember(reach.alive[level], node)
+    reach.spent |= spends(node, end) << last - 1
 
 
 @kernel

@@ -4,12 +4,12 @@ Each search starts from the case at `base` of the stack, uses it up, and leaves 
 """
 
 from ..jit import kernel
-from ..tiles import JOKER, Tiles, copies, lowest, only, plus, put, single
+from ..tiles import JOKER, LANE_BITS, Tiles, copies, only, plus, put, single
 from .best import Best, most_worth, worth
-from .case import Case, available, needed, surely_worth
-from .reach import ANY_PLAY, Reach, reachable
-from .split import Cases, falls_short, is_plain, split, swap_is_open
-from .sweep import Sweep, joker_levels
+from .case import Case, available, surely_worth
+from .reach import ANY_PLAY, Reach, joker_levels, reachable
+from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
+from .sweep import Sweep
 
 
 class Search:
@@ -17,6 +17,8 @@ class Search:
     sweep: Sweep
     reach: Reach
     best: Best
+    #: The first choice of swaps that allows a best play, with that play's worth as its hope.
+    swaps: Case
 
 
 @kernel
@@ -32,8 +34,11 @@ def playable(search: Search, base: int, wanted: int) -> int:
         if is_plain(case):
             found |= case.hope
         elif case.hope:
-            _confine_last_joker(search, case, case.hope)
-            top = split(search.cases, top)
+            if case.freed and not swap_is_open(case):
+                hint = joker_levels(search.reach, search.sweep, case, case.hope)
+                top = split_by_level(search.cases, top, hint)
+            else:
+                top = split(search.cases, top)
     return found
 
 
@@ -52,39 +57,97 @@ def _narrow(search: Search, case: Case, hope: int) -> int:
 
 
 @kernel
-def _confine_last_joker(search: Search, case: Case, hope: int) -> None:
-    """With one joker left to place, its meld need only be tried where it can help a hope."""
-    low, high = needed(case), available(case)
-    if not case.freed or swap_is_open(case) or copies(high, JOKER) > 1:
-        return
-    if hope & (ANY_PLAY | case.extra.ones):
-        case.joker_levels = joker_levels(search.sweep, case, low, high)
-        return
-    case.joker_levels = 0
-    while hope:
-        case.joker_levels |= joker_levels(search.sweep, case, plus(low, single(lowest(hope))), high)
-        hope &= hope - 1
+def last_joker_levels(search: Search, base: int) -> int:
+    """The levels at which a joker can lie, if it is the only one outside the locked melds.
+
+    Each level at which a walk spends it is barred in turn, until no walk is left.
+    """
+    case = search.cases.stack[base]
+    if copies(available(case), JOKER) != 1:
+        return LANE_BITS
+    case.freed, case.joker_levels = 1, LANE_BITS
+    while reachable(search.reach, search.sweep, case, ANY_PLAY):
+        hint = joker_levels(search.reach, search.sweep, case, ANY_PLAY) & case.joker_levels
+        if not hint:
+            return LANE_BITS
+        case.joker_levels &= ~hint
+    return LANE_BITS & ~case.joker_levels
 
 
 @kernel
 def best_play(search: Search, base: int, by_points: bool, to_beat: int) -> Tiles:
-    """The tiles that the best legal play lays beyond the picks; none unless it beats `to_beat`."""
+    """The tiles that the best legal play lays beyond the picks; none unless it beats `to_beat`.
+
+    Of equal plays it is the first in the order of `split`.
+    """
     stack, best = search.cases.stack, search.best
-    best.by_points = by_points
-    stack[base].hope = worth(best, stack[base].spare)
+    _aim(search, base, by_points)
+    if swap_is_open(stack[base]):
+        to_beat = max(to_beat, best_worth(search, base, by_points, to_beat) - 1)
+        stack[base] = search.swaps
     result, top = single(0), base + 1
     while top > base:
         top -= 1
         case = stack[top]
-        if case.hope > to_beat and not swap_is_open(case):
+        if case.hope > to_beat and case.freed == 1:
+            stack[top + 1] = case
+            case.hope = _best_after_swaps(search, top + 1, to_beat)
+        elif case.hope > to_beat and not case.freed:
             case.hope = _best_bound(search, case, to_beat)
-            is_legal = not case.freed and surely_worth(plus(case.picks, best.tiles), case.points)
-            if case.hope > to_beat and is_legal:
+            if case.hope > to_beat and _is_legal(case, best.tiles):
                 result, to_beat = plus(case.extra, best.tiles), case.hope
         if case.hope > to_beat:
-            _confine_last_joker(search, case, ANY_PLAY)
             top = split(search.cases, top)
     return result
+
+
+@kernel
+def best_worth(search: Search, base: int, by_points: bool, to_beat: int) -> int:
+    """What `best_play` is worth, or else `to_beat`. It sets `search.swaps` too."""
+    stack, top = search.cases.stack, base + 1
+    _aim(search, base, by_points)
+    search.swaps.hope = to_beat
+    while top > base:
+        top -= 1
+        if swap_is_open(stack[top]):
+            top = split(search.cases, top)
+            continue
+        stack[top + 1] = stack[top]
+        stack[top].hope = _best_after_swaps(search, top + 1, search.swaps.hope)
+        if stack[top].hope > search.swaps.hope:
+            search.swaps = stack[top]
+    return search.swaps.hope
+
+
+@kernel
+def _aim(search: Search, base: int, by_points: bool) -> None:
+    search.best.by_points = by_points
+    search.cases.stack[base].hope = worth(search.best, search.cases.stack[base].spare)
+
+
+@kernel
+def _best_after_swaps(search: Search, base: int, to_beat: int) -> int:
+    """With no tie to break, the cases can come in whatever order is quickest."""
+    stack, best, top = search.cases.stack, search.best, base + 1
+    while top > base:
+        top -= 1
+        case = stack[top]
+        if case.hope > to_beat:
+            case.hope = _best_bound(search, case, to_beat)
+        if case.hope <= to_beat:
+            continue
+        if _is_legal(case, best.tiles):
+            to_beat = case.hope
+        elif case.freed:
+            top = split_by_level(search.cases, top, best.spent)
+        else:
+            top = split(search.cases, top)
+    return to_beat
+
+
+@kernel
+def _is_legal(case: Case, laid: Tiles) -> bool:
+    return not case.freed and surely_worth(plus(case.picks, laid), case.points)
 
 
 @kernel

@@ -65,9 +65,9 @@ def is_plain(case: Case) -> bool:
 
 
 @kernel
-def replacements(case: Case, meld: Meld, wild: int) -> int:
-    """The rack tiles that can replace one of the jokers in `wild`."""
-    stood_for = missing_colours(case.deck, meld) if wild and not is_run(meld) else wild
+def replacements(case: Case, meld: Meld) -> int:
+    """The rack tiles that can replace a joker of this meld."""
+    stood_for = missing_colours(case.deck, meld) if meld.wild and not is_run(meld) else meld.wild
     return stood_for & rack_of(case).ones
 
 
@@ -100,45 +100,82 @@ def _split_swap(cases: Cases, top: int) -> int:
     """One joker either stays, or is replaced by one of the rack tiles that it stands for."""
     parent = cases.parent
     slot = 0 if parent.swappable[0] else 1
-    meld, joker = get_meld(parent.locked[slot]), lowest(parent.swappable[slot])
-    others = parent.swappable[slot] ^ joker
+    meld, undecided = get_meld(parent.locked[slot]), parent.swappable[slot]
     # A group's jokers are alike, so if one stays then trying the other adds nothing.
-    _child(cases, top).swappable[slot] = others if is_run(meld) else 0
+    tiles = lowest(undecided) if is_run(meld) else undecided
+    _child(cases, top).swappable[slot] = undecided & ~tiles
     top += 1
-    tiles = replacements(parent, meld, joker)
+    tiles &= rack_of(parent).ones
     while tiles:
         tile = lowest(tiles)
         tiles ^= tile
         child = _child(cases, top)
         top += 1
         take_from_rack(child, single(tile))
-        rest = Meld(meld.faces, meld.wild ^ joker)
+        rest = Meld(meld.faces, meld.wild ^ tile)
         if not is_run(meld):
-            rest = group_of(real(meld) | tile, count_bits(rest.wild))
+            rest = group_of(real(meld) | tile, count_bits(meld.wild) - 1)
         unlocked = 0 if rest.wild else rest.faces
         put(child.table, plus(child.table, single(unlocked | JOKER_BIT)))
         put_meld(child.locked[slot], rest if rest.wild else Meld(0, 0))
-        child.swappable[slot] = rest.wild if others else 0
+        higher = ~(2 * tile - 1)
+        child.swappable[slot] = undecided & higher if rest.wild else 0
         child.freed += 1
     return top
 
 
 @kernel
 def _split_new_meld(cases: Cases, top: int) -> int:
-    """A freed joker makes a meld with two rack tiles, which is locked at once."""
-    parent, listed = cases.parent, cases.melds
-    rack = rack_of(parent)
-    list_melds(listed, parent.deck, Meld(0, 0), rack.ones, 1 + copies(rack, JOKER), SHORTEST)
+    parent, listed = cases.parent, _list_new_melds(cases)
     for place in range(listed.count):
         meld = get_meld(listed.melds[place])
         if levels(meld.wild) & parent.joker_levels and meld.faces >= parent.least_faces:
-            child = _child(cases, top)
+            _make_new_meld(_child(cases, top), meld).least_faces = meld.faces
             top += 1
-            take_from_rack(child, minus(meld_tiles(meld), single(JOKER_BIT)))
-            put(child.table, minus(child.table, single(JOKER_BIT)))
-            lock(child.locked, meld)
-            child.freed, child.least_faces = child.freed - 1, meld.faces
     return top
+
+
+@kernel
+def split_by_level(cases: Cases, place: int, hint: int) -> int:
+    """Like `split` for a freed joker, in another order: its melds at some levels, and the rest.
+
+    The levels are the `hint`, where a sweep spent jokers. So a meld that serves is met soon, and
+    if none does, a sweep that must do without those levels often rules out all the others.
+    """
+    cases.parent = cases.stack[place]
+    parent, listed = cases.parent, _list_new_melds(cases)
+    possible = 0
+    for index in range(listed.count):
+        possible |= levels(listed.melds[index].wild) & parent.joker_levels
+    chosen = hint & parent.joker_levels if hint & parent.joker_levels else lowest(possible)
+    parent.joker_levels, top = possible, place
+    if possible & ~chosen:
+        _child(cases, top).joker_levels &= ~chosen
+        top += 1
+    for index in range(listed.count):
+        meld = get_meld(listed.melds[index])
+        if levels(meld.wild) & chosen and meld.faces >= parent.least_faces:
+            _make_new_meld(_child(cases, top), meld)
+            top += 1
+    return top
+
+
+@kernel
+def _list_new_melds(cases: Cases) -> MeldList:
+    rack = rack_of(cases.parent)
+    jokers = 1 + copies(rack, JOKER)
+    list_melds(cases.melds, cases.parent.deck, Meld(0, 0), rack.ones, jokers, SHORTEST)
+    return cases.melds
+
+
+@kernel
+def _make_new_meld(case: Case, meld: Meld) -> Case:
+    """A freed joker makes a meld with two rack tiles, which is locked at once."""
+    take_from_rack(case, minus(meld_tiles(meld), single(JOKER_BIT)))
+    put(case.table, minus(case.table, single(JOKER_BIT)))
+    lock(case.locked, meld)
+    case.freed -= 1
+    return case
 
 
 @kernel

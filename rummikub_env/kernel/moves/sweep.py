@@ -29,6 +29,7 @@ from .case import Case
 from .menus import (
     COSTS,
     EXACT,
+    NO_JOKERS,
     THREE_COLOURS,
     Menu,
     Menus,
@@ -79,8 +80,9 @@ def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bo
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
     exact = not has_room(case, low, high, owed)
     flags |= (EXACT if exact else 0) | (THREE_COLOURS if case.deck.colours < COLOURS else 0)
+    barred = ~case.joker_levels if case.freed == jokers > 0 else 0
     for level in range(sweep.numbers):
-        sweep.kinds[level] = flags
+        sweep.kinds[level] = flags | (NO_JOKERS if barred >> level & 1 else 0)
     sweep.junctions = 0
     for slot in range(MAX_JOKERS):
         _admit_locked(sweep, case.deck, slot, case.locked[slot])
@@ -122,7 +124,7 @@ def _admit_locked(sweep: Sweep, deck: Deck, slot: int, meld: Meld) -> None:
 
 
 @kernel
-def _cross_junction(sets: int, level: int, joined: list[int], left: list[int]) -> int:
+def _cross(sets: int, level: int, joined: list[int], left: list[int]) -> int:
     for tile in joined:
         if tile >> level & COLUMN:
             sets = join_locked_run(sets, lane_of(tile))
@@ -153,25 +155,11 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
             sets |= ahead[level][left]
             crossed = sets
             if sweep.junctions >> level & 1:
-                crossed = _cross_junction(sets, level, sweep.tails, sweep.heads)
+                crossed = _cross(sets, level, sweep.tails, sweep.heads)
             ahead[level][left] = mirror(crossed)
         if not sets:
             return False
     return True
-
-
-@kernel
-def joker_levels(sweep: Sweep, case: Case, low: Tiles, high: Tiles) -> int:
-    """The levels at which the only joker might lie: all below and all above must do without it."""
-    if not prepare(sweep, case, low, high, 0):
-        return 0
-    found, sets = 0, CLOSED
-    for level in range(sweep.numbers):
-        packed, menu = unfold(sweep, level, sets), sweep.store.menus[sweep.places[level]]
-        sets = _merged(sweep.store, menu, 0, packed)
-        with_joker = sets | _merged(sweep.store, menu, 1, packed)
-        found |= every_colour_lives(with_joker & sweep.ahead[level + 1][0]) << level
-    return found
 
 
 @kernel
@@ -187,11 +175,15 @@ def _merged(store: Menus, menu: Menu, cost: int, packed: int) -> int:
 
 
 @kernel
+def cross_junction(sweep: Sweep, level: int, node: int) -> int:
+    """Add the states that a locked run allows by beginning at this level, or ending below it."""
+    return _cross(node, level, sweep.heads, sweep.tails) if sweep.junctions >> level & 1 else node
+
+
+@kernel
 def unfold(sweep: Sweep, level: int, node: int) -> int:
-    """A node's successors, packed for `child`."""
-    if sweep.junctions >> level & 1:
-        node = _cross_junction(node, level, sweep.heads, sweep.tails)
-    return successors(node)
+    """A node's successors, packed for `select`."""
+    return successors(cross_junction(sweep, level, node))
 
 
 @kernel
@@ -210,3 +202,9 @@ def jokers_left(node: int) -> int:
 def spend(node: int, cost: int) -> int:
     """The joker part of a node, after spending so many."""
     return node >> JOKER + cost << JOKER
+
+
+@kernel
+def spends(node: int, child: int) -> int:
+    """1 if a joker is spent on the way from a node to its child, and otherwise 0."""
+    return int(node >> JOKER != child >> JOKER)

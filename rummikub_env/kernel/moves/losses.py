@@ -1,0 +1,216 @@
+"""The exact look-ahead: for every single state of a sweep, the least that the rest must lose.
+
+It is the plain dynamic programme, whose work has the same ceiling in every position, so a search
+that drags on gives way to it. A *grid* has an axis for each colour, the first changing fastest.
+Between two numbers an axis lists a colour's six states. Within a number it lists its ten *moves*:
+a state, together with how many tiles its runs then take.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from ..jit import Short, bit_index, inlined, kernel
+from ..tiles import COLOURS, COLUMN, LANE, only, size
+from .menus import COSTS, count_laid
+from .runs import TAKES
+from .sweep import LEVELS, Sweep, cross_junction, jokers_left, spend
+
+#: More than all the tiles are worth.
+LOST = 1 << 12
+
+#: The states, by the lengths of their two unfinished runs, in the order of `runs`.
+_STATES = 6
+_00, _01, _02, _11, _12, _22 = range(_STATES)
+#: A move is a state's number plus one of these. Only the first states can take fewer than two.
+_TAKE_TWO, _TAKE_ONE, _TAKE_NONE, _MOVES = 0, 6, 9, 10
+_COUNTS = len(TAKES)
+
+Grid = Annotated[list[Short], _STATES**COLOURS]
+MoveGrid = Annotated[list[Short], _MOVES**COLOURS]
+
+
+class Losses:
+    #: For each level and count of jokers left.
+    grids: Annotated[list[Annotated[list[Grid], COSTS]], LEVELS]
+    #: For each count of jokers spent, a level's own loss by each move.
+    own: Annotated[list[MoveGrid], COSTS]
+    #: For each count of jokers left, the loss of the levels above after each move.
+    above: Annotated[list[MoveGrid], COSTS]
+    #: Grids on their way from one kind of axis to another.
+    scratch: Annotated[list[MoveGrid], 2]
+
+
+@kernel
+def loss_of(sweep: Sweep, level: int, option: int, by_points: bool) -> int:
+    """The worth of the tiles that a counted option leaves out."""
+    left_out = size(only(sweep.high, COLUMN << level)) - count_laid(option)
+    return left_out * (level + 1 if by_points else 1)
+
+
+@kernel
+def fill_losses(losses: Losses, sweep: Sweep, by_points: bool, limit: int) -> int:
+    """The least loss of a whole walk, or `limit` if that is less, with grids left unfilled."""
+    jokers = jokers_left(sweep.start)
+    for left in range(jokers + 1):
+        _fill(losses.grids[sweep.numbers][left], _STATES**COLOURS)
+        if spend(sweep.start, jokers - left) & sweep.goal:
+            losses.grids[sweep.numbers][left][_00] = 0
+    for level in range(sweep.numbers - 1, -1, -1):
+        least = LOST
+        for count in range(jokers + 1):
+            _find_own(losses, sweep, level, count, by_points)
+            _find_above(losses, losses.grids[level + 1][count], losses.above[count])
+            grid = losses.grids[level][count]
+            _choose_moves(losses, count, grid)
+            if sweep.junctions >> level & 1:
+                _cross(sweep, level, grid, losses.scratch[0])
+            for place in range(len(grid)):
+                least = min(least, grid[place])
+        if least >= limit:
+            return limit
+    return min(least_loss(losses, 0, sweep.start), limit)
+
+
+@kernel
+def least_loss(losses: Losses, level: int, node: int) -> int:
+    """The least that a walk from any state of a node loses."""
+    grid, least = losses.grids[level][jokers_left(node)], LOST
+    for orange in range(_STATES):
+        for blue in range(_STATES if node >> 3 * LANE + orange & 1 else 0):
+            for red in range(_STATES if node >> 2 * LANE + blue & 1 else 0):
+                row = ((orange * _STATES + blue) * _STATES + red) * _STATES
+                for black in range(_STATES if node >> LANE + red & 1 else 0):
+                    least = min(least, grid[row + black] if node >> black & 1 else LOST)
+    return least
+
+
+@inlined
+def _fill(grid: list[int], length: int) -> None:
+    for place in range(length):
+        grid[place] = LOST
+
+
+@kernel
+def _find_own(losses: Losses, sweep: Sweep, level: int, cost: int, by_points: bool) -> None:
+    """The least loss for each count of tiles that the colours take, and so for each move."""
+    menu = sweep.store.menus[sweep.places[level]]
+    first, second = losses.scratch[0], losses.scratch[1]
+    _fill(second, _COUNTS**COLOURS)
+    for index in range(menu.bounds[cost], menu.bounds[cost + 1]):
+        option = sweep.store.options[index]
+        loss = loss_of(sweep, level, option, by_points)
+        for orange in _counts_allowed(option, 3):
+            for blue in _counts_allowed(option, 2):
+                for red in _counts_allowed(option, 1):
+                    row = ((orange * _COUNTS + blue) * _COUNTS + red) * _COUNTS
+                    for black in _counts_allowed(option, 0):
+                        second[row + black] = min(second[row + black], loss)
+    _counts_to_moves(second, first, _COUNTS**3, 1)
+    _counts_to_moves(first, second, _COUNTS**2, _MOVES)
+    _counts_to_moves(second, first, _COUNTS, _MOVES**2)
+    _counts_to_moves(first, losses.own[cost], 1, _MOVES**3)
+
+
+@kernel
+def _counts_allowed(option: int, colour: int) -> range:
+    lane = option >> colour * LANE
+    fewest = 0 if lane & TAKES[0] else 1 if lane & TAKES[1] else 2
+    return range(fewest, 3 if lane & TAKES[2] else 2 if lane & TAKES[1] else 1)
+
+
+@kernel
+def _find_above(losses: Losses, states: list[int], moves: list[int]) -> None:
+    first, second = losses.scratch[0], losses.scratch[1]
+    _states_to_moves(states, first, _STATES**3, 1)
+    _states_to_moves(first, second, _STATES**2, _MOVES)
+    _states_to_moves(second, first, _STATES, _MOVES**2)
+    _states_to_moves(first, moves, 1, _MOVES**3)
+
+
+@kernel
+def _choose_moves(losses: Losses, left: int, states: list[int]) -> None:
+    first, second = losses.scratch[0], losses.scratch[1]
+    _fill(second, len(second))
+    for cost in range(COSTS):  # with a fixed count, LLVM vectorises the sums
+        if cost <= left:
+            _offer_sums(second, losses.own[cost], losses.above[left - cost])
+    _moves_to_states(second, first, 1, _MOVES**3)
+    _moves_to_states(first, second, _STATES, _MOVES**2)
+    _moves_to_states(second, first, _STATES**2, _MOVES)
+    _moves_to_states(first, states, _STATES**3, 1)
+
+
+@kernel
+def _offer_sums(least: list[int], own: list[int], above: list[int]) -> None:
+    for place in range(_MOVES**COLOURS):
+        least[place] = min(least[place], np.int16(own[place] + above[place]))
+
+
+# Each of the next three changes one axis, with `stride` entries inside it and `blocks` outside.
+
+
+@inlined
+def _counts_to_moves(counts: list[int], moves: list[int], blocks: int, stride: int) -> None:
+    for block in range(blocks):
+        for move in range(_MOVES):
+            count = int(move < _TAKE_NONE) + int(move < _TAKE_ONE)
+            old, new = (block * _COUNTS + count) * stride, (block * _MOVES + move) * stride
+            for offset in range(stride):
+                moves[new + offset] = counts[old + offset]
+
+
+@inlined
+def _states_to_moves(states: list[int], moves: list[int], blocks: int, stride: int) -> None:
+    """A move is as good as the best state that it leads to."""
+    for block in range(blocks):
+        for offset in range(stride):
+            old, new = block * _STATES * stride + offset, block * _MOVES * stride + offset
+            closed, one = states[old + _00 * stride], states[old + _01 * stride]
+            two, ones = min(one, states[old + _02 * stride]), states[old + _11 * stride]
+            one_two = min(ones, states[old + _12 * stride])
+            twos = min(one_two, states[old + _22 * stride])
+            moves[new + (_TAKE_NONE + _00) * stride] = closed
+            moves[new + (_TAKE_ONE + _00) * stride] = one
+            moves[new + (_TAKE_ONE + _01) * stride] = two
+            moves[new + (_TAKE_ONE + _02) * stride] = min(two, closed)
+            moves[new + (_TAKE_TWO + _00) * stride] = ones
+            moves[new + (_TAKE_TWO + _01) * stride] = one_two
+            moves[new + (_TAKE_TWO + _02) * stride] = min(one_two, one)
+            moves[new + (_TAKE_TWO + _11) * stride] = twos
+            moves[new + (_TAKE_TWO + _12) * stride] = min(twos, two)
+            moves[new + (_TAKE_TWO + _22) * stride] = min(twos, two, closed)
+
+
+@inlined
+def _moves_to_states(moves: list[int], states: list[int], blocks: int, stride: int) -> None:
+    """A state is as good as its best move."""
+    for block in range(blocks):
+        for offset in range(stride):
+            old, new = block * _MOVES * stride + offset, block * _STATES * stride + offset
+            for state in range(_STATES):
+                least = moves[old + (_TAKE_TWO + state) * stride]
+                if state <= _02:
+                    least = min(least, moves[old + (_TAKE_ONE + state) * stride])
+                if state == _00:
+                    least = min(least, moves[old + _TAKE_NONE * stride])
+                states[new + state * stride] = least
+
+
+@kernel
+def _cross(sweep: Sweep, level: int, grid: list[int], before: list[int]) -> None:
+    """Where a locked run begins or has ended, a state is as good as any that it may turn into."""
+    stride = 1
+    for colour in range(COLOURS):
+        for place in range(len(grid)):
+            before[place] = grid[place]
+        for state in range(_STATES):
+            own = 1 << colour * LANE + state
+            others = (cross_junction(sweep, level, own) & ~own) >> colour * LANE
+            while others:
+                shift = (bit_index(others) - state) * stride
+                others &= others - 1
+                for first in range(state * stride, len(grid), _STATES * stride):
+                    for place in range(first, first + stride):
+                        grid[place] = min(grid[place], before[place + shift])
+        stride *= _STATES
