@@ -13,7 +13,7 @@ import typer
 from benchmarks import batch
 from benchmarks.measure import QUICK, Figure, Settings
 from benchmarks.pettingzoo_loop import pettingzoo_loop
-from benchmarks.slowest_mask import slowest_mask
+from benchmarks.slowest_query import slowest_queries
 from benchmarks.solving import solving
 from benchmarks.startup import startup
 from rummikub_env.rulebook.checks import require_known
@@ -25,7 +25,7 @@ ROWS = {
     "trained": batch.trained_play,
     "pettingzoo": pettingzoo_loop,
     "solve": solving,
-    "slowest": slowest_mask,
+    "slowest": slowest_queries,
     "threads": batch.threads,
     "scaling": batch.scaling,
     "memory": batch.memory,
@@ -42,7 +42,7 @@ def main(
     games: Annotated[int | None, typer.Option(min=1, help="Games in a batch.")] = None,
     repeats: Annotated[int | None, typer.Option(min=1, help="Timings to a median.")] = None,
     search_seconds: Annotated[
-        float | None, typer.Option(min=0, help="Search for the slowest mask, in each rule set.")
+        float | None, typer.Option(min=0, help="Search for the slowest position, in each row.")
     ] = None,
     agent: Annotated[str | None, typer.Option(help="The agent of the trained row.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import rummikub_env as rk
-from benchmarks.hard_positions import ANY_RACK, random_puzzle
+from benchmarks.hard_positions import random_puzzle
 from rummikub_env.rulebook.referee import judge_play
 
 
@@ -19,7 +19,7 @@ def test_masks_agree_with_best_plays(name):
     rules, rng = rk.Rules.of(name), random.Random(name)
     batch, analyst = rk.BatchEnv(1, rules), rk.Analyst(rules)
     for _ in range(60):
-        puzzle = random_puzzle(rules, rng, ANY_RACK)
+        puzzle = random_puzzle(rules, rng)
         table, rack, opened = puzzle.table, puzzle.rack, puzzle.opened
         play = rk.solve(table, rack, rules, opened)
         step = batch.reset(positions=[puzzle.spec()])
