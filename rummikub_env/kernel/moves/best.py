@@ -1,4 +1,7 @@
-"""The walk over the numbers that leaves the least in the rack: branch and bound on the loss."""
+"""The walk over the numbers that leaves the least in the rack: branch and bound on the loss.
+
+Of equal walks it is the first in the order of the menus, whichever way it is found.
+"""
 
 from typing import Annotated
 
@@ -11,6 +14,7 @@ from ..tiles import (
     copies,
     joker_tiles,
     minus,
+    numbered_value,
     only,
     plus,
     put,
@@ -18,8 +22,8 @@ from ..tiles import (
     value,
 )
 from .case import Case, available, needed
-from .losses import Losses, fill_losses, least_loss, loss_of
-from .menus import COUNTED, MOST_OPTIONS, laid_by
+from .losses import BY_FACES, BY_POINTS, Losses, fill_losses, least_loss, loss_of
+from .menus import COUNTED, EXACT, MOST_OPTIONS, laid_by
 from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
 
@@ -42,8 +46,8 @@ class Visits:
 
 
 class Best:
-    #: Whether tiles are worth their value, or one each.
-    by_points: bool
+    #: BY_TILES or BY_POINTS.
+    measure: int
     #: The spare tiles of the best walk found.
     tiles: Tiles
     #: The levels at which it spends jokers.
@@ -57,7 +61,7 @@ class Best:
 
 @kernel
 def worth(best: Best, tiles: Tiles) -> int:
-    return value(tiles) if best.by_points else size(tiles)
+    return value(tiles) if best.measure == BY_POINTS else size(tiles)
 
 
 @kernel
@@ -70,14 +74,36 @@ def most_worth(best: Best, sweep: Sweep, case: Case, to_beat: int) -> int:
     ceiling = worth(best, case.spare)
     for laid in range(copies(high, JOKER), copies(low, JOKER) - 1, -1):
         jokers = joker_tiles(laid)
-        with_low, with_high = plus(only(low, NUMBERED), jokers), plus(only(high, NUMBERED), jokers)
-        if ceiling > to_beat and prepare(sweep, case, with_low, with_high, COUNTED):
+        if ceiling > to_beat and _prepare_laying(sweep, case, low, jokers, COUNTED):
             loss = _least_loss(best, sweep, ceiling - to_beat)
             if ceiling - loss > to_beat:
                 to_beat = ceiling - loss
                 put(best.tiles, minus(plus(best.tiles, jokers), low))
-        ceiling -= JOKER_VALUE if best.by_points else 1
+        ceiling -= JOKER_VALUE if best.measure == BY_POINTS else 1
     return to_beat
+
+
+@kernel
+def may_open(best: Best, sweep: Sweep, case: Case, low: Tiles) -> bool:
+    """Whether a walk that lays `low` is worth the case's points.
+
+    That is exact, but for a joker that some run finds room for: its face there may be a lower one.
+    """
+    high = available(case)
+    for laid in range(copies(high, JOKER), copies(low, JOKER) - 1, -1):
+        limit = numbered_value(high) + laid * case.deck.numbers - case.points + 1
+        if _prepare_laying(sweep, case, low, joker_tiles(laid), COUNTED | EXACT) and (
+            fill_losses(best.losses, sweep, BY_FACES, limit) < limit
+        ):
+            return True
+    return False
+
+
+@kernel
+def _prepare_laying(sweep: Sweep, case: Case, low: Tiles, jokers: Tiles, flags: int) -> bool:
+    """Set up the walk that lays just these jokers."""
+    high = only(available(case), NUMBERED)
+    return prepare(sweep, case, plus(only(low, NUMBERED), jokers), plus(high, jokers), flags)
 
 
 @kernel
@@ -109,7 +135,7 @@ def _least_loss(best: Best, sweep: Sweep, limit: int) -> int:
 @kernel
 def _go_straight(best: Best, sweep: Sweep, limit: int) -> int:
     """The walk that the search would have ended on: at each level, the first that can be best."""
-    least = fill_losses(best.losses, sweep, best.by_points, limit)
+    least = fill_losses(best.losses, sweep, best.measure, limit)
     if least >= limit:
         return limit
     node, loss = sweep.start, 0
@@ -154,7 +180,7 @@ def _push_children(
             option = sweep.store.options[place]
             sets = select(packed, option) & ahead
             if every_colour_lives(sets):
-                child_loss = loss + loss_of(sweep, level, option, best.by_points)
+                child_loss = loss + loss_of(sweep, level, option, cost, best.measure)
                 _push(best, top, level + 1, sets | jokers, child_loss, option)
                 top += child_loss < limit
     return top

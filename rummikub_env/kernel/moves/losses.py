@@ -6,7 +6,7 @@ Between two numbers an axis lists a colour's six states. Within a number it list
 a state, together with how many tiles its runs then take.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from .menus import COSTS, count_laid
 from .runs import TAKES
 from .sweep import LEVELS, Sweep, cross_junction, jokers_left, spend
 
+#: What tiles are worth: one each; their values; their values with a joker at its face, as in an
+#: opening.
+BY_TILES, BY_POINTS, BY_FACES = range(3)
 #: More than all the tiles are worth.
 LOST = 1 << 12
 
@@ -42,14 +45,17 @@ class Losses:
 
 
 @kernel
-def loss_of(sweep: Sweep, level: int, option: int, by_points: bool) -> int:
-    """The worth of the tiles that a counted option leaves out."""
+def loss_of(sweep: Sweep, level: int, option: int, cost: int, measure: int) -> int:
+    """The worth of the tiles that a counted option leaves out, and what its jokers fall short."""
     left_out = size(only(sweep.high, COLUMN << level)) - count_laid(option)
-    return left_out * (level + 1 if by_points else 1)
+    if measure == BY_TILES:
+        return left_out
+    below_top = sweep.numbers - (level + 1) if measure == BY_FACES else 0
+    return left_out * (level + 1) + cost * below_top
 
 
 @kernel
-def fill_losses(losses: Losses, sweep: Sweep, by_points: bool, limit: int) -> int:
+def fill_losses(losses: Losses, sweep: Sweep, measure: int, limit: int) -> int:
     """The least loss of a whole walk, or `limit` if that is less, with grids left unfilled."""
     jokers = jokers_left(sweep.start)
     for left in range(jokers + 1):
@@ -59,7 +65,7 @@ def fill_losses(losses: Losses, sweep: Sweep, by_points: bool, limit: int) -> in
     for level in range(sweep.numbers - 1, -1, -1):
         least = LOST
         for count in range(jokers + 1):
-            _find_own(losses, sweep, level, count, by_points)
+            _find_own(losses, sweep, level, count, measure)
             _find_above(losses, losses.grids[level + 1][count], losses.above[count])
             grid = losses.grids[level][count]
             _choose_moves(losses, count, grid)
@@ -92,14 +98,14 @@ def _fill(grid: list[int], length: int) -> None:
 
 
 @kernel
-def _find_own(losses: Losses, sweep: Sweep, level: int, cost: int, by_points: bool) -> None:
+def _find_own(losses: Losses, sweep: Sweep, level: int, cost: int, measure: int) -> None:
     """The least loss for each count of tiles that the colours take, and so for each move."""
     menu = sweep.store.menus[sweep.places[level]]
     first, second = losses.scratch[0], losses.scratch[1]
     _fill(second, _COUNTS**COLOURS)
     for index in range(menu.bounds[cost], menu.bounds[cost + 1]):
         option = sweep.store.options[index]
-        loss = loss_of(sweep, level, option, by_points)
+        loss = loss_of(sweep, level, option, cost, measure)
         for orange in _counts_allowed(option, 3):
             for blue in _counts_allowed(option, 2):
                 for red in _counts_allowed(option, 1):
@@ -144,7 +150,8 @@ def _choose_moves(losses: Losses, left: int, states: list[int]) -> None:
 @kernel
 def _offer_sums(least: list[int], own: list[int], above: list[int]) -> None:
     for place in range(_MOVES**COLOURS):
-        least[place] = min(least[place], np.int16(own[place] + above[place]))
+        total: Any = np.int16(own[place] + above[place])  # narrow, so that more fit a vector
+        least[place] = min(least[place], total)
 
 
 # Each of the next three changes one axis, with `stride` entries inside it and `blocks` outside.

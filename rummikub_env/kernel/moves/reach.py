@@ -22,7 +22,7 @@ from ..tiles import (
     single,
 )
 from .case import Case, available, needed
-from .losses import LOST, Losses, fill_losses
+from .losses import BY_TILES, LOST, Losses, fill_losses
 from .menus import MOST_OPTIONS, counts_at, find_menu
 from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spend, spends, unfold
@@ -30,7 +30,8 @@ from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spe
 #: Asked for beside tiles: is there any play at all?
 ANY_PLAY = JOKER_BIT << 1
 
-#: Nodes opened before a search changes to a method that is slower as a rule but never very slow.
+#: Nodes opened before a search gives way to the next method, slower as a rule but with a lower
+#: worst case: the shared search, a walk for each tile, its ends first, the exact look-ahead.
 _PATIENCE, _PATIENCE_A_TILE, _LAST_PATIENCE = 18, 8, 1000
 #: Only an opened node is remembered, so this is never full.
 _MEMORY = 1024
@@ -89,8 +90,8 @@ def reachable(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
 
 
 @kernel
-def joker_levels(reach: Reach, sweep: Sweep, case: Case, hope: int) -> int:
-    """Where a walk that meets one of these hopes spends jokers. It is a hint, and may miss some."""
+def joker_hint(reach: Reach, sweep: Sweep, case: Case, hope: int) -> int:
+    """Some or all of the levels at which a walk that meets one of these hopes spends jokers."""
     tile = 0 if hope & (ANY_PLAY | case.extra.ones) else lowest(hope)
     reach.spent = 0
     if prepare(sweep, case, plus(needed(case), single(tile)), available(case), 0):
@@ -156,11 +157,6 @@ def _push_children(reach: Reach, sweep: Sweep, top: int, level: int, node: int, 
 
 @kernel
 def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
-    """Try the direct way first. If that drags on, something late in the walk is probably amiss.
-
-    So then each end of the walk is tried, shortest first, from the best node that it could start
-    with. What fails from there fails from any node, and the jokers that it needs are kept for it.
-    """
     _forget(reach, sweep, _PATIENCE)
     finishes = _finishes(reach, sweep, 0, 0, sweep.start, sweep.places[0])
     if finishes or reach.patience > 0:
@@ -169,11 +165,16 @@ def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
     finishes = _finishes_from_the_end(reach, sweep)
     if finishes or reach.patience > 0:
         return finishes
-    return fill_losses(reach.losses, sweep, False, LOST) < LOST
+    return fill_losses(reach.losses, sweep, BY_TILES, LOST) < LOST
 
 
 @kernel
 def _finishes_from_the_end(reach: Reach, sweep: Sweep) -> bool:
+    """Where the direct way drags on, something late in the walk is probably amiss.
+
+    So each end of the walk is tried, shortest first, from the best node that it could start with.
+    What fails from there fails from any node, and the jokers that it needs are kept for it.
+    """
     kept = 0
     for level in range(sweep.numbers - 1, 0, -1):
         while not _finishes(

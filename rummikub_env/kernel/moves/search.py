@@ -4,12 +4,16 @@ Each search starts from the case at `base` of the stack, uses it up, and leaves 
 """
 
 from ..jit import kernel
-from ..tiles import JOKER, LANE_BITS, Tiles, copies, only, plus, put, single
-from .best import Best, most_worth, worth
-from .case import Case, available, surely_worth
-from .reach import ANY_PLAY, Reach, joker_levels, reachable
+from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single
+from .best import Best, may_open, most_worth, worth
+from .case import Case, available, needed, surely_worth
+from .losses import BY_POINTS, BY_TILES
+from .reach import ANY_PLAY, Reach, joker_hint, reachable
 from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
 from .sweep import Sweep
+
+#: `may_open` is dear, and only an opening of some hundred points has enough cases to need it.
+_PATIENCE = 2000
 
 
 class Search:
@@ -19,13 +23,15 @@ class Search:
     best: Best
     #: The first choice of swaps that allows a best play, with that play's worth as its hope.
     swaps: Case
+    #: How many more cases of an opening may be tried without `may_open`.
+    patience: int
 
 
 @kernel
 def playable(search: Search, base: int, wanted: int) -> int:
     """Those of `wanted` that some legal play holds beyond the picks."""
     stack = search.cases.stack
-    stack[base].hope = wanted
+    stack[base].hope, search.patience = wanted, _PATIENCE
     found, top = 0, base + 1
     while top > base and found != wanted:
         top -= 1
@@ -33,12 +39,14 @@ def playable(search: Search, base: int, wanted: int) -> int:
         case.hope = _narrow(search, case, case.hope & ~found)
         if is_plain(case):
             found |= case.hope
+            continue
+        if search.patience < 0:
+            case.hope = _in_openings(search, case, case.hope)
+        if case.hope and case.freed and not swap_is_open(case):
+            hint = joker_hint(search.reach, search.sweep, case, case.hope)
+            top = split_by_level(search.cases, top, hint)
         elif case.hope:
-            if case.freed and not swap_is_open(case):
-                hint = joker_levels(search.reach, search.sweep, case, case.hope)
-                top = split_by_level(search.cases, top, hint)
-            else:
-                top = split(search.cases, top)
+            top = split(search.cases, top)
     return found
 
 
@@ -51,9 +59,23 @@ def has_play(search: Search, base: int) -> bool:
 def _narrow(search: Search, case: Case, hope: int) -> int:
     if not hope or swap_is_open(case):
         return hope
-    if not surely_worth(case.picks, case.points) and falls_short(search.cases, case):
-        return 0
+    if not surely_worth(case.picks, case.points):
+        search.patience -= 1
+        if falls_short(search.cases, case):
+            return 0
+        if search.patience < 0 and not may_open(search.best, search.sweep, case, needed(case)):
+            return 0
     return reachable(search.reach, search.sweep, case, hope)
+
+
+@kernel
+def _in_openings(search: Search, case: Case, hope: int) -> int:
+    """Drop hopes that cost the opening its points, until one is met that does not."""
+    while hope and not hope & (ANY_PLAY | case.extra.ones):
+        if may_open(search.best, search.sweep, case, plus(needed(case), single(lowest(hope)))):
+            break
+        hope &= hope - 1
+    return hope
 
 
 @kernel
@@ -67,7 +89,7 @@ def last_joker_levels(search: Search, base: int) -> int:
         return LANE_BITS
     case.freed, case.joker_levels = 1, LANE_BITS
     while reachable(search.reach, search.sweep, case, ANY_PLAY):
-        hint = joker_levels(search.reach, search.sweep, case, ANY_PLAY) & case.joker_levels
+        hint = joker_hint(search.reach, search.sweep, case, ANY_PLAY) & case.joker_levels
         if not hint:
             return LANE_BITS
         case.joker_levels &= ~hint
@@ -121,7 +143,8 @@ def best_worth(search: Search, base: int, by_points: bool, to_beat: int) -> int:
 
 @kernel
 def _aim(search: Search, base: int, by_points: bool) -> None:
-    search.best.by_points = by_points
+    search.best.measure = BY_POINTS if by_points else BY_TILES
+    search.patience = _PATIENCE
     search.cases.stack[base].hope = worth(search.best, search.cases.stack[base].spare)
 
 

@@ -78,7 +78,7 @@ def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bo
     put(sweep.low, low)
     put(sweep.high, high)
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
-    exact = not has_room(case, low, high, owed)
+    exact = flags & EXACT != 0 or not has_room(case, low, high, owed)
     flags |= (EXACT if exact else 0) | (THREE_COLOURS if case.deck.colours < COLOURS else 0)
     barred = ~case.joker_levels if case.freed == jokers > 0 else 0
     for level in range(sweep.numbers):

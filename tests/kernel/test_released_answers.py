@@ -1,0 +1,62 @@
+"""Which of several equal plays is chosen, and how the table is arranged, are fixed.
+
+`released_answers.jsonl` has what the first release answered on dense tables, large racks, joker
+swaps and high openings.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import rummikub_env as rk
+
+ANSWERS = Path(__file__).with_name("released_answers.jsonl")
+
+
+def spelled(counts):
+    return " ".join(str(rk.Tile(tile)) for tile in np.repeat(np.arange(53), counts[0, :53]))
+
+
+def answers(case):
+    rules = rk.Rules.preset(case["rules"], **case["options"])
+    batch, analyst = rk.BatchEnv(1, rules), rk.Analyst(rules)
+    step = batch.reset(positions=[{key: case[key] for key in ("table", "rack", "opened")}])
+    play = rk.solve(case["table"], case["rack"], rules, case["opened"])
+    return {
+        "playable": spelled(step.action_mask),
+        "by_tiles": spelled(analyst.best_plays(step.observation, "tiles")),
+        "by_points": spelled(analyst.best_plays(step.observation, "points")),
+        "table": ", ".join(map(str, play.table)),
+    }
+
+
+def test_answers_are_those_of_the_first_release():
+    cases = [json.loads(line) for line in ANSWERS.read_text().splitlines()]
+    assert len(cases) > 100
+    for case in cases:
+        assert answers(case) == case["answers"], case
+
+
+def test_they_are_the_same_when_every_search_gives_way_at_once(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, __file__], env=environment, check=True)
+
+
+if __name__ == "__main__":
+    from rummikub_env.kernel.moves import best, reach, search
+
+    # Numba reads a constant when it compiles, which is yet to happen.
+    for module, name, value in [
+        (best, "_PATIENCE", 1),
+        (reach, "_PATIENCE", 2),
+        (reach, "_PATIENCE_A_TILE", 0),
+        (reach, "_LAST_PATIENCE", 2),
+        (search, "_PATIENCE", 0),
+    ]:
+        assert getattr(module, name) > value
+        setattr(module, name, value)
+    test_answers_are_those_of_the_first_release()
