@@ -1,4 +1,6 @@
-# The trainer's settings for american-v0. The task itself gives the game, the budget and the scorecard.
-num_games: 1024 # luck is large, so large batches pay
-update_epochs: 1
-gae_lambda: 0.75
+# The trainer's settings for american-v0. The task gives the game, the budget and the scorecard.
+opponents: {self: 2, hoarder: 1}
+gae_lambda: 0.5 # luck is large, so the value says more than the outcome
+gae_lambda_within_turn: 0.7
+ent_coef: 0.01
+eval_deals: 150

@@ -1,3 +1,7 @@
-# The trainer's settings for duel-v0. The task itself gives the game, the budget and the scorecard.
-num_games: 1024
-update_epochs: 2
+# The trainer's settings for duel-v0. The task gives the game, the budget and the scorecard.
+opponents: {self: 1, hoarder: 1}
+gae_lambda: 0.4 # the last draws decide a game, so the value says more than the outcome
+gae_lambda_within_turn: 0.7
+ent_coef: 0.003 # there are many tiles and one way to stop, so entropy favours laying too much
+final_ent_coef: 0
+eval_deals: 150

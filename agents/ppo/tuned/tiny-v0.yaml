@@ -1,4 +1,4 @@
-# The trainer's settings for tiny-v0. The task itself gives the game, the budget and the scorecard.
+# The trainer's settings for tiny-v0. The task gives the game, the budget and the scorecard.
 network: mlp
 network_options: {width: 64, layers: 2}
 opponents: {self: 2, greedy: 1, hoarder: 1}
