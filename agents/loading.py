@@ -20,13 +20,13 @@ _CLASS = re.compile(r"(?P<module>.+\.py|\w+(?:\.\w+)*):(?P<name>\w+)")
 
 
 class OtherRulesWarning(UserWarning):
-    """The pretrained agent is to play a game that it was not trained for."""
+    """The pretrained agent, or a task's, is to play a game that it was not trained for."""
 
 
 def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Agent:
     """Make an agent for the given rules. `spec` is one of:
 
-    - a baseline: "random", "greedy", "joker-saver", "hoarder" or "counter";
+    - a baseline: "random", "greedy", "joker-saver", "hoarder", "counter" or "tactician";
     - "pretrained", the path of a checkpoint, or a training run's folder;
     - "module:Class" or "file.py:Class", naming a subclass of `Agent`, or such a class itself;
     - "search", "search:SPEC" or "search@ROLLOUTS:SPEC": search on top of another agent;
@@ -46,7 +46,7 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     if spec in BASELINES:
         return BASELINES[spec](rules, seed)
     if spec == "pretrained":
-        return _load_pretrained(rules, seed)
+        return _load_checkpoint(pretrained_path(rules), rules, seed, shipped_as=spec)
     if search := _SEARCH.fullmatch(spec):
         return _load_search(search["base"], search["rollouts"], rules, seed)
     if spec.startswith("argmax:"):
@@ -86,19 +86,6 @@ def _misfit(own: rk.Rules, wanted: rk.Rules) -> str | None:
     return f"{had}, but this game has {has}" if differing else None
 
 
-def _load_pretrained(rules: rk.Rules, seed: int) -> Agent:
-    from agents.ppo.checkpoint import read_checkpoint  # Only now, since it imports torch.
-
-    path = pretrained_path(rules)
-    agent = _load_checkpoint(path, rules, seed)
-    agent.name = "pretrained"
-    if misfit := _misfit(rk.Rules.from_dict(read_checkpoint(path)["rules"]), rules):
-        # Charged to this line, so that Python shows it once however many callers there are.
-        message = f"pretrained was trained for {misfit}, so it may play badly"
-        warnings.warn(message, OtherRulesWarning, stacklevel=1)
-    return agent
-
-
 def _load_search(base: str | None, rollouts: str | None, rules: rk.Rules, seed: int) -> Agent:
     agent = load(base, rules, seed) if base else None
     if rollouts is None:
@@ -108,14 +95,21 @@ def _load_search(base: str | None, rollouts: str | None, rules: rk.Rules, seed: 
     return Search(rules, seed, base=agent, rollouts=int(rollouts))
 
 
-def _load_checkpoint(path: Path, rules: rk.Rules, seed: int) -> Agent:
+def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "") -> Agent:
     if not path.exists():
         raise ValueError(f"there is no checkpoint or run at {path}")
     if path.suffix == ".py":
         raise ValueError(f"name the agent's class too, as in {path}:MyBot")
     from agents.ppo import load_agent  # Only now, since it imports torch.
 
-    return load_agent(path, rules, seed)
+    agent = load_agent(path, rules, seed)
+    agent.name = shipped_as or agent.name
+    if (shipped_as or agent.trained_on) and (misfit := _misfit(agent.trained_for, rules)):
+        advice = f"; its task is {agent.trained_on}" if agent.trained_on else ""
+        message = f"{agent.name} was trained for {misfit}, so it may play badly{advice}"
+        # Charged to this line, so that Python shows it once however many callers there are.
+        warnings.warn(message, OtherRulesWarning, stacklevel=1)
+    return agent
 
 
 def import_class(module_name: str, class_name: str) -> object:

@@ -92,7 +92,8 @@ class Climber:
         self._query, self._rules, self._watchdog = query, rules, watchdog
         self._rng = random.Random(seed)
         self._batch, self._analyst = rk.BatchEnv(1, rules), rk.Analyst(rules)
-        self._pose(Puzzle(rules, rack=rules.tiles[:2]))[1]()  # Compiling may take its time.
+        run = rk.parse_tiles("r1 r2 r3 r4", rules)  # Compiling is not for the watchdog to time.
+        self._pose(Puzzle(rules, rack=run, picks=run[:1]))[1]()
 
     def search(self, duration: float) -> Timed:
         deadline = time.process_time() + duration

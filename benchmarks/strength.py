@@ -6,6 +6,9 @@ import typer
 
 import agents
 
+# `tactician` is the tasks' yardstick, and `benchmarks.tasks` measures against it.
+OPPONENTS = [name for name in agents.BASELINES if name != "tactician"]
+
 
 def main(
     rules: Annotated[list[str], typer.Argument(help="sabra, modern or american.")],
@@ -13,12 +16,12 @@ def main(
     games: Annotated[int, typer.Option(min=4, help="At least this many for each cell.")] = 2000,
 ) -> None:
     """Print win rates with 95% intervals, on the reserved deals, as a Markdown table."""
-    print("| Rules | Players |", " | ".join(f"`{name}`" for name in agents.BASELINES), "|")
-    print("|---" * (2 + len(agents.BASELINES)) + "|")
+    print("| Rules | Players |", " | ".join(f"`{name}`" for name in OPPONENTS), "|")
+    print("|---" * (2 + len(OPPONENTS)) + "|")
     for name in rules:
         for players in (2, 3, 4):
             cells = []
-            for baseline in agents.BASELINES:
+            for baseline in OPPONENTS:
                 result = agents.evaluate(agent, baseline, name, players, -(-games // players))
                 low, high = result.win_rate_ci
                 cells.append(f"{result.win_rate:.1%} ({100 * low:.1f}–{100 * high:.1f})")  # noqa: RUF001

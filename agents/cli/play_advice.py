@@ -32,10 +32,9 @@ def instructions(rules: rk.Rules) -> str:
         f"Your first play needs {rules.opening_points} points from your own tiles.",
         "Tiles: k black, r red, b blue, o orange, j joker; r4-7 is r4 r5 r6 r7.",
     ]
-    if rules.hold_limit and not rules.must_play:
-        lines.append(
-            f"With {rules.hold_limit} tiles or more in your rack, you must play if you can."
-        )
+    if limit := rules.limit_in_force:
+        when = f" while you hold {limit} tiles or more" if limit > 1 else ""
+        lines.append(f"You must play if you can{when}.")
     if rules.locked_jokers:
         lines.append("A meld with a joker is locked: it can grow, but no tile may leave it.")
     return "\n".join(lines + [f"  {word:<12}{what}" for word, what in commands.items()])

@@ -7,6 +7,15 @@ from agents.ppo.config import POOL, SELF, Config
 from agents.ppo.loop import Outcome
 from agents.ppo.training import train
 
+_WINS = (
+    "wins at least {win_rate:.1%} (95% interval {win_rate_low:.1%} to {win_rate_high:.1%}, "
+    "{games:,} games); the fair share is {fair:.1%}"
+)
+_POINTS = (
+    "scores at least {mean_score:+.1f} a game (95% interval {mean_score_low:+.1f} to "
+    "{mean_score_high:+.1f}, {games:,} games); the fair share is 0"
+)
+
 
 def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:
     """Train against `agent` and nobody else, whatever opponents `config` names.
@@ -23,11 +32,8 @@ def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcom
     settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
     name = f"exploit-{config.task}" if config.task else "exploit"
     outcome = train(Config.of(settings), out or run.fresh_folder(name))
+    finding = _POINTS if config.task and config.reward == "score" else _WINS
     for row in outcome.results:
-        print(
-            f"With {row['players']} players, a best response to {agent} wins at least "
-            f"{row['win_rate']:.1%} (95% interval {row['win_rate_low']:.1%} to "
-            f"{row['win_rate_high']:.1%}, {row['games']:,} games); "
-            f"the fair share is {1 / row['players']:.1%}."
-        )
+        figures = finding.format_map(row | {"fair": 1 / row["players"]})
+        print(f"With {row['players']} players, a best response to {agent} {figures}.")
     return outcome

@@ -42,11 +42,14 @@ Positive = Annotated[Amount, Field(gt=0)]
 Share = Annotated[Amount, Field(le=1)]
 
 
-def task_settings(name: Any) -> dict[str, Any]:
-    """What a task puts in place of the defaults: its game, budget, scorecard and tuned settings."""
-    if not (task := Task.of(name)):
+def task_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """What the task in `given` puts in place of the defaults: game, budget, scorecard, tuning."""
+    if not (task := Task.of(given.get("task"))):
         return {}
-    return read_settings(_TUNED / f"{task.name}.yaml") | {
+    tuned = read_settings(_TUNED / f"{task.name}.yaml")
+    if given.get("network") not in (None, tuned.get("network", _DEFAULT_NETWORK)):
+        tuned.pop("network_options", None)  # they are another network's
+    return tuned | {
         "task": task.name,
         "rules": task.rules.name,
         "rule_options": rule_changes(task.rules),
@@ -147,7 +150,7 @@ class Config(BaseModel):
         """Whether drawing is free up to the racks of a late start, at every table."""
         rules = self.game_rules(min(self.players))
         largest = -(-(len(rules.tiles) - 1) // rules.players)
-        return not (rules.discards or rules.must_play) and largest <= (rules.hold_limit or largest)
+        return not rules.discards and largest <= (rules.limit_in_force or largest)
 
     @property
     def batch_size(self) -> int:
@@ -207,14 +210,12 @@ class Config(BaseModel):
         if not isinstance(given, Mapping) or given.get("task") is None:
             return validate(given)
         Task.of(given["task"], **{key: given.get(key) for key in GAME_KEYS})
-        below = task_settings(given["task"])
+        below = task_settings(given)
         own = {key: value for key, value in given.items() if key not in ("task", *GAME_KEYS)}
         if all(own.get(key) is None for key in BUDGETS):
             own.pop("steps", None)
         else:
             del below["steps"]
-        if own.get("network") not in (None, below.get("network", _DEFAULT_NETWORK)):
-            below.pop("network_options", None)  # they are another network's
         config = validate(below | own)
         # The task's settings count as defaults, which `init_from` may replace.
         config.model_fields_set.intersection_update({"task", *own})

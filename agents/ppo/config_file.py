@@ -23,7 +23,7 @@ def load_config(
     parsed = [_read_override(override) for override in overrides]
     replaced = GAME_KEYS if (written | dict(parsed)).get("task") is not None else ()
     settings = _overlay({k: v for k, v in (base or {}).items() if k not in replaced}, written)
-    tuned = task_settings((settings | dict(parsed)).get("task"))
+    tuned = task_settings(settings | dict(parsed))
     changes: dict[str, Any] = {}
     for name, value in parsed:
         key, dot, entry = name.partition(".")

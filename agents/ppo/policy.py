@@ -69,6 +69,8 @@ class NetworkAgent(Policy):
         super().__init__(rules, seed)
         self.network = network
         self.name = name
+        self.trained_for: Rules = rules
+        self.trained_on: str | None = None  # a task's name
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
         observations, action_masks = self.checked(observations, action_masks)
@@ -99,7 +101,9 @@ def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) ->
     with torch.random.fork_rng(devices=[]):  # building draws weights: spare the caller's generator
         network = build_network(policy["network"], rules, policy["network_options"])
     load_weights(network, policy["weights"], path)
-    return NetworkAgent(rules, seed, network.eval(), str(path))
+    agent = NetworkAgent(rules, seed, network.eval(), str(path))
+    agent.trained_for, agent.trained_on = Rules.from_dict(policy["rules"]), policy.get("task")
+    return agent
 
 
 def read_policy(path: Path, rules: Rules) -> dict[str, Any]:

@@ -83,6 +83,7 @@ def as_row(result: Figures, steps: int) -> Row:
         "mean_score_low": result.mean_score_ci[0],
         "mean_score_high": result.mean_score_ci[1],
         "task": result.setting.task_name,
+        "standard": result.setting.standard,
         "steps": steps,
     }
 

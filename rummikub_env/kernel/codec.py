@@ -9,7 +9,7 @@ import numpy as np
 
 from ..rulebook.melds import Meld
 from ..rulebook.position import Position
-from ..rulebook.rules import Rules, limit_in_force
+from ..rulebook.rules import Rules
 from ..rulebook.tiles import JOKER, TILES, Tile
 from .jit import Array, dtype_of
 from .moves.arrange import MAX_MELDS, Table
@@ -32,7 +32,7 @@ def workspace() -> Array:
 @lru_cache(maxsize=256)
 def settings(rules: Rules) -> Array:
     record = np.zeros(1, _SETTINGS)
-    derived = {"deck": (rules.numbers, rules.colours), "hold_limit": limit_in_force(rules) or 0}
+    derived = {"deck": (rules.numbers, rules.colours), "hold_limit": rules.limit_in_force or 0}
     values = rules.to_dict() | derived
     for name in _SETTINGS.names or ():
         record[name] = values[name]

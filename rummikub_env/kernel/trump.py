@@ -2,8 +2,9 @@
 
 from .jit import kernel
 from .melds import get_meld
-from .moves.case import lock
-from .moves.split import falls_short, split
+from .moves.case import Case, lock
+from .moves.search import has_play
+from .moves.split import split
 from .plays import Workspace, next_tiles, pose, winning_discard
 from .state import State, move_to_table, mover, whole_table
 from .tiles import (
@@ -30,9 +31,8 @@ def plan_trump_win(work: Workspace, game: State) -> int:
     put(work.opening, single(0))
     opened = mover(game).opened
     discard = _try_trump(work, game, opened)
-    # An opening and a second play lay nothing that an opened player could not lay at once.
     if not discard and game.rules.play_after_opening and not opened:
-        return _try_openings(work, game) if _try_trump(work, game, True) else 0
+        return _try_openings(work, game)
     return discard
 
 
@@ -70,24 +70,40 @@ def _try_trump(work: Workspace, game: State, opened: bool) -> int:
 
 @kernel
 def _try_openings(work: Workspace, game: State) -> int:
-    """Try each opening as a play of its own. Melds past the threshold can as well come later."""
+    """Try each opening as a play of its own. Melds past the threshold can as well come later.
+
+    The rest of an opening and a second play lay nothing that an opened player could not lay at
+    once. So an opening is given up at the first meld after which such a player would not win.
+    """
     cases = work.search.cases
     pose(work, game, single(0), plus(mover(game).rack, single(game.trump)))
-    discard, top = 0, 1
-    while top and not discard:
+    cases.stack[0].hope, top = -1, 1  # how many tiles had been laid at the last try
+    while top:
         top -= 1
         opening = cases.stack[top]
-        if opening.points > 0 or not opening.extra.ones:
-            if not falls_short(cases, opening):
-                top = split(cases, top)
+        cases.stack[top + 1] = opening
+        if not has_play(work.search, top + 1):
             continue
-        work.opening = opening.extra
-        for slot in range(MAX_JOKERS):
-            work.locked[slot] = game.locked[slot]
-        for meld in opening.locked:
-            if meld.faces and game.rules.locked_jokers:
-                lock(work.locked, get_meld(meld))
-        work.base = top
-        discard = _try_trump(work, game, True)
-        work.base = 0
+        if opening.hope < size(opening.extra):
+            opening.hope = size(opening.extra)
+            discard = _try_after(work, game, opening, top + 1)
+            if not discard:
+                continue
+            if opening.points <= 0 and opening.extra.ones:
+                return discard
+        top = split(cases, top)
+    return 0
+
+
+@kernel
+def _try_after(work: Workspace, game: State, opening: Case, base: int) -> int:
+    work.opening = opening.extra
+    for slot in range(MAX_JOKERS):
+        work.locked[slot] = game.locked[slot]
+    for meld in opening.locked:
+        if meld.faces and game.rules.locked_jokers:
+            lock(work.locked, get_meld(meld))
+    work.base = base
+    discard = _try_trump(work, game, True)
+    work.base = 0
     return discard

@@ -11,7 +11,7 @@ from itertools import combinations
 from rummikub_env.rulebook.locks import judge_locks
 from rummikub_env.rulebook.melds import Meld, every_meld, tiles_on, without
 from rummikub_env.rulebook.position import Position
-from rummikub_env.rulebook.rules import Rules, limit_in_force
+from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, Tile, format_tiles
 
 
@@ -57,7 +57,7 @@ def judge_turn(
 
 def judge_holding(position: Position) -> str | None:
     """The mover has a play, and ends the turn without one."""
-    limit, held = limit_in_force(position.rules), len(position.rack)
+    limit, held = position.rules.limit_in_force, len(position.rack)
     if limit is None or held < limit:
         return None
     reason = f" and hold {held} tiles (the limit is {limit})" if limit > 1 else ""

@@ -1,5 +1,6 @@
 """A rule set: the three presets, and every way to vary them."""
 
+import re
 import reprlib
 import sys
 from collections import Counter
@@ -122,6 +123,8 @@ class Rules:
     def preset(name: str, **overrides: Any) -> "Rules":
         """`sabra`, `modern` or `american`, with any fields changed."""
         name = name.strip().lower() if isinstance(name, str) else name
+        if isinstance(name, str) and re.fullmatch(r"\w+-v\d+", name):
+            raise ValueError(f"{name:.60} is no rule set: a task goes in task=, or in --task")
         require_known("rule set", [name], PRESETS)
         return Rules.from_dict({**PRESETS[name], **overrides})
 
@@ -153,6 +156,11 @@ class Rules:
         return "modern" if likenesses >= 2 else "sabra"
 
     @property
+    def limit_in_force(self) -> int | None:
+        """The size of rack from which a player who can play has to, by either option."""
+        return 1 if self.must_play else self.hold_limit
+
+    @property
     def num_actions(self) -> int:
         return 111 if self.discards else 56
 
@@ -176,11 +184,6 @@ class Rules:
     @cached_property
     def _supply(self) -> list[int]:
         return [self.tiles.count(tile) for tile in TILES]
-
-
-def limit_in_force(rules: Rules) -> int | None:
-    """The size of rack from which a player who can play has to. Nothing else reads `must_play`."""
-    return 1 if rules.must_play else rules.hold_limit
 
 
 def require_in_range(tile: Tile, numbers: int, colours: int) -> None:

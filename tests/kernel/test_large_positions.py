@@ -30,3 +30,15 @@ def test_masks_agree_with_best_plays(name):
         mask = analyst.action_masks(step.observation)[0]
         assert mask[rk.Action.END_TURN] == bool(play.tiles)
         assert not np.any(mask[: rk.Action.END_TURN]), "the play was not the largest"
+
+
+@pytest.mark.parametrize(("shortfall", "wins"), [(0, True), (1, False)])
+def test_the_trump_does_not_try_every_way_to_fall_short_of_an_opening(shortfall, wins):
+    """The rack's own melds are worth 492, in more ways than could ever be listed."""
+    rules = rk.Rules.preset(
+        "american", opening_points=492 + shortfall, rack_size=50, play_after_opening=True
+    )
+    rack = "k5-13 r5-13 b5-13 o5-13 k5-13 r5-13 k1-3 r1 o2"
+    position = {"table": "r2-4, b2-4", "rack": rack, "trump": "b1", "must_take": True}
+    step = rk.BatchEnv(1, rules).reset(positions=[position])
+    assert step.action_mask[0, rk.Action.TAKE_TRUMP] == wins

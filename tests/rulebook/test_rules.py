@@ -37,6 +37,7 @@ def test_overrides_and_round_trip():
     ("name", "overrides", "cause"),
     [
         ("sabre", {}, "did you mean 'sabra'"),
+        ("duel-v0", {}, "a task goes in task="),
         ("sabra", {"player": 3}, "did you mean 'players'"),
         ("sabra", {"players": 5}, "players must be"),
         ("sabra", {"players": 2.5}, "players must be"),

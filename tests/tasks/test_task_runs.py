@@ -31,13 +31,15 @@ def test_a_config_is_its_tasks(task):
 
 
 def test_tuned_settings_lie_under_the_users(tmp_path):
-    tuned = task_settings("tiny-v0")
+    tuned = task_settings({"task": "tiny-v0"})
     assert ppo.Config(task="tiny-v0").network == tuned["network"] != ppo.Config().network
     (path := tmp_path / "mine.yaml").write_text("num_games: 7\nminutes: 2")
     config = ppo.load_config(path, ["opponents.random=3", "task=tiny-v0"])
     assert (config.num_games, config.steps, config.minutes) == (7, None, 2)
     assert config.opponents == tuned["opponents"] | {"random": 3}
     assert ppo.Config(task="tiny-v0", network="tiles").network_options == {}
+    overrides = ["task=tiny-v0", "network=tiles", "network_options.width=16"]
+    assert ppo.load_config(None, overrides).network_options == {"width": 16}
 
 
 def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
@@ -56,7 +58,9 @@ def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
         assert [float(row[figure]) for row in results] == list(card[figure])
     for row in results + rows(folder / "evaluations.csv"):
         assert (row["task"], int(row["steps"])) == ("tiny-v0", outcome.steps)
-    assert read_checkpoint(folder / "policy.pt")["task"] == "tiny-v0"
+        assert row["standard"] == "False"
+    with pytest.warns(UserWarning, match="this game has .*numbers=13.*its task is tiny-v0"):
+        agents.load(folder)
 
     assert ppo.load_config(folder / "config.yaml").task == "tiny-v0"
     assert ppo.resume(folder, overrides=["steps=2000", "task=tiny-v0"]).steps >= 2000
@@ -98,3 +102,10 @@ def test_two_processes_exploit_a_task_and_warn_once(tmp_path, capfd):
     assert [(row["task"], row["opponent"]) for row in rows(tmp_path / "results.csv")] == [
         ("tiny-v0", "pretrained")
     ]
+
+
+def test_a_best_response_is_reported_by_the_tasks_measure(tmp_path, capsys):
+    settings = {"task": "table-v0", "steps": 100, "num_games": 8, "processes": 1}
+    config = ppo.Config.of(settings | {"evaluations": 0, "final_deals": 2})
+    (row,) = ppo.exploit("greedy", config, tmp_path).results
+    assert f"scores at least {row['mean_score']:+.1f} a game" in capsys.readouterr().out
