@@ -52,6 +52,7 @@ if __name__ == "__main__":
     # Numba reads a constant when it compiles, which is yet to happen.
     for module, name, value in [
         (best, "_PATIENCE", 1),
+        (best, "_LATER_PATIENCE", 1),
         (reach, "_PATIENCE", 2),
         (reach, "_PATIENCE_A_TILE", 0),
         (reach, "_LAST_PATIENCE", 2),

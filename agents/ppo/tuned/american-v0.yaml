@@ -3,4 +3,4 @@ opponents: {self: 2, hoarder: 1}
 gae_lambda: 0.5 # luck is large, so the value says more than the outcome
 gae_lambda_within_turn: 0.7
 ent_coef: 0.01
-eval_deals: 150
+eval_deals: 100

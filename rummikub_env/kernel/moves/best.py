@@ -22,13 +22,14 @@ from ..tiles import (
     value,
 )
 from .case import Case, available, needed
-from .losses import BY_FACES, BY_POINTS, Losses, fill_losses, least_loss, loss_of
+from .losses import BY_FACES, BY_POINTS, BY_TILES, Losses, fill_losses, least_loss, loss_of
 from .menus import COUNTED, EXACT, MOST_OPTIONS, laid_by
 from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
 
-#: Nodes opened before the search gives way to the exact look-ahead.
-_PATIENCE = 100
+#: Nodes opened before a search gives way to the exact look-ahead, which costs about as much. Once
+#: one has, the position is a hard one, and the searches of its other cases give way sooner.
+_PATIENCE, _LATER_PATIENCE = 2000, 100
 
 
 class Visit:
@@ -48,6 +49,7 @@ class Visits:
 class Best:
     #: BY_TILES or BY_POINTS.
     measure: int
+    patience: int
     #: The spare tiles of the best walk found.
     tiles: Tiles
     #: The levels at which it spends jokers.
@@ -57,6 +59,11 @@ class Best:
     #: The current walk.
     path: Annotated[list[Visit], LEVELS]
     losses: Losses
+
+
+@kernel
+def begin(best: Best, by_points: bool) -> None:
+    best.measure, best.patience = BY_POINTS if by_points else BY_TILES, _PATIENCE
 
 
 @kernel
@@ -112,9 +119,10 @@ def _least_loss(best: Best, sweep: Sweep, limit: int) -> int:
     for level in range(sweep.numbers):
         best.visited[level].count = 0
     _push(best, 0, 0, sweep.start, 0, 0)
-    top, patience = 1, _PATIENCE
+    top, patience = 1, best.patience
     while top:
         if not patience:
+            best.patience = _LATER_PATIENCE
             return _go_straight(best, sweep, limit)
         top -= 1
         visit = best.stack[top]

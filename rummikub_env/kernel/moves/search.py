@@ -5,9 +5,8 @@ Each search starts from the case at `base` of the stack, uses it up, and leaves 
 
 from ..jit import kernel
 from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single
-from .best import Best, may_open, most_worth, worth
+from .best import Best, begin, may_open, most_worth, worth
 from .case import Case, available, needed, surely_worth
-from .losses import BY_POINTS, BY_TILES
 from .reach import ANY_PLAY, Reach, joker_hint, reachable
 from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
 from .sweep import Sweep
@@ -111,7 +110,7 @@ def best_play(search: Search, base: int, by_points: bool, to_beat: int) -> Tiles
     while top > base:
         top -= 1
         case = stack[top]
-        if case.hope > to_beat and case.freed == 1:
+        if case.hope > to_beat and case.freed and case.least_faces:  # one of two is placed
             stack[top + 1] = case
             case.hope = _best_after_swaps(search, top + 1, to_beat)
         elif case.hope > to_beat and not case.freed:
@@ -143,7 +142,7 @@ def best_worth(search: Search, base: int, by_points: bool, to_beat: int) -> int:
 
 @kernel
 def _aim(search: Search, base: int, by_points: bool) -> None:
-    search.best.measure = BY_POINTS if by_points else BY_TILES
+    begin(search.best, by_points)
     search.patience = _PATIENCE
     search.cases.stack[base].hope = worth(search.best, search.cases.stack[base].spare)
 
