@@ -135,7 +135,7 @@ def joined(ranks: Ranks, store: Store | None = None) -> Iterator[Ranks]:
     if ranks.device.type == "cuda":
         torch.cuda.set_device(ranks.device)
     backend = "nccl" if ranks.device.type == "cuda" else "gloo"
-    with _exchanging():
+    with _exchanging(), _starting_patient_threads():
         dist.init_process_group(backend, store=store, rank=ranks.rank, world_size=ranks.size)
     try:
         yield ranks
@@ -179,6 +179,20 @@ def _start_worker(rank: int, job: dict[str, Any], stack: ExitStack) -> subproces
     worker.stdin.write(json.dumps(job).encode() + b"\n")
     worker.stdin.flush()
     return worker
+
+
+@contextmanager
+def _starting_patient_threads() -> Iterator[None]:
+    """Threads started in here do not interrupt others when they wake, where Linux allows that.
+
+    With no core to spare, gloo's threads otherwise take turns badly, at milliseconds an exchange.
+    """
+    with ExitStack() as stack:
+        with suppress(OSError):
+            if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 @contextmanager
