@@ -27,9 +27,9 @@ from .menus import COUNTED, EXACT, MOST_OPTIONS, laid_by
 from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
 
-#: Nodes opened before a search gives way to the exact look-ahead, which costs about as much. Once
-#: one has, the position is a hard one, and the searches of its other cases give way sooner.
-_PATIENCE, _LATER_PATIENCE = 2000, 100
+#: Nodes opened before a search gives way to the exact look-ahead, which costs about as much. It
+#: gives way sooner on a large rack, whose nodes are dear, and once another search of it has.
+_PATIENCE, _LATER_PATIENCE, _LARGE_RACK = 2000, 100, 20
 
 
 class Visit:
@@ -62,8 +62,9 @@ class Best:
 
 
 @kernel
-def begin(best: Best, by_points: bool) -> None:
-    best.measure, best.patience = BY_POINTS if by_points else BY_TILES, _PATIENCE
+def begin(best: Best, by_points: bool, spare: Tiles) -> None:
+    best.measure = BY_POINTS if by_points else BY_TILES
+    best.patience = _LATER_PATIENCE if size(spare) > _LARGE_RACK else _PATIENCE
 
 
 @kernel

@@ -142,7 +142,7 @@ def best_worth(search: Search, base: int, by_points: bool, to_beat: int) -> int:
 
 @kernel
 def _aim(search: Search, base: int, by_points: bool) -> None:
-    begin(search.best, by_points)
+    begin(search.best, by_points, search.cases.stack[base].spare)
     search.patience = _PATIENCE
     search.cases.stack[base].hope = worth(search.best, search.cases.stack[base].spare)
 
