@@ -1,0 +1,66 @@
+"""The shipped networks see and answer fixed positions as they did when they were released.
+
+`python tests/networks/test_golden_networks.py` pins a network that has no file yet.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import agents
+import rummikub_env as rk
+
+GOLDEN = Path(__file__).with_name("golden")
+SHIPPED = sorted(path.stem for path in Path(agents.__file__).with_name("pretrained").glob("*.pt"))
+
+
+def answers(name, observations, masks):
+    agent = agents.load("pretrained", name)
+    probabilities, values = agent.explain(observations, masks)
+    features = agent.network.features(observations, masks)
+    return {"features": features, "probabilities": probabilities, "values": values}
+
+
+@pytest.fixture(scope="module", params=SHIPPED)
+def then_and_now(request):
+    with np.load(GOLDEN / f"{request.param}.npz") as pinned:
+        return dict(pinned), answers(request.param, pinned["observations"], pinned["masks"])
+
+
+def test_it_is_told_the_same_features(then_and_now):
+    then, now = then_and_now
+    np.testing.assert_array_equal(now["features"], then["features"])
+
+
+@pytest.mark.parametrize("output", ["probabilities", "values"])
+def test_it_gives_the_same_answers(then_and_now, output):
+    then, now = then_and_now
+    np.testing.assert_allclose(now[output], then[output], atol=1e-4)
+
+
+def choices(rules, player):
+    """Up to 60 real choices from whole games, half of them with the pool nearly gone."""
+    env, seen = rk.BatchEnv(6, rules, auto_reset=False), []
+    agent, step = agents.load(player, rules), env.reset()
+    while not step.done.all():
+        live = np.flatnonzero(~step.done)
+        seen.append((step.observation[live], step.action_mask[live]))
+        step = env.step(agent.act(*seen[-1]), where=live)
+    observations, masks = map(np.concatenate, zip(*seen, strict=True))
+    real, late = masks.sum(axis=1) > 1, env.layout.view(observations).pool_size <= 10
+    rng = np.random.default_rng(0)
+    rows = np.concatenate([rng.permutation(np.flatnonzero(real & k))[:30] for k in (late, ~late)])
+    return observations[rows], masks[rows]
+
+
+if __name__ == "__main__":
+    for name in SHIPPED:
+        if not (path := GOLDEN / f"{name}.npz").exists():
+            tables = [rk.Rules.of(name, players=players) for players in (2, 3, 4)]
+            seen = [
+                choices(rules, player) for rules in tables for player in ("pretrained", "random")
+            ]
+            observations, masks = map(np.concatenate, zip(*seen, strict=True))
+            pinned = answers(name, observations, masks)
+            np.savez_compressed(path, observations=observations, masks=masks, **pinned)
