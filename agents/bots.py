@@ -10,8 +10,8 @@ import numpy as np
 import rummikub_env as rk
 from agents.base import Actions, Agent, AgentError, Masks, Observations
 from agents.baselines import discards
-from agents.baselines.tactics import KINDS, Tactics, can_stop, highest, tiles_of
 from agents.planner import Plan, Planner, rest_of
+from agents.tactics import KINDS, Tactics, can_stop, highest, tiles_of
 
 TilesLike = str | Iterable[int | str]
 

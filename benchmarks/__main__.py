@@ -16,7 +16,7 @@ from benchmarks.pettingzoo_loop import pettingzoo_loop
 from benchmarks.slowest_query import slowest_queries
 from benchmarks.solving import solving
 from benchmarks.startup import startup
-from rummikub_env.rulebook.checks import require_known
+from rummikub_env.support.checks import require_known
 
 ROWS = {
     "random": batch.random_play,

@@ -5,7 +5,7 @@ import typer
 
 import agents
 import rummikub_env as rk
-from agents.baselines.tactics import VALUES
+from agents.tactics import VALUES
 
 
 def main(agent: str = "pretrained", opponent: str = "counter", deals: int = 250) -> None:

@@ -1,23 +1,23 @@
 """Rummikub for reinforcement learning: the full game, with exact action masks."""
 
 from rummikub_env import render
-from rummikub_env.actions import Action, Ending, IllegalAction, action_name
-from rummikub_env.analyst import Analyst
-from rummikub_env.batch import BatchEnv, Step
+from rummikub_env.engine.actions import Action, Ending, IllegalAction, action_name
+from rummikub_env.engine.analyst import Analyst
+from rummikub_env.engine.batch import BatchEnv, Step
+from rummikub_env.engine.observation import Layout, View
 from rummikub_env.envs import Context, env
-from rummikub_env.game import Game
-from rummikub_env.history import Move, Penalty, Turn
-from rummikub_env.match import Match
-from rummikub_env.observation import Layout, View
-from rummikub_env.record import Record
-from rummikub_env.replay import Replay
+from rummikub_env.play.game import Game
+from rummikub_env.play.history import Move, Penalty, Turn
+from rummikub_env.play.match import Match
+from rummikub_env.play.record import Record
+from rummikub_env.play.replay import Replay
+from rummikub_env.play.solver import Play, solve
 from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.notation import parse_table, parse_tiles
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import TASKS, Task
 from rummikub_env.rulebook.tiles import Tile
-from rummikub_env.solver import Play, solve
 
 __all__ = [
     "TASKS",

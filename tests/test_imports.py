@@ -14,8 +14,12 @@ ROOT = Path(__file__).parents[1]
 MAY_NOT_IMPORT = {
     "rummikub_env": ("agents", "torch"),
     "rummikub_env.rulebook": ("numba", "rummikub_env.kernel", "rummikub_env.render"),
-    "rummikub_env.kernel": ("rummikub_env.envs", "rummikub_env.batch", "rummikub_env.game"),
-    "rummikub_env.render": ("rummikub_env.kernel", "rummikub_env.envs", "rummikub_env.game"),
+    "rummikub_env.kernel": (
+        "rummikub_env.envs",
+        "rummikub_env.engine.batch",
+        "rummikub_env.play.game",
+    ),
+    "rummikub_env.render": ("rummikub_env.kernel", "rummikub_env.envs"),
     "agents.baselines": ("agents.arena", "agents.ppo", "agents.cli"),
     "agents.arena": ("agents.ppo", "agents.cli"),
     "agents.ppo": ("agents.cli",),

@@ -8,9 +8,9 @@ import torch
 import agents
 from agents import ppo
 from agents.cli.main import main
-from agents.ppo.checkpoint import read_checkpoint
-from agents.ppo.mlp import MLP
-from agents.ppo.trainer import Trainer
+from agents.networks.mlp import MLP
+from agents.networks.policy_file import read_checkpoint
+from agents.training.learner import Trainer
 
 TINY_RULES = {"numbers": 5, "colours": 3, "jokers": 1, "rack_size": 5, "opening_points": 9}
 QUICK = {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Observations
-from agents.baselines.tactics import JOKER, KINDS, LEFT, NEIGHBOURS, OWNER, RIGHT, Counts, Tactics
+from agents.tactics import JOKER, KINDS, LEFT, NEIGHBOURS, OWNER, RIGHT, Counts, Tactics
 
 Scores = NDArray[np.floating[Any]]
 

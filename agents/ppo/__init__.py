@@ -1,12 +1,12 @@
 """Masked PPO self-play, and the agents that it makes. Importing this package loads torch."""
 
-from agents.ppo.best_response import exploit
-from agents.ppo.config import Config
-from agents.ppo.config_file import load_config
-from agents.ppo.loop import Outcome
-from agents.ppo.policy import load_agent
-from agents.ppo.registry import trust_network
-from agents.ppo.training import resume, train
+from agents.networks.agent import load_agent
+from agents.networks.registry import trust_network
+from agents.training.best_response import exploit
+from agents.training.config import Config
+from agents.training.config_file import load_config
+from agents.training.launch import resume, train
+from agents.training.loop import Outcome
 
 __all__ = [
     "Config",

@@ -5,8 +5,8 @@ import numpy as np
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines.simple import Scripted
-from agents.baselines.tactics import KINDS, VALUES, fewest, tiles_of
 from agents.planner import Plan
+from agents.tactics import KINDS, VALUES, fewest, tiles_of
 
 BASE_SAMPLES = 3
 RUNGS = 4

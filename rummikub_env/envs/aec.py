@@ -7,16 +7,17 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from rummikub_env import stepping
-from rummikub_env.actions import Ending
+from rummikub_env.engine import stepping
+from rummikub_env.engine.actions import Ending
+from rummikub_env.engine.live import LiveGame
+from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
 from rummikub_env.envs.screen import RENDER_METADATA, Frame, Screen, outcome
 from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
-from rummikub_env.live import LiveGame
-from rummikub_env.observation import Layout
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
+from rummikub_env.support.seeds import checked_seed
 
 
 class RummikubAECEnv(AECEnv[str, Observation, Any]):
@@ -98,7 +99,7 @@ class RummikubAECEnv(AECEnv[str, Observation, Any]):
             self._rng = self._rng or np.random.default_rng()
             deal = conventions.draw_seed(self._rng)
         else:
-            deal = conventions.read_seed(seed)
+            deal = checked_seed(seed)
             self._rng = np.random.default_rng(deal)
         position = conventions.start_position(start, self.rules, deal)
         self._live = game = LiveGame(self.rules, deal, position, self._reward)

@@ -7,13 +7,11 @@ from typing import Any, Final
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from rummikub_env.actions import action_name
-from rummikub_env.kernel.deal import DEAL_SEEDS
-from rummikub_env.live import LiveGame
-from rummikub_env.rulebook.checks import whole_number
+from rummikub_env.engine.actions import action_name
+from rummikub_env.engine.live import LiveGame
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.stepping import SEEDS
+from rummikub_env.support.seeds import FIRST_RESERVED
 
 Options = Mapping[str, Any]
 
@@ -21,12 +19,8 @@ BLANK_INFO: Final = {"illegal_action": False, "score": 0.0, "ending": 0, "turns"
 """Numbers under fixed keys, as TorchRL needs them. The last three are set when a game ends."""
 
 
-def read_seed(seed: object) -> int:
-    return whole_number("seed", seed, 0, SEEDS - 1)
-
-
 def draw_seed(rng: np.random.Generator) -> int:
-    return int(rng.integers(DEAL_SEEDS))
+    return int(rng.integers(FIRST_RESERVED))
 
 
 def read_options(options: Options | None, rules: Rules) -> Options:

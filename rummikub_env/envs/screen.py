@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import logger
 from numpy.typing import NDArray
 
-from rummikub_env.live import LiveGame
+from rummikub_env.engine.live import LiveGame
 from rummikub_env.render import Viewer
-from rummikub_env.rulebook.checks import require_known
 from rummikub_env.rulebook.position import Position
+from rummikub_env.support.checks import require_known
 
 Frame = str | NDArray[np.uint8] | None
 

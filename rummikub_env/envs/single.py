@@ -6,18 +6,19 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from rummikub_env import stepping
-from rummikub_env.actions import Ending
+from rummikub_env.engine import stepping
+from rummikub_env.engine.actions import Ending
+from rummikub_env.engine.live import LiveGame
+from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
 from rummikub_env.envs.opponents import LEARNER, MAX_DEALS, OpponentLike, Opponents, never_reached
 from rummikub_env.envs.screen import RENDER_METADATA, Screen, outcome
 from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
-from rummikub_env.live import LiveGame
-from rummikub_env.observation import Layout
-from rummikub_env.rulebook.checks import flag
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
+from rummikub_env.support.checks import flag
+from rummikub_env.support.seeds import checked_seed
 
 
 class RummikubEnv(gymnasium.Env[Observation, np.int64]):
@@ -77,7 +78,7 @@ class RummikubEnv(gymnasium.Env[Observation, np.int64]):
         if seed is None:
             deal = conventions.draw_seed(self.np_random)
         else:
-            deal = conventions.read_seed(seed)
+            deal = checked_seed(seed)
             super().reset(seed=deal)
         self._opponents.seed(self.np_random)
         for _ in range(MAX_DEALS):

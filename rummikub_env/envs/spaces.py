@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rummikub_env.observation import Layout
+from rummikub_env.engine.observation import Layout
 from rummikub_env.rulebook.rules import Rules
 
 Observation = dict[str, NDArray[np.int8]]

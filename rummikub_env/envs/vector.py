@@ -8,14 +8,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from rummikub_env.batch import BatchEnv, Step
+from rummikub_env.engine.batch import BatchEnv, Step
 from rummikub_env.envs import conventions
 from rummikub_env.envs.opponents import LEARNER, MAX_DEALS, OpponentLike, Opponents, never_reached
 from rummikub_env.envs.screen import RENDER_METADATA, Screen
 from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
-from rummikub_env.rulebook.checks import whole_number
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
+from rummikub_env.support.checks import whole_number
+from rummikub_env.support.seeds import checked_seed
 
 Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -93,11 +94,11 @@ class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def _read_seeds(self, seed: int | Sequence[int]) -> list[int]:
         if not isinstance(seed, Sequence | np.ndarray):
-            first = conventions.read_seed(seed)
+            first = checked_seed(seed)
             seed = range(first, first + self.num_envs)
         if len(seed) != self.num_envs:
             raise ValueError(f"expected one seed or {self.num_envs} of them, not {len(seed)}")
-        return [conventions.read_seed(each) for each in seed]
+        return [checked_seed(each) for each in seed]
 
     def step(
         self, actions: Any

@@ -2,13 +2,11 @@
 
 import numpy as np
 
+from ..support.seeds import DRAWN_BITS, SEED_BITS
 from .jit import bit_index, count_bits, kernel
 from .melds import Meld
 from .state import MAX_PLAYERS, Seat, State, all_tiles, set_table
 from .tiles import JOKER, LANE, Tiles, get, plus, put, single, size
-
-#: Deals that the library draws are below this, which leaves the rest for evaluation.
-DEAL_SEEDS = 1 << 62
 
 # SplitMix64 (Steele, Lea and Flood, 2014): any seed gives a good stream, and it is one word.
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -24,9 +22,9 @@ def _mix(word: np.uint64) -> np.uint64:
 
 @kernel
 def derived_seed(seed: int, index: int) -> int:
-    """A seed below DEAL_SEEDS; as good as independent for each seed and index."""
+    """A seed that is not reserved; as good as independent for each seed and index."""
     word = _mix(_mix(np.uint64(seed)) + np.uint64(index + 1) * _STRIDE)
-    return np.int64(word >> np.uint64(2))  # type: ignore[return-value]
+    return np.int64(word >> np.uint64(SEED_BITS - DRAWN_BITS))  # type: ignore[return-value]
 
 
 @kernel

@@ -11,7 +11,7 @@ from itertools import chain
 from string import Template
 from typing import Any
 
-from rummikub_env.render import vector
+from rummikub_env.render import markup
 from rummikub_env.render.shapes import Shape
 from rummikub_env.render.stage import Stage
 from rummikub_env.rulebook.position import Position
@@ -49,8 +49,8 @@ def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None) -> 
         views = [[layers.setdefault(part, len(layers)) for part in d.layers] for d in drawings]
         entries.append(_entry(frame, views))
 
-    game = {"names": names, "layers": list(map(vector.markup, layers)), "frames": entries}
-    board = vector.definitions(chain.from_iterable(layers)) + '<g id="scene"></g>'
+    game = {"names": names, "layers": list(map(markup.markup, layers)), "frames": entries}
+    board = markup.definitions(chain.from_iterable(layers)) + '<g id="scene"></g>'
     return Template(_asset("page.html")).substitute(
         title=escape(" v ".join(names)),
         views="".join(
@@ -58,7 +58,7 @@ def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None) -> 
             for view, name in [(None, "All racks"), *enumerate(names)]
         ),
         last=len(frames) - 1,
-        game=_pack(game | {"board": vector.document(height, board)}),
+        game=_pack(game | {"board": markup.document(height, board)}),
         style=_asset("page.css"),
         script=_asset("page.js"),
     )

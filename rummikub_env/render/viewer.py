@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummikub_env.render.drawing import greatest_height
+from rummikub_env.render.markup import to_svg
 from rummikub_env.render.stage import Stage
 from rummikub_env.render.terminal import to_text
-from rummikub_env.render.vector import to_svg
 from rummikub_env.rulebook.position import Position
 
 

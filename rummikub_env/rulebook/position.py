@@ -7,11 +7,11 @@ from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any, Final
 
-from rummikub_env.rulebook.checks import flag, plain, require_known, whole_number
 from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.notation import parse_table, parse_tile, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile, format_tiles
+from rummikub_env.support.checks import flag, plain, require_known, whole_number
 
 _AMERICAN_KEYS: Final = ("must_take", "trump", "discard", "dead", "taken")
 SPEC_KEYS: Final = (

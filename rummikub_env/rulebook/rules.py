@@ -10,9 +10,9 @@ from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any, Final
 
-from rummikub_env.rulebook.checks import flag, require_known, whole_number
 from rummikub_env.rulebook.melds import MIN_MELD
 from rummikub_env.rulebook.tiles import COLOUR_NAMES, JOKER, NUMBERS, TILES, Tile
+from rummikub_env.support.checks import flag, require_known, whole_number
 
 FAILED_ATTEMPT_TILES: Final = 3
 OUT_OF_TIME_TILES: Final = 1

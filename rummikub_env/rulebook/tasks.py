@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Final
 
-from rummikub_env.rulebook.checks import require_known
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.support.checks import require_known
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import rummikub_env as rk
-from rummikub_env.live import LiveGame
+from rummikub_env.engine.live import LiveGame
 from rummikub_env.rulebook.referee import judge_play, judge_turn
 from rummikub_env.rulebook.tiles import JOKER, TILES
 

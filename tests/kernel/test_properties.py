@@ -10,7 +10,7 @@ from playing import VARIANTS
 
 import agents
 import rummikub_env as rk
-from rummikub_env.live import LiveGame
+from rummikub_env.engine.live import LiveGame
 from rummikub_env.rulebook.melds import tiles_on
 from rummikub_env.rulebook.tiles import JOKER
 

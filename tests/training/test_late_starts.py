@@ -6,7 +6,7 @@ import torch
 from training_kit import TINY_RULES, checkpoints, quick, weights
 
 from agents import ppo
-from agents.ppo.selfplay import SelfPlay
+from agents.training.collector import SelfPlay
 
 RULE_SETS = ["sabra", "modern"]
 

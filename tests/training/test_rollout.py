@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from agents.ppo.rollout import Rollout
+from agents.training.rollout import Rollout
 
 GAME = np.array([0])
 

@@ -14,8 +14,8 @@ from training_kit import LEAGUE, QUICK, TINY_RULES, checkpoints, quick, weights
 import agents
 from agents import ppo
 from agents.cli.main import main
-from agents.ppo import run
-from agents.ppo.mlp import MLP
+from agents.networks.mlp import MLP
+from agents.training import folder as run
 
 TINY = Path(__file__).parents[2] / "configs/tiny.yaml"
 

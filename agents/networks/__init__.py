@@ -1,0 +1,1 @@
+"""All that it takes to play a network, and nothing of training. Loads torch."""

@@ -1,0 +1,1 @@
+"""What any learner needs. docs/architecture.md says how the modules fit."""

@@ -1,0 +1,39 @@
+"""How much can be won against a frozen agent: train a reply to it alone."""
+
+from pathlib import Path
+
+from agents.training import folder as run
+from agents.training.config import POOL, SELF, Config
+from agents.training.launch import train
+from agents.training.loop import Outcome
+
+_WINS = (
+    "wins at least {win_rate:.1%} (95% interval {win_rate_low:.1%} to {win_rate_high:.1%}, "
+    "{games:,} games); the fair share is {fair:.1%}"
+)
+_POINTS = (
+    "scores at least {mean_score:+.1f} a game (95% interval {mean_score_low:+.1f} to "
+    "{mean_score_high:+.1f}, {games:,} games); the fair share is 0"
+)
+
+
+def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:
+    """Train against `agent` and nobody else, whatever opponents `config` names.
+
+    From random weights a strong agent is never beaten, and there is nothing to learn from. So
+    unless `config` sets `init_from`, the start is `agent`'s own weights or the pretrained ones.
+    """
+    if agent in (SELF, POOL):
+        raise ValueError(f"{agent!r} is no frozen agent")
+    if not config.final_deals:
+        raise ValueError("final_deals: a best response needs games to be measured on")
+    start = agent if Path(agent).expanduser().exists() else "pretrained"
+    against = {"opponents": {agent: 1}, "eval_opponents": [agent]}
+    settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
+    name = f"exploit-{config.task}" if config.task else "exploit"
+    outcome = train(Config.of(settings), out or run.fresh_folder(name))
+    finding = _POINTS if config.task and config.reward == "score" else _WINS
+    for row in outcome.results:
+        figures = finding.format_map(row | {"fair": 1 / row["players"]})
+        print(f"With {row['players']} players, a best response to {agent} {figures}.")
+    return outcome

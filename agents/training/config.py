@@ -1,0 +1,228 @@
+"""Every setting of a training run, with its default and its range."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
+
+from agents.arena.export import rule_changes
+from agents.yaml_files import read_settings
+from rummikub_env import Rules, Task
+
+SELF, POOL = "self", "pool"  # the two opponents that are not named agents
+DEFAULT_MINUTES = 5.0
+BUDGETS = ("minutes", "steps")
+GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
+_DEFAULT_NETWORK = "tiles"
+_TUNED = Path(__file__).parents[1] / "ppo/tuned"
+
+
+def _number(value: object) -> object:
+    if isinstance(value, bool):  # YAML reads yes, no, on and off as these
+        raise ValueError("should be a number")
+    return value
+
+
+Whole = Annotated[int, Field(ge=0, lt=2**62), BeforeValidator(_number)]
+Count = Annotated[Whole, Field(ge=1)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_number)]
+Positive = Annotated[Amount, Field(gt=0)]
+Share = Annotated[Amount, Field(le=1)]
+
+
+def task_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """What the task in `given` puts in place of the defaults: game, budget, scorecard, tuning."""
+    if not (task := Task.of(given.get("task"))):
+        return {}
+    tuned = read_settings(_TUNED / f"{task.name}.yaml")
+    if given.get("network") not in (None, tuned.get("network", _DEFAULT_NETWORK)):
+        tuned.pop("network_options", None)  # they are another network's
+    return tuned | {
+        "task": task.name,
+        "rules": task.rules.name,
+        "rule_options": rule_changes(task.rules),
+        "players": [task.rules.players],
+        "reward": task.reward,
+        "steps": task.budget,
+        "eval_opponents": list(task.opponents),
+        "final_deals": task.deals,
+    }
+
+
+class Config(BaseModel):
+    """A run's settings. Sizes are totals, shared out among the processes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    # The game: a task, or the next four keys
+    task: str | None = None
+    rules: str = "sabra"
+    rule_options: dict[str, JsonValue] = {}
+    players: Annotated[list[Annotated[Whole, Field(ge=2, le=4)]], Field(min_length=1)] = [2]
+    reward: Literal["win", "score"] = "win"
+    late_starts: Share = 0.6  # or 0, unless `racks_grow`
+    late_pool: Count = 12
+
+    # The budget: one of the two, or the task's, or DEFAULT_MINUTES. A step is one decision.
+    minutes: Positive | None = None
+    steps: Count | None = None
+    seed: Whole = 0
+
+    # The network
+    network: str = _DEFAULT_NETWORK
+    network_options: dict[str, JsonValue] = {}
+    critic_sees_state: bool = False
+    init_from: str | None = None
+
+    # Whom the learner meets, by weight
+    opponents: dict[str, Amount] = {SELF: 4, "greedy": 1, "hoarder": 1}
+    mixed_tables: bool = False
+    pool_size: Annotated[Count, Field(le=1000)] = 8
+    snapshot_every: Count = 20
+
+    # PPO
+    num_games: Count = 512
+    rollout_steps: Count = 16
+    update_epochs: Count = 3
+    num_minibatches: Count = 8
+    learning_rate: Positive = 3e-3
+    final_learning_rate: Amount = 1e-4
+    ent_coef: Amount = 0.006
+    final_ent_coef: Amount = 0.001
+    gae_lambda: Share = 0.9
+    gae_lambda_within_turn: Share = 0.9
+    clip_coef: Positive = 0.2
+    vf_coef: Amount = 0.5
+    max_grad_norm: Positive = 0.5
+    norm_adv: bool = True
+
+    # Evaluation: `evaluations` times on tuning deals, and once at the end on reserved ones
+    eval_opponents: list[str] = ["random", "greedy", "joker-saver", "hoarder", "counter"]
+    evaluations: Whole = 8
+    eval_deals: Annotated[Count, Field(le=1_000_000)] = 30
+    final_deals: Annotated[Whole, Field(le=1_000_000)] = 500
+
+    # The machine
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    processes: Annotated[Count, Field(le=1024)] | None = None
+    threads: Annotated[Count, Field(le=1024)] = 1
+    checkpoint_seconds: Amount = 30
+    keep_checkpoints: Count = 2
+
+    @classmethod
+    def of(cls, settings: Mapping[Any, Any]) -> Self:
+        """Check `settings`. The first fault is raised as one line that names its key."""
+        for key in settings:
+            if key not in cls.model_fields:
+                near = difflib.get_close_matches(str(key)[:80].lower(), cls.model_fields, n=1)
+                hint = f"; did you mean {near[0]!r}?" if near else ""
+                if key in Rules().to_dict():
+                    hint = f"; did you mean 'rule_options.{key}'?"
+                raise ValueError(f"unknown key {key!r:.60}{hint}")
+        try:
+            return cls.model_validate(settings)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key = ".".join(part for part in fault["loc"] if isinstance(part, str))
+            why = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            message = f"{key}: {why} (got {fault['input']!r:.60})" if key else why
+            raise ValueError(message) from None
+
+    def game_rules(self, players: int | None = None) -> Rules:
+        """The rules for `players` seats, by default for the largest table."""
+        options: dict[str, Any] = self.rule_options
+        return Rules.preset(self.rules, players=players or max(self.players), **options)
+
+    @property
+    def racks_grow(self) -> bool:
+        """Whether drawing is free up to the racks of a late start, at every table."""
+        rules = self.game_rules(min(self.players))
+        largest = -(-(len(rules.tiles) - 1) // rules.players)
+        return not rules.discards and largest <= (rules.limit_in_force or largest)
+
+    @property
+    def batch_size(self) -> int:
+        """Decisions in one update."""
+        return self.num_games * self.rollout_steps
+
+    def progress(self, steps: int, seconds: float) -> float:
+        """The share of the budget that is spent."""
+        if self.steps is not None:
+            return min(steps / self.steps, 1.0)
+        return min(seconds / 60 / (self.minutes or DEFAULT_MINUTES), 1.0)
+
+    @field_validator("players", "eval_opponents", mode="before")
+    @classmethod
+    def _one_does_for_a_list(cls, value: object) -> object:
+        return [value] if isinstance(value, int | float | str) else value
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _names_do_for_equal_weights(cls, value: object) -> object:
+        names = [value] if isinstance(value, str) else value
+        return {str(name): 1 for name in names} if isinstance(names, list) else value
+
+    @field_validator("rule_options", "network_options")
+    @classmethod
+    def _1e3_does_for_a_count(cls, options: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        return {
+            key: int(value) if isinstance(value, float) and value.is_integer() else value
+            for key, value in options.items()
+        }
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.minutes is not None and self.steps is not None:
+            raise ValueError("minutes, steps: give one budget, not both")
+        if not any(self.opponents.values()):
+            raise ValueError("opponents: at least one weight must be above zero")
+        if self.num_games < max(len(self.players), self.processes or 1):
+            raise ValueError("num_games: every player count and every process needs a game")
+        if self.num_games // (self.processes or 1) * self.rollout_steps < self.num_minibatches:
+            raise ValueError("num_minibatches: more than a process has decisions in an update")
+        if "players" in self.rule_options:
+            raise ValueError("rule_options.players: set `players` at the top level")
+        for players in self.players:
+            try:
+                self.game_rules(players)
+            except ValueError as error:
+                keys = "rules, rule_options" if self.rule_options else "rules"
+                raise ValueError(f"{keys}: {error}") from None
+        if "late_starts" not in self.model_fields_set and not self.racks_grow:
+            object.__setattr__(self, "late_starts", 0.0)
+        return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _lies_over_its_task(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
+        if not isinstance(given, Mapping) or given.get("task") is None:
+            return validate(given)
+        Task.of(given["task"], **{key: given.get(key) for key in GAME_KEYS})
+        below = task_settings(given)
+        own = {key: value for key, value in given.items() if key not in ("task", *GAME_KEYS)}
+        if all(own.get(key) is None for key in BUDGETS):
+            own.pop("steps", None)
+        else:
+            del below["steps"]
+        config = validate(below | own)
+        # The task's settings count as defaults, which `init_from` may replace.
+        config.model_fields_set.intersection_update({"task", *own})
+        return config
+
+    @model_serializer(mode="wrap")
+    def _task_stands_for_its_game(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        """So that what is written can be read again."""
+        omitted = GAME_KEYS if self.task else ()
+        return {key: value for key, value in dump(self).items() if key not in omitted}

@@ -1,0 +1,76 @@
+"""Who sits where: the learner, snapshots of its past, and named agents."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+import agents
+from agents.training.config import POOL, SELF, Config
+from agents.training.rollout import Indices
+
+# A seat's occupant is a number: the learner, then the named agents, then the pool's slots.
+LEARNER = 0
+_ANY_SNAPSHOT = -1
+_MEMORY = 0.01  # one game's weight in the running record against a snapshot
+_FLOOR = 0.01  # keeps beaten snapshots in play, so that forgetting is noticed
+
+
+class League:
+    """The opponents of one process. The learner always holds seat 0; the deal picks who starts."""
+
+    def __init__(self, config: Config) -> None:
+        mix = {name: weight for name, weight in sorted(config.opponents.items()) if weight > 0}
+        names = [name for name in mix if name not in (SELF, POOL)]
+        try:
+            self.named = [agents.load(name, config.game_rules()) for name in names]
+        except ValueError as error:
+            raise ValueError(f"opponents: {error}") from error
+        self.labels = [SELF, *names, *[POOL] * config.pool_size]
+        self.first_snapshot = 1 + len(names)
+        self.snapshots: list[nn.Module] = []
+        self.beaten = np.full(config.pool_size, 0.5)  # how often the learner outscores each
+        self._config = config
+        self._kinds = [_ANY_SNAPSHOT if name == POOL else self.labels.index(name) for name in mix]
+        self._shares = np.array(list(mix.values())) / sum(mix.values())
+        self._snapshot_in_use = 0
+
+    def begin_rollout(self, network: nn.Module, updates: int, rng: np.random.Generator) -> None:
+        """Reseed the agents, take a snapshot if one is due, and choose one for new games.
+
+        One snapshot a rollout keeps few in play at a time, and so their batches large.
+        """
+        for agent in self.named:
+            agent.seed(int(rng.integers(2**62)))
+        if _ANY_SNAPSHOT not in self._kinds:
+            return
+        taken, since = divmod(updates, self._config.snapshot_every)
+        if since == 0:
+            slot = taken % self._config.pool_size  # once the pool is full, the oldest goes
+            self.snapshots[slot : slot + 1] = [copy.deepcopy(network)]
+            self.beaten[slot] = 0.5
+        weights = (1 - self.beaten[: len(self.snapshots)]) ** 2 + _FLOOR
+        self._snapshot_in_use = int(rng.choice(len(weights), p=weights / weights.sum()))
+
+    def seat(self, players: NDArray[np.integer[Any]], rng: np.random.Generator) -> Indices:
+        """Occupants, [games, seats], for new games of these sizes. Empty seats read LEARNER."""
+        seats = max(self._config.players)
+        draws = (len(players), seats if self._config.mixed_tables else 1)
+        drawn = rng.choice(self._kinds, draws, p=self._shares)
+        drawn[drawn == _ANY_SNAPSHOT] = self.first_snapshot + self._snapshot_in_use
+        seat = np.arange(seats)
+        return np.where((seat > 0) & (seat < players[:, None]), drawn, LEARNER)
+
+    def record(self, occupants: Indices, scores: NDArray[Any]) -> None:
+        """Note how the learner fared against the snapshots in these finished games."""
+        for game, seat in np.argwhere(occupants >= self.first_snapshot):
+            slot = occupants[game, seat] - self.first_snapshot
+            outcome = (1 + np.sign(scores[game, 0] - scores[game, seat])) / 2
+            self.beaten[slot] += _MEMORY * (outcome - self.beaten[slot])
+
+    def load_snapshots(self, network: nn.Module, weights: list[dict[str, Any]]) -> None:
+        self.snapshots = [copy.deepcopy(network) for _ in weights]
+        for snapshot, stored in zip(self.snapshots, weights, strict=True):
+            snapshot.load_state_dict(stored)

@@ -1,0 +1,1 @@
+"""Arrays in and out: the kernel's entry points, with their arguments checked."""

@@ -1,0 +1,69 @@
+"""The move generator for agents: batched answers from observations alone."""
+
+import numpy as np
+
+from rummikub_env.engine import codec
+from rummikub_env.engine.observation import Layout, checked_observations
+from rummikub_env.kernel import queries
+from rummikub_env.kernel.jit import Array
+from rummikub_env.kernel.tiles import KINDS
+from rummikub_env.play.solver import by_points
+from rummikub_env.rulebook.rules import Rules
+
+
+class Analyst:
+    """Answers what a player could work out from what it sees, as if it were to move.
+
+    Each method takes observations of shape (n, size), from games of any player count. To ask
+    "what if", edit a copy through `Layout.view`, for instance by adding picks.
+    """
+
+    def __init__(self, rules: Rules | str = "sabra") -> None:
+        self.rules = Rules.of(rules)
+        self.layout = Layout(self.rules)
+
+    def action_masks(self, observations: Array) -> Array:
+        """The exact masks, int8 of shape (n, actions)."""
+        rows = checked_observations(observations, self.layout)
+        masks = np.empty((len(rows), self.rules.num_actions), np.int8)
+        queries.action_masks(codec.workspace(), codec.settings(self.rules), rows, masks)
+        return masks
+
+    def best_plays(
+        self, observations: Array, objective: str = "tiles", jokers: bool = True
+    ) -> Array:
+        """A play with the most `"tiles"` or `"points"` that holds the picks, as (n, 53) counts.
+
+        A row is zero where there is none. With `jokers` off, no joker is added to the picks.
+        """
+        rows = checked_observations(observations, self.layout)
+        plays = np.zeros((len(rows), KINDS), np.int8)
+        rules, points = codec.settings(self.rules), by_points(objective)
+        queries.best_plays(codec.workspace(), rules, rows, points, bool(jokers), plays)
+        return plays
+
+    def unseen_could_go_out(self, observations: Array) -> Array:
+        """Whether an opened rack of all the unseen tiles could be laid, as (n,) booleans.
+
+        Picks that are a legal play are laid first.
+        """
+        rows = checked_observations(observations, self.layout)
+        answers = np.empty(len(rows), np.bool_)
+        queries.unseen_go_out(codec.workspace(), codec.settings(self.rules), rows, answers)
+        return answers
+
+    def small_plays(self, observations: Array, action_masks: Array) -> tuple[Array, Array]:
+        """How quickly each legal pick can be made into a play, and whether that is safe.
+
+        Returns two (n, 53) arrays. The first is 1 where the picks and the tile are a play, 2 or 3
+        where a numbered tile needs one or two of its neighbours (in its number, or within two
+        in its colour) for that, and 0 elsewhere. The second is true where, after one such
+        play of that size, `unseen_could_go_out` is false.
+        """
+        rows = checked_observations(observations, self.layout)
+        masks = np.require(action_masks, np.int8, ["C", "W"])
+        if masks.shape != (len(rows), self.rules.num_actions):
+            raise ValueError(f"expected a mask for each observation, not shape {masks.shape}")
+        sizes, safe = np.zeros((2, len(rows), KINDS), np.int8)
+        queries.small_plays(codec.workspace(), codec.settings(self.rules), rows, masks, sizes, safe)
+        return sizes, safe > 0

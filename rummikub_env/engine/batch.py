@@ -1,0 +1,311 @@
+"""Many games, stepped in one compiled call."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rummikub_env.engine import codec, stepping
+from rummikub_env.engine.actions import Ending, IllegalAction, checked_action, illegal_action
+from rummikub_env.engine.observation import Layout, checked_observations
+from rummikub_env.engine.threads import share_out
+from rummikub_env.kernel import advance, queries
+from rummikub_env.kernel.jit import Array
+from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tasks import Task, resolve
+from rummikub_env.support.checks import flag, whole_number
+
+PositionLike: TypeAlias = Mapping[str, Any] | Position
+
+MAX_GAMES = 1 << 22
+_MAX_THREADS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A batch after a step. Arrays have a row for each game unless noted, and are never reused.
+
+    Attributes:
+        observation, action_mask, player: For the seat to act; in the new game after a reset.
+        rewards, scores: By absolute seat, zero except where a game just ended.
+        terminated, truncated: A game just ended by the rules, or at `max_turns`.
+        done: A game is over and was not reset.
+        illegal: The action was masked, and so forfeited the game or cost the penalty.
+        turns: Turns played so far, or in all where a game just ended.
+        ending: An `Ending`, which is not `NONE` where a game just ended.
+        ended: The indices of the games that just ended.
+        final_observation: For each of `ended`, every seat's last observation.
+        final_state: For each of `ended`, its last state.
+    """
+
+    observation: Array
+    action_mask: Array
+    player: Array
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    done: Array
+    illegal: Array
+    scores: Array
+    turns: Array
+    ending: Array
+    ended: Array
+    final_observation: Array
+    final_state: Array
+
+
+class BatchEnv:
+    """Games that step together. Each depends on its seed and its actions alone.
+
+    Args:
+        num_games: How many.
+        rules: A `Rules` or a preset's name; by default `sabra`.
+        players: A count in place of that of `rules`, or one for each game.
+        seed: Decides every game's deals; None for a random one.
+        threads: How many share a step.
+        reward: `"win"` (the default) or `"score"`.
+        illegal: What a masked action does: `"raise"`, `"forfeit"` or `"penalty"`.
+        auto_reset: Deal a finished game again in the same step. If not, it ignores its actions.
+        skip_forced: Take an action at once where it is the only legal one.
+        task: One of `TASKS`, or its name, in place of `rules`, `players` and `reward`.
+    """
+
+    def __init__(
+        self,
+        num_games: int,
+        rules: Rules | str | None = None,
+        players: int | Sequence[int] | Array | None = None,
+        seed: int | None = 0,
+        threads: int = 1,
+        reward: str | None = None,
+        illegal: str = "raise",
+        auto_reset: bool = True,
+        skip_forced: bool = False,
+        *,
+        task: str | Task | None = None,
+    ) -> None:
+        self.task, rules, reward = resolve(task, rules, players, reward)
+        rules = "sabra" if rules is None else rules
+        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self.threads = whole_number("threads", threads, 1, _MAX_THREADS)
+        counts = np.asarray(Rules.of(rules).players if players is None else players)
+        if counts.shape not in ((), (self.num_games,)):
+            raise ValueError(f"players must be one count, or one for each of {num_games} games")
+        self.rules = [Rules.of(rules, players=count) for count in np.unique(counts).tolist()][-1]
+        self.layout = Layout(self.rules)
+        self._illegal = illegal
+        self._options = stepping.options(
+            reward, illegal, flag("auto_reset", auto_reset), flag("skip_forced", skip_forced)
+        )
+        self._games = codec.new_games(self.num_games, self.rules)
+        self._games["rules"]["players"] = counts
+        self._finished = np.zeros_like(self._games)
+        self._is_dealt = False
+        self._seats = self.players
+        seed = secrets.randbits(64) if seed is None else seed
+        advance.seed_games(self._games, stepping.seed_word(seed))
+
+    @property
+    def players(self) -> Array:
+        """The number of seats in each game."""
+        return self._games["rules"]["players"].copy()
+
+    @property
+    def seeds(self) -> Array:
+        """Each game's deal: `Game(rules, seed=...)` starts the same game."""
+        return self._games["seed"].astype(np.uint64)
+
+    def reset(
+        self,
+        seed: int | None = None,
+        *,
+        seeds: ArrayLike | None = None,
+        positions: Sequence[PositionLike] | None = None,
+        where: ArrayLike | None = None,
+    ) -> Step:
+        """Start all games anew, or those at the indices `where`.
+
+        They get their next deals, or those of a new batch with `seed`, or one of `seeds` each.
+        With `positions` each starts from one, and its deal only places the tiles left open.
+        """
+        if where is not None:
+            self._require_dealt()
+        rows = self._rows(where)
+        games = self._games[rows]
+        if seed is not None and seeds is not None:
+            raise ValueError("give either seed or seeds")
+        if seeds is not None:
+            listed = _one_each("seeds", np.asarray(seeds, object).reshape(-1), len(rows))
+            games["seed"] = [stepping.seed_word(deal) for deal in listed]
+        elif seed is not None:
+            fresh = self._games.copy()
+            advance.seed_games(fresh, stepping.seed_word(seed))
+            games = fresh[rows]
+        elif self._is_dealt:
+            advance.next_seeds(games)
+        games["rules"]["players"] = self._seats[rows]  # `set_states` may have changed them
+        if positions is not None:
+            for place, spec in enumerate(_one_each("positions", positions, len(rows))):
+                deal = int(games["seed"][place])
+                position = Position.from_spec(spec, self._rules_of(games[place]), deal % 2**64)
+                games[place] = codec.encode_position(position, deal)[0]
+        return self._put(games, rows, advance.DEAL if positions is None else advance.REFRESH)
+
+    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
+        """Take an action in each game, or one in each of the games at the indices `where`."""
+        self._require_dealt()
+        commands = np.asarray(actions)
+        rows = None if where is None else self._rows(where)
+        count = self.num_games if rows is None else len(rows)
+        if commands.shape != (count,):
+            raise ValueError(f"expected {count} actions, not an array of shape {commands.shape}")
+        if count:
+            if commands.dtype.kind not in "iu":
+                raise IllegalAction(f"actions are whole numbers, not {commands.dtype}")
+            checked_action(commands.min(), self.rules)
+            checked_action(commands.max(), self.rules)
+        commands = commands.astype(np.int64) if rows is None else self._commands(rows, commands)
+        if self._illegal == "raise" and (game := advance.first_illegal(self._games, commands)) >= 0:
+            mask = self.current().action_mask[game]
+            raise illegal_action(int(commands[game]), mask, f" in game {game}")
+        return self._advance(commands)
+
+    def current(self) -> Step:
+        """The games as they stand."""
+        self._require_dealt()
+        return self._advance(np.full(self.num_games, advance.WAIT))
+
+    def observe(self, seats: ArrayLike) -> Array:
+        """Each game as seen from one seat, or from a seat of its own."""
+        self._require_dealt()
+        if np.shape(seats) not in ((), (self.num_games,)):
+            raise ValueError(f"give one seat, or one for each of the {self.num_games} games")
+        chosen = np.broadcast_to(seats, self.num_games)
+        if chosen.dtype.kind not in "iu" or ((chosen < 0) | (chosen >= self.players)).any():
+            raise ValueError("a seat must be a whole number below its game's number of players")
+        return self._observe(self._games, chosen)
+
+    def state(self) -> Array:
+        """Everything about each game, for critics: the mover's observation and what is hidden."""
+        self._require_dealt()
+        return self._expose(self._games)
+
+    def position(self, game: int) -> Position:
+        """One game's position. Its unlocked tiles are arranged into melds afresh."""
+        self._require_dealt()
+        row = whole_number("game", game, 0, self.num_games - 1)
+        games, table = self._games[row : row + 1], codec.encode_table(())
+        advance.arrange_table(codec.workspace(), games, table, False)
+        return codec.decode_position(games[0], self._rules_of(games[0]), codec.decode_table(table))
+
+    def get_states(self) -> Array:
+        """A copy of every game, for `set_states`: index or repeat it, but do not store it."""
+        self._require_dealt()
+        return self._games.copy()
+
+    def set_states(self, states: Array, where: ArrayLike | None = None) -> Step:
+        """Replace all games, or those at the indices `where`."""
+        if where is not None:
+            self._require_dealt()
+        rows = self._rows(where)
+        if not isinstance(states, np.ndarray) or states.dtype != codec.STATE:
+            raise ValueError("states must come from get_states or sample_states")
+        rules = _one_each("states", states, len(rows))["rules"].copy()
+        fits = rules["players"] <= self.rules.players
+        rules["players"] = self.rules.players
+        if not (fits & (rules == codec.settings(self.rules))).all():
+            raise ValueError("the states are of games with other rules or more players")
+        if self._options["auto_reset"] and states["ending"].any():
+            raise ValueError("a finished game can only be set with auto_reset off")
+        return self._put(states, rows, np.where(states["ending"], advance.WAIT, advance.REFRESH))
+
+    def sample_states(self, observations: Array, seed: int = 0) -> Array:
+        """For each observation a game that fits it, the viewer in seat 0, for `set_states`.
+
+        The unseen tiles are shared out uniformly at random.
+        """
+        rows = checked_observations(observations, self.layout)
+        games = codec.new_games(len(rows), self.rules)
+        advance.seed_games(games, stepping.seed_word(seed))
+        advance.sample_games(games, rows)
+        return games
+
+    def _require_dealt(self) -> None:
+        if not self._is_dealt:
+            raise RuntimeError("call reset() first")
+
+    def _rules_of(self, game: Any) -> Rules:
+        players = int(game["rules"]["players"])
+        return (
+            self.rules if players == self.rules.players else Rules.of(self.rules, players=players)
+        )
+
+    def _rows(self, where: ArrayLike | None) -> Array:
+        rows = np.arange(self.num_games) if where is None else np.asarray(where)
+        if rows.dtype == np.bool_ and rows.shape == (self.num_games,):
+            return np.flatnonzero(rows)
+        whole = rows.ndim == 1 and (rows.dtype.kind in "iu" or not rows.size)
+        if not whole or ((rows < 0) | (rows >= self.num_games)).any():
+            raise ValueError(f"where must list indices of games, from 0 to {self.num_games - 1}")
+        if where is not None and len(np.unique(rows)) < len(rows):
+            raise ValueError("where lists a game twice")
+        return rows.astype(np.int64)
+
+    def _commands(self, rows: Array, given: Array | int) -> Array:
+        commands = np.full(self.num_games, advance.WAIT)
+        commands[rows] = given
+        return commands
+
+    def _put(self, games: Array, rows: Array, command: Array | int) -> Step:
+        self._games[rows] = games
+        self._is_dealt = True
+        return self._advance(self._commands(rows, command))
+
+    def _advance(self, commands: Array) -> Step:
+        reports = np.empty(self.num_games, stepping.REPORT)
+        observations = np.empty((self.num_games, self.layout.size), np.int8)
+        masks = np.empty((self.num_games, self.rules.num_actions), np.int8)
+        arrays = (self._games, commands, self._finished, reports, observations, masks)
+        share_out(self.threads, self._options, arrays)
+
+        ending, seats = reports["ending"].astype(np.int8), self.rules.players
+        ended = np.flatnonzero(ending)
+        finished = self._finished[ended]
+        final = self._observe(finished.repeat(seats), np.tile(np.arange(seats), len(ended)))
+        truncated = ending == Ending.CUT_OFF.value
+        return Step(
+            observation=observations,
+            action_mask=masks,
+            player=reports["player"].copy(),
+            rewards=reports["rewards"][:, :seats].astype(np.float32),
+            terminated=(ending != 0) & ~truncated,
+            truncated=truncated,
+            done=reports["done"].copy(),
+            illegal=reports["was_illegal"].copy(),
+            scores=reports["scores"][:, :seats].copy(),
+            turns=reports["turns"].copy(),
+            ending=ending,
+            ended=ended,
+            final_observation=final.reshape(len(ended), seats, self.layout.size),
+            final_state=self._expose(finished),
+        )
+
+    def _observe(self, games: Array, seats: Array) -> Array:
+        observations = np.empty((len(games), self.layout.size), np.int8)
+        queries.observe(games, seats.astype(np.int64), observations)
+        return observations
+
+    def _expose(self, games: Array) -> Array:
+        states = np.empty((len(games), self.layout.state_size), np.int8)
+        queries.expose(games, states)
+        return states
+
+
+def _one_each(name: str, items: Any, count: int) -> Any:
+    if isinstance(items, Mapping | Position) or len(items) != count:
+        raise ValueError(f"{name} must list one for each of the {count} games")
+    return items

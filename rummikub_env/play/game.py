@@ -1,0 +1,305 @@
+"""One game for people and planners: explicit tables, the referee, penalties and history."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rummikub_env import render
+from rummikub_env.engine.actions import Action, Ending, IllegalAction, checked_action
+from rummikub_env.engine.live import LiveGame
+from rummikub_env.play.clock import Clock, Deadline
+from rummikub_env.play.history import (
+    Move,
+    Penalty,
+    Probabilities,
+    Turn,
+    describe_outcome,
+    extend_turn,
+)
+from rummikub_env.play.picking import actions_to_lay
+from rummikub_env.rulebook.melds import Meld
+from rummikub_env.rulebook.notation import (
+    InvalidMeld,
+    TableLike,
+    TilesLike,
+    parse_table,
+    parse_tile,
+    parse_tiles,
+)
+from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.referee import interchangeable, judge_turn
+from rummikub_env.rulebook.rules import Rules
+from rummikub_env.support.checks import whole_number
+from rummikub_env.support.seeds import seed_or_fresh
+
+if TYPE_CHECKING:
+    from rummikub_env.play.record import Record
+
+
+class Game:
+    """A game played by the rule book.
+
+    A move is made for the seat whose turn it is, and returns that `Turn` as far as it has gone.
+    Only a table that breaks a rule, or a late move, is penalised. Any other mistake raises a
+    ValueError and leaves the game as it was.
+
+    Args:
+        rules: A `Rules`, or a preset's name. By default a given `Position`'s, or else `sabra`.
+        players: Overrides the rules' number of players.
+        seed: Decides the deal, which is the environments' deal for the same seed. None draws
+            a fresh one, which `game.seed` then holds.
+        position: Start here instead; what it leaves open is dealt from `seed`.
+        clock: A function such as `time.monotonic`. Without one, turns have no time limit.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | str | None = None,
+        players: int | None = None,
+        seed: int | None = 0,
+        position: Mapping[str, Any] | Position | None = None,
+        clock: Clock | None = None,
+    ) -> None:
+        if rules is None:
+            rules = position.rules if isinstance(position, Position) else "sabra"
+        self.rules = Rules.of(rules, players=players)
+        self.seed = seed = seed_or_fresh(seed)
+        self._start = None if position is None else Position.from_spec(position, self.rules, seed)
+        self._live = LiveGame(self.rules, self.seed, self._start)
+        self._position = self._live.position()
+        self._moves: list[Move] = []
+        self._history: list[Turn] = []
+        self._turn = Turn(self.player, self._position.table)
+        self._deadline = None if clock is None else Deadline.after(clock, self.rules.turn_seconds)
+
+    @property
+    def position(self) -> Position:
+        """Everything, hidden tiles included. A fair player reads `observe` and `history`."""
+        return self._position
+
+    @property
+    def history(self) -> tuple[Turn, ...]:
+        """The finished turns, as every player saw them."""
+        return tuple(self._history)
+
+    @property
+    def player(self) -> int:
+        return self._position.player
+
+    @property
+    def turns(self) -> int:
+        return self._position.turns
+
+    @property
+    def over(self) -> bool:
+        return self._live.over
+
+    @property
+    def ending(self) -> Ending:
+        return self._live.ending
+
+    @property
+    def scores(self) -> tuple[float, ...]:
+        """By seat; zeros until the game is over."""
+        return self._live.scores
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        scores = self.scores
+        return tuple(s for s, score in enumerate(scores) if self.over and score == max(scores))
+
+    def outcome(self, names: Sequence[str] = ()) -> str:
+        """Who won and how, such as "Ada wins by going out"; empty until the game is over."""
+        return describe_outcome(self.winners, self.ending, names) if self.over else ""
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Of this turn; None without a clock."""
+        return None if self._deadline is None else max(0.0, self._deadline.seconds_left)
+
+    def observe(self, seat: int | None = None) -> NDArray[np.int8]:
+        """The observation of `seat`, by default the mover's."""
+        return self._live.observe(self.player if seat is None else seat)
+
+    def action_mask(self) -> NDArray[np.int8]:
+        return self._live.action_mask(self.player)
+
+    def act(
+        self, action: int, probabilities: Probabilities | None = None, value: float | None = None
+    ) -> Turn:
+        """Take one of the environments' actions. A policy's view of it can go on the record."""
+        action = checked_action(action, self.rules)
+        return self.call_time() or self._make(
+            Move(action, probabilities=probabilities, value=value)
+        )
+
+    def draw(self) -> Turn:
+        """Take a tile from the pool, or pass if it is empty."""
+        return self.act(Action.DRAW)
+
+    def take_discard(self) -> Turn:
+        return self._take(Action.TAKE_DISCARD)
+
+    def take_trump(self) -> Turn:
+        """Take the trump and win with it, leaving the table to the engine."""
+        return self._take(Action.TAKE_TRUMP)
+
+    def play(self, table: TableLike, discard: str | int | None = None, trump: bool = False) -> Turn:
+        """End the turn on exactly this table: all of it, the old melds included.
+
+        If it breaks a rule, the turn is a failed attempt and its `fault` says why. In `american`,
+        name the `discard` too, and set `trump` to take the trump for this play.
+        """
+        move = self._judge(self._position.table, table, discard, trump)
+        return self.call_time() or self._make(move)
+
+    def check(
+        self, table: TableLike, discard: str | int | None = None, trump: bool = False
+    ) -> str | None:
+        """The rule that `play` would penalise, or None. Asking costs nothing."""
+        return self._judge(self._position.table, table, discard, trump).fault or None
+
+    def play_tiles(self, tiles: TilesLike, discard: str | int | None = None) -> Turn:
+        """Lay these rack tiles, leaving the table to the engine."""
+        actions = self._actions_to_lay(tiles, discard)
+        return self.call_time() or [self._make(Move(action)) for action in actions][-1]
+
+    def check_tiles(self, tiles: TilesLike, discard: str | int | None = None) -> str | None:
+        """Why `play_tiles` would refuse, or None."""
+        try:
+            self._actions_to_lay(tiles, discard)
+        except IllegalAction as refusal:
+            return str(refusal)
+        return None
+
+    def penalise(self, reason: str = "") -> Turn:
+        """End the turn as a failed attempt."""
+        return self.call_time() or self._make(Move(penalty=Penalty.FAILED_ATTEMPT, fault=reason))
+
+    def call_time(self) -> Turn | None:
+        """If time has run out, end the turn with its penalty. Every move calls this first."""
+        if self.over or self._deadline is None or self._deadline.seconds_left >= 0:
+            return None
+        return self._make(Move(penalty=Penalty.OUT_OF_TIME))
+
+    def apply(self, move: Move) -> Turn:
+        """Make a recorded move, whatever the clock says. A table that breaks a rule raises."""
+        if move.table is not None:
+            found = self._position.table
+            # An opening must leave the melds as they lay, and the release that made the record
+            # may have arranged them otherwise.
+            if move.before and interchangeable(self.rules, move.before, found):
+                found = move.before
+            if fault := self._judge(found, move.table, move.discard, move.trump).fault:
+                raise IllegalAction(fault)
+        return self._make(move)
+
+    def copy(self) -> "Game":
+        """An independent game in the same state, on the same clock."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._live = copy.deepcopy(self._live)
+        twin._moves, twin._history = list(self._moves), list(self._history)
+        return twin
+
+    __copy__ = copy
+
+    def resample(self, seat: int, seed: int = 0) -> "Game":
+        """A copy that `seat` cannot tell from this game: the tiles it cannot see are dealt anew.
+
+        The copy keeps the public history and has no clock. Its record begins here.
+        """
+        seat = whole_number("seat", seat, 0, self.rules.players - 1)
+        twin = self.copy()
+        twin._live = self._live.resample(seat, seed)
+        twin._position = twin._live.position()
+        twin._start = Position.from_spec(twin._position, self.rules)
+        twin._moves = [Move(pick) for pick in twin._position.picks]
+        twin._deadline = None
+        twin.seed = int(seed)
+        return twin
+
+    def record(self, names: Sequence[str] = ()) -> "Record":
+        """The game so far, to save or replay."""
+        from rummikub_env.play.record import Record  # which imports this module, to replay
+
+        return Record(self.rules, self.seed, self._moves, names, self._start)
+
+    def __repr__(self) -> str:
+        status = self.outcome() or f"player_{self.player} to move"
+        return (
+            f"<Game {self.rules.name}, {self.rules.players} players, seed {self.seed}, "
+            f"turn {self.turns + (not self.over)}: {status}>"
+        )
+
+    def __str__(self) -> str:
+        return render.text(self._position, status=self.outcome())
+
+    def _repr_html_(self) -> str:
+        return render.html(self._position, status=self.outcome())
+
+    def _require_discards(self) -> None:
+        if not self.rules.discards:
+            raise IllegalAction("these rules have no discards and no trump")
+
+    def _take(self, action: Action) -> Turn:
+        self._require_discards()
+        return self.act(action)
+
+    def _require_in_order(self, discards: bool, trump: bool = False) -> None:
+        """Refuse a play at the wrong point of a turn: that is a slip, and no attempt."""
+        if self.over:
+            raise IllegalAction("the game is over")
+        if discards or trump:
+            self._require_discards()
+        position = self._position
+        if position.must_take and not trump:
+            raise IllegalAction("a turn begins by taking a tile")
+        if trump and not position.must_take:
+            raise IllegalAction("this turn's tile is already taken, so the trump cannot be")
+        goes_on = self.rules.play_after_opening and not position.opened[self.player] and not trump
+        if self.rules.discards and not discards and not goes_on:
+            raise IllegalAction("a turn ends with a discard; name one")
+
+    def _judge(
+        self, before: tuple[Meld, ...], table: TableLike, discard: str | int | None, trump: bool
+    ) -> Move:
+        """The move that turning `before` into `table` comes to: that table, or a failed attempt."""
+        tile = parse_tile(discard, self.rules)
+        self._require_in_order(tile is not None, trump)
+        try:
+            melds = parse_table(table, self.rules)
+        except InvalidMeld as invalid:
+            return Move(penalty=Penalty.FAILED_ATTEMPT, fault=str(invalid))
+        if self.rules.discards and not tile and melds == before:
+            raise IllegalAction("a turn ends with a discard; name one")
+        can_play = bool(self._position.picks or self.action_mask()[: Action.END_TURN].any())
+        if fault := judge_turn(replace(self._position, table=before), melds, tile, trump, can_play):
+            return Move(penalty=Penalty.FAILED_ATTEMPT, fault=fault)
+        return Move(table=melds, before=before, discard=tile, trump=trump)
+
+    def _actions_to_lay(self, tiles: TilesLike, discard: str | int | None) -> list[int]:
+        laid, tile = parse_tiles(tiles, self.rules), parse_tile(discard, self.rules)
+        self._require_in_order(tile is not None)
+        return actions_to_lay(self._live, laid, tile)
+
+    def _make(self, move: Move) -> Turn:
+        if move.action is not None:
+            self._live.act(move.action)
+        elif move.table is not None:
+            self._live.lay(move.table, move.discard, move.trump)
+        elif move.penalty is not None:
+            self._live.penalise(move.penalty.tiles)
+        self._moves.append(move)
+        before, self._position = self._position, self._live.position()
+        turn = self._turn = extend_turn(self._turn, move, before, self._position)
+        if self.over or self.player != before.player:
+            self._history.append(turn)
+            self._turn = Turn(self.player, self._position.table)
+            if self._deadline is not None:
+                self._deadline = self._deadline.renewed(self.rules.turn_seconds)
+        return turn

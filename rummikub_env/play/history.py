@@ -1,0 +1,161 @@
+"""What happened in a game: the moves, which replay it, and the turns, which everyone saw."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from rummikub_env.engine.actions import Action, Ending
+from rummikub_env.rulebook.melds import Meld, tiles_on, without
+from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.rules import FAILED_ATTEMPT_TILES, OUT_OF_TIME_TILES
+from rummikub_env.rulebook.tiles import Tile, format_tiles
+
+Probabilities = Mapping[int, float] | Iterable[float]
+
+
+class Penalty(StrEnum):
+    FAILED_ATTEMPT = "failed attempt"
+    OUT_OF_TIME = "out of time"
+
+    @property
+    def tiles(self) -> int:
+        return FAILED_ATTEMPT_TILES if self is Penalty.FAILED_ATTEMPT else OUT_OF_TIME_TILES
+
+
+@dataclass(frozen=True, init=False)
+class Move:
+    """One step of a record: an `action`, an explicit `table`, or a `penalty`.
+
+    `discard`, `trump` and `before` (the table as the player found it) go with a table, and `fault`
+    with a penalty. `probabilities` (by action, zeros left out) and `value` are what a policy made
+    of the position, and change nothing.
+    """
+
+    action: int | None
+    table: tuple[Meld, ...] | None
+    before: tuple[Meld, ...] | None
+    discard: Tile | None
+    trump: bool
+    penalty: Penalty | None
+    fault: str
+    probabilities: dict[int, float] | None
+    value: float | None
+
+    def __init__(
+        self,
+        action: int | None = None,
+        *,
+        table: Iterable[Meld] | None = None,
+        before: Iterable[Meld] | None = None,
+        discard: Tile | None = None,
+        trump: bool = False,
+        penalty: Penalty | None = None,
+        fault: str = "",
+        probabilities: Probabilities | None = None,
+        value: float | None = None,
+    ) -> None:
+        if [action is None, table is None, penalty is None].count(False) != 1:
+            raise ValueError("a move is exactly one of an action, a table and a penalty")
+        vars(self).update(
+            action=None if action is None else int(action),
+            table=None if table is None else tuple(table),
+            before=None if before is None else tuple(before),
+            discard=discard,
+            trump=bool(trump),
+            penalty=penalty and Penalty(penalty),
+            fault=fault,
+            probabilities=None if probabilities is None else _by_action(probabilities),
+            value=None if value is None else float(value),
+        )
+
+
+def _by_action(probabilities: Probabilities) -> dict[int, float]:
+    if not isinstance(probabilities, Mapping):
+        probabilities = dict(enumerate(probabilities))
+    return {int(action): float(p) for action, p in probabilities.items() if p}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What the whole table saw of one turn. Tiles from the pool are counted, never named.
+
+    Attributes:
+        table: The table when the turn ended.
+        laid: The tiles that went from the rack to the table.
+        drawn: How many tiles came from the pool, those of a penalty included.
+        took: The face-up tile taken: the last discard, or the trump if `took_trump`.
+        fault: What was wrong with a failed attempt.
+    """
+
+    seat: int
+    table: tuple[Meld, ...]
+    laid: tuple[Tile, ...] = ()
+    drawn: int = 0
+    took: Tile | None = None
+    took_trump: bool = False
+    discarded: Tile | None = None
+    penalty: Penalty | None = None
+    fault: str = ""
+
+    def describe(self, names: Sequence[str] = ()) -> str:
+        """One sentence, such as "Ada takes r5, lays r4 r5 r6 and discards k1"."""
+        deeds = []
+        if self.took:
+            deeds.append(
+                f"takes the trump {self.took}" if self.took_trump else f"takes {self.took}"
+            )
+        if self.drawn:
+            deeds.append("draws a tile" if self.drawn == 1 else f"draws {self.drawn} tiles")
+        if self.laid:
+            deeds.append(f"lays {format_tiles(self.laid)}")
+        if self.discarded:
+            deeds.append(f"discards {self.discarded}")
+        sentence = _listed(deeds or ["passes"])
+        if self.penalty:
+            sentence += f" ({self.penalty}: {self.fault})" if self.fault else f" ({self.penalty})"
+        return f"{_name(self.seat, names)} {sentence}"
+
+    def __str__(self) -> str:
+        return self.describe()
+
+
+def extend_turn(turn: Turn, move: Move, before: Position, after: Position) -> Turn:
+    """The turn so far, with what `move` did read off the positions on either side of it."""
+    took_trump = move.trump or move.action == Action.TAKE_TRUMP
+    took = before.discard if move.action == Action.TAKE_DISCARD else None
+    if took_trump:
+        took = before.trump
+    laid = without(tiles_on(after.table), tiles_on(before.table))
+    held = [*before.racks[turn.seat], *([took] if took else [])]
+    discarded = without(held, [*laid, *after.racks[turn.seat]])
+    return replace(
+        turn,
+        table=after.table,
+        laid=tuple(sorted([*turn.laid, *laid])),
+        drawn=turn.drawn + len(before.pool) - len(after.pool),
+        took=took or turn.took,
+        took_trump=took_trump,
+        discarded=discarded[0] if discarded else None,
+        penalty=move.penalty,
+        fault=move.fault,
+    )
+
+
+def describe_outcome(winners: Sequence[int], ending: Ending, names: Sequence[str]) -> str:
+    how = {
+        Ending.WENT_OUT: "by going out",
+        Ending.POOL_EMPTY: "as the pool runs out",
+        Ending.ALL_PASSED: "as all pass",
+        Ending.CUT_OFF: "at the turn limit",
+    }[ending]
+    who = _listed([_name(seat, names) for seat in winners])
+    return f"{who} {'wins' if len(winners) == 1 else 'share the win'} {how}"
+
+
+def _name(seat: int, names: Sequence[str]) -> str:
+    return names[seat] if names else f"player_{seat}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last

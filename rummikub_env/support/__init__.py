@@ -1,0 +1,1 @@
+"""What knows nothing of Rummikub. `agents` may use this, beside the public names."""

@@ -1,0 +1,46 @@
+"""Checks on plain values that users supply, each with an error that names the value."""
+
+import difflib
+import reprlib
+from collections.abc import Collection, Iterable
+from numbers import Integral
+from typing import Any
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(
+            f"{name} must be a whole number from {low} to {high}, not {reprlib.repr(value)}"
+        )
+    return int(value)
+
+
+def plain(value: Any) -> Any:
+    """A single NumPy value, such as a field of an observation, as Python's own."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def flag(name: str, value: object) -> bool:
+    """True or false, or 1 or 0 as observations hold them."""
+    if not isinstance(value := plain(value), int) or value not in (0, 1):
+        raise ValueError(f"{name} must be true or false, not {reprlib.repr(value)}")
+    return bool(value)
+
+
+def require_known(what: str, names: Iterable[object], known: Collection[str]) -> None:
+    for name in names:
+        if not isinstance(name, str) or name not in known:
+            near = difflib.get_close_matches(str(name)[:80].lower(), known, n=1)
+            hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
+            raise ValueError(f"unknown {what} {reprlib.repr(name)}; {hint}")
+
+
+def seat_names(names: object, players: int) -> tuple[str, ...]:
+    """A name for each seat, or none at all."""
+    if (
+        isinstance(names, list | tuple)
+        and len(names) in (0, players)
+        and all(isinstance(name, str) for name in names)
+    ):
+        return tuple(names)
+    raise ValueError(f"names must be {players} texts, one for each seat, not {reprlib.repr(names)}")

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+import torch
+from playing import assert_checks_its_input
+
+import rummikub_env as rk
+from agents.networks.agent import NetworkAgent
+from agents.networks.registry import NETWORKS, build_network
+
+TABLES = [(name, players) for name in ("sabra", "modern", "american") for players in (2, 3, 4)]
+
+
+def untrained(rules, name="tiles", **options):
+    torch.manual_seed(0)
+    return NetworkAgent(rules, 0, build_network(name, rules, options).eval(), name)
+
+
+@pytest.fixture(scope="module", params=TABLES, ids=str)
+def played(request):
+    """An agent, and every step of its games: one whole, and two that begin near the end."""
+    rules = rk.Rules.of(request.param[0], players=request.param[1], max_turns=40)
+    agent, games = untrained(rules), [rk.Game(rules)]
+    late = {"table": "k1-13, r1-13, b1-13, o1-13, k1-7, b6-13", "pool": 8, "opened": True}
+    games += [rk.Game(rules, seed=seed, position=late) for seed in (1, 2)]
+    steps = []
+    while live := [game for game in games if not game.over]:
+        for game, action in zip(live, agent.act(*seen(live)), strict=True):
+            steps.append((game.copy(), action))
+            game.act(action)
+    return agent, *zip(*steps, strict=True)
+
+
+def seen(games):
+    return np.stack([g.observe() for g in games]), np.stack([g.action_mask() for g in games])
+
+
+def test_it_plays_legal_actions_and_gives_no_others_a_chance(played):
+    agent, games, actions = played
+    observations, masks = seen(games)
+    assert masks[np.arange(len(masks)), actions].all()
+    assert min(actions) <= rk.Action.JOKER
+    probabilities, values = agent.explain(observations, masks)
+    assert not probabilities[masks == 0].any()
+    assert probabilities.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert np.isfinite(values).all()
+
+
+def test_its_features_do_not_depend_on_the_hidden_tiles(played):
+    agent, games = played[0], played[1][::3]
+    twins = [game.resample(game.player, seed=1) for game in games]
+    assert any(a.position.racks != b.position.racks for a, b in zip(games, twins, strict=True))
+    features = agent.network.features
+    assert np.array_equal(features(*seen(games)), features(*seen(twins)))
+
+
+def test_a_rows_output_does_not_depend_on_its_batch(played):
+    network, (observations, masks) = played[0].network, seen(played[1])
+    features = network.features(observations, masks)
+    with torch.no_grad():
+        together = network(torch.as_tensor(features))
+        for row in range(0, len(masks), 5):
+            one = slice(row, row + 1)
+            own = network.features(observations[one], masks[one])
+            assert np.array_equal(own, features[one])
+            for alone, batched in zip(network(torch.as_tensor(own)), together, strict=True):
+                torch.testing.assert_close(alone, batched[one])
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_the_state_informs_the_value_alone(name):
+    env = rk.BatchEnv(8)
+    network, step = untrained(env.rules, name, critic_sees_state=True).network, env.reset()
+    features = torch.as_tensor(network.features(step.observation, step.action_mask))
+    logits, values = network(features)
+    told_logits, told_values = network(features, torch.as_tensor(env.state()))
+    assert torch.equal(logits, told_logits)
+    assert told_values.shape == (8,)
+    assert (told_values != values).all()
+
+
+@pytest.mark.parametrize("method", ["act", "explain"])
+def test_a_network_refuses_what_is_no_batch_of_its_game(method):
+    assert_checks_its_input(getattr(untrained(rk.Rules()), method))

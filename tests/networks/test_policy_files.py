@@ -1,0 +1,119 @@
+import copy
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from training_kit import TINY_RULES, checkpoints, quick, weights
+
+import agents
+import rummikub_env as rk
+from agents import ppo
+from agents.networks import registry
+from agents.networks.policy_file import read_checkpoint, write_checkpoint
+
+RULES = rk.Rules(**TINY_RULES)
+SAMPLE = Path(__file__).parents[1] / "training/run-v1"
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return ppo.train(quick(critic_sees_state=True), tmp_path_factory.mktemp("run")).folder
+
+
+def test_a_folder_a_policy_and_a_checkpoint_are_one_player(run):
+    step = rk.BatchEnv(200, RULES).reset()
+    players = [
+        agents.load(path, RULES, 1) for path in (run, run / "policy.pt", checkpoints(run)[-1])
+    ]
+    players += [copy.deepcopy(players[0]), pickle.loads(pickle.dumps(players[0]))]
+    first, *others = (player.act(step.observation, step.action_mask).tolist() for player in players)
+    assert others == [first] * 4
+    assert "training" not in read_checkpoint(run / "policy.pt")
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_policy_plays_any_table_and_always_goes_out(run, players):
+    agent, env = agents.load(run, RULES), rk.BatchEnv(64, RULES, players=players)
+    step, chances = env.reset(), 0
+    for _ in range(40):
+        actions = agent.act(step.observation, step.action_mask)
+        probabilities, values = agent.explain(step.observation, step.action_mask)
+        can_go_out = step.action_mask[:, rk.Action.GO_OUT] == 1
+        assert (actions[can_go_out] == rk.Action.GO_OUT).all()
+        assert (probabilities[can_go_out, rk.Action.GO_OUT] == 1).all()
+        assert not probabilities[step.action_mask == 0].any()
+        assert np.allclose(probabilities.sum(1), 1) and np.isfinite(values).all()
+        chances += can_go_out.sum()
+        step = env.step(actions)
+    assert chances
+
+
+def test_spaces_that_do_not_fit_are_refused(run):
+    with pytest.raises(ValueError, match=r"trained for sabra .* does not fit american"):
+        agents.load(run, "american")
+
+
+def test_damaged_and_newer_files_are_refused(run, tmp_path):
+    path, good = tmp_path / "bad.pt", (run / "policy.pt").read_bytes()
+    middle = len(good) // 2
+    for data in (b"", b"text", good[:middle], good[:middle] + bytes(256) + good[middle + 256 :]):
+        path.write_bytes(data)
+        with pytest.raises(ValueError, match=r"bad\.pt is cut off, damaged"):
+            agents.load(path, RULES)
+    write_checkpoint(path, read_checkpoint(run / "policy.pt") | {"version": 2})
+    with pytest.raises(ValueError, match="format version 2"):
+        agents.load(path, RULES)
+    torch.save({"weights": {}}, path)
+    with pytest.raises(ValueError, match="not a Rummikub checkpoint"):
+        agents.load(path, RULES)
+
+
+def test_loading_runs_no_pickled_code(run, tmp_path):
+    class Touch:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    write_checkpoint(tmp_path / "x.pt", read_checkpoint(run / "policy.pt") | {"extra": Touch()})
+    with pytest.raises(ValueError, match="not a checkpoint"):
+        agents.load(tmp_path / "x.pt", RULES)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_an_own_network_is_imported_only_on_the_users_word(tmp_path, monkeypatch):
+    name = "training_kit:OwnNetwork"
+    folder = ppo.train(quick(network=name, steps=1), tmp_path / "own").folder
+    monkeypatch.setattr(registry, "_trusted", set())
+    with monkeypatch.context() as patch:
+        patch.setattr(registry, "import_class", lambda *_: pytest.fail("imported"))
+        with pytest.raises(ValueError, match="RUMMIKUB_TRUST_NETWORK"):
+            agents.load(folder, RULES)
+        with pytest.raises(ValueError, match="RUMMIKUB_TRUST_NETWORK"):
+            ppo.train(ppo.Config(init_from=str(folder)), tmp_path / "next")
+    monkeypatch.setenv("RUMMIKUB_TRUST_NETWORK", name)
+    assert type(agents.load(folder, RULES).network).__name__ == "OwnNetwork"
+
+
+def test_init_from_brings_the_network_and_its_weights(run, tmp_path):
+    settings = quick(steps=1, seed=5, init_from=str(run)).model_dump(
+        exclude={"network", "network_options", "critic_sees_state"}
+    )
+    folder = ppo.train(ppo.Config.of(settings), tmp_path / "next").folder
+    assert torch.equal(weights(checkpoints(folder)[0]), weights(run))
+    with pytest.raises(ValueError, match="init_from does not fit the network"):
+        ppo.train(ppo.Config.of(settings | {"network_options": {"width": 9}}), tmp_path / "wider")
+
+
+def test_a_run_stored_in_format_1_still_plays_and_resumes(tmp_path):
+    assert agents.evaluate(SAMPLE, "random", RULES, deals=5).games == 10
+    folder = shutil.copytree(SAMPLE, tmp_path / "run")
+    assert ppo.resume(folder, overrides=["steps=600"]).steps >= 600
+    assert not torch.equal(weights(folder), weights(SAMPLE))
+
+
+def test_games_under_way_before_there_was_a_hold_limit_go_on(tmp_path, capsys):
+    folder = shutil.copytree(SAMPLE.with_name("run-v1-released"), tmp_path / "run")
+    assert ppo.resume(folder, overrides=["steps=600"]).steps >= 600
+    assert "dealt anew" not in capsys.readouterr().out

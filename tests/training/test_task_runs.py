@@ -1,0 +1,111 @@
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+from training_kit import QUICK, checkpoints, quick
+
+import agents
+import rummikub_env as rk
+from agents import ppo
+from agents.cli.main import main
+from agents.networks.policy_file import read_checkpoint, write_checkpoint
+from agents.training.config import task_settings
+
+SMALL = {k: v for k, v in QUICK.items() if k not in ("rule_options", "eval_opponents")}
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.mark.parametrize("task", rk.TASKS.values(), ids=rk.TASKS)
+def test_a_config_is_its_tasks(task):
+    config = ppo.Config(task=task.name)
+    assert (config.game_rules(), config.reward) == (task.rules, task.reward)
+    assert (config.steps, config.minutes, config.final_deals) == (task.budget, None, task.deals)
+    assert tuple(config.eval_opponents) == task.opponents
+    assert not {"tactician", "counter"} & config.opponents.keys()
+    assert config.racks_grow or not config.late_starts
+    assert ppo.Config.of(config.model_dump()).model_dump() == config.model_dump()
+
+
+def test_tuned_settings_lie_under_the_users(tmp_path):
+    tuned = task_settings({"task": "tiny-v0"})
+    assert ppo.Config(task="tiny-v0").network == tuned["network"] != ppo.Config().network
+    (path := tmp_path / "mine.yaml").write_text("num_games: 7\nminutes: 2")
+    config = ppo.load_config(path, ["opponents.random=3", "task=tiny-v0"])
+    assert (config.num_games, config.steps, config.minutes) == (7, None, 2)
+    assert config.opponents == tuned["opponents"] | {"random": 3}
+    assert ppo.Config(task="tiny-v0", network="tiles").network_options == {}
+    overrides = ["task=tiny-v0", "network=tiles", "network_options.width=16"]
+    assert ppo.load_config(None, overrides).network_options == {"width": 16}
+
+
+def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    outcome = ppo.train(
+        ppo.Config.of(SMALL | {"task": "tiny-v0", "final_deals": 6, "evaluations": 1})
+    )
+    folder, out = outcome.folder, capsys.readouterr().out
+    assert folder.name.startswith("tiny-v0-")
+    assert "Not the budget of tiny-v0, 200,000 steps: this run has 1,500 steps" in out
+    assert "Against itself" in out
+    assert "rummikub tasks" not in out
+    card, results = agents.scorecard(folder, "tiny-v0", 6).to_frame(), rows(folder / "results.csv")
+    assert [row["opponent"] for row in results] == list(card["opponents"])
+    for figure in "win_rate", "win_rate_low", "mean_score", "mean_score_high":
+        assert [float(row[figure]) for row in results] == list(card[figure])
+    for row in results + rows(folder / "evaluations.csv"):
+        assert (row["task"], int(row["steps"])) == ("tiny-v0", outcome.steps)
+        assert row["standard"] == "False"
+    with pytest.warns(UserWarning, match="this game has .*numbers=13.*its task is tiny-v0"):
+        agents.load(folder)
+
+    assert ppo.load_config(folder / "config.yaml").task == "tiny-v0"
+    assert ppo.resume(folder, overrides=["steps=2000", "task=tiny-v0"]).steps >= 2000
+    for other in "duel-v0", "null":
+        with pytest.raises(ValueError, match="task cannot change"):
+            ppo.resume(folder, overrides=[f"task={other}"])
+
+
+def test_progress_is_shown_by_the_tasks_measure(tmp_path, capsys):
+    settings = {"task": "table-v0", "steps": 100, "evaluations": 1, "eval_opponents": "greedy"}
+    ppo.train(ppo.Config.of(SMALL | settings | {"final_deals": 1}), tmp_path)
+    (row,) = rows(tmp_path / "evaluations.csv")
+    assert f"steps: greedy {float(row['mean_score']):+.1f}\n" in capsys.readouterr().out
+
+
+def test_a_run_with_no_task_points_to_them_and_cannot_become_one(tmp_path, capsys):
+    ppo.train(quick(steps=100), tmp_path)
+    assert "python train.py --task duel-v0" in capsys.readouterr().out
+    with pytest.raises(ValueError, match="task cannot change"):
+        ppo.resume(tmp_path, overrides=["task=tiny-v0"])
+
+
+def test_a_curve_from_before_the_tasks_goes_on(tmp_path):
+    folder = shutil.copytree(
+        Path(__file__).parents[1] / "training/run-v1-released", tmp_path / "run"
+    )
+    (path,) = checkpoints(folder)
+    stored = read_checkpoint(path)
+    stored["training"]["curve"] = [{"seconds": 0.1, "steps": 1, "players": 2, "opponent": "old"}]
+    write_checkpoint(path, stored)
+    ppo.resume(folder, overrides=["steps=400", "evaluations=1"])
+    assert [row["opponent"] for row in rows(folder / "evaluations.csv")] == ["old", "greedy"]
+
+
+def test_two_processes_exploit_a_task_and_warn_once(tmp_path, capfd):
+    line = "exploit pretrained --task tiny-v0 --steps 100 processes=2 num_games=8 final_deals=2"
+    assert main([*line.split(), "evaluations=0", "--out", str(tmp_path)]) == 0
+    assert capfd.readouterr().err.count("pretrained was trained for") == 1
+    assert [(row["task"], row["opponent"]) for row in rows(tmp_path / "results.csv")] == [
+        ("tiny-v0", "pretrained")
+    ]
+
+
+def test_a_best_response_is_reported_by_the_tasks_measure(tmp_path, capsys):
+    settings = {"task": "table-v0", "steps": 100, "num_games": 8, "processes": 1}
+    config = ppo.Config.of(settings | {"evaluations": 0, "final_deals": 2})
+    (row,) = ppo.exploit("greedy", config, tmp_path).results
+    assert f"scores at least {row['mean_score']:+.1f} a game" in capsys.readouterr().out
