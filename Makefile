@@ -15,6 +15,7 @@ lint: .venv/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 examples: .venv/installed-examples
 	$(BIN)/python examples/torchrl_rollout.py

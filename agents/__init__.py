@@ -1,11 +1,12 @@
 """Players of Rummikub, and the arena that measures them."""
 
 from agents.arena import compare, evaluate, round_robin, scorecard
-from agents.base import Agent, AgentError, Policy
+from agents.base import Agent, Policy
 from agents.baselines import BASELINES
 from agents.bots import Bot, Turn, TurnBot
 from agents.loading import load
 from agents.search import Search
+from rummikub_env import AgentError
 
 __all__ = [
     "BASELINES",

@@ -1,15 +1,14 @@
 """What every player has in common."""
 
-import traceback
 from abc import ABC, abstractmethod
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import rummikub_env as rk
+from rummikub_env import AgentError as AgentError  # where it was released
 
 Observations = NDArray[np.int8]
 Masks = NDArray[np.int8]
@@ -101,25 +100,3 @@ class MostLikely(Policy):
     ) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
         probabilities, values = self._policy.explain(*self.checked(observations, action_masks))
         return probabilities, values
-
-
-class AgentError(ValueError):
-    """An agent raised an exception or chose an illegal action.
-
-    `row` is the row of the batch at fault, where that is known. The arena adds `record`, the game
-    up to the decision that failed.
-    """
-
-    def __init__(
-        self, message: str, row: int | None = None, record: rk.Record | None = None
-    ) -> None:
-        super().__init__(message)
-        self.row = row
-        self.record = record
-
-    @classmethod
-    def raised(cls, agent: Agent, error: Exception, row: int | None = None) -> "AgentError":
-        """Say on one line what an agent raised, and where."""
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}:{frame.lineno}"
-        return cls(f"{agent.name} raised {type(error).__name__} at {place}: {error}", row)

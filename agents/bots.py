@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 
 import rummikub_env as rk
-from agents.base import Actions, Agent, AgentError, Masks, Observations
+from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines import discards
 from agents.planner import Plan, Planner, rest_of
 from agents.tactics import KINDS, Tactics, can_stop, highest, tiles_of
+from rummikub_env import AgentError
 
 TilesLike = str | Iterable[int | str]
 
@@ -38,7 +39,7 @@ class Bot(Agent):
         return actions
 
 
-class Turn:
+class TurnView:
     """What a `TurnBot` knows when it decides. `view` has the observation's named fields."""
 
     def __init__(self, tactics: Tactics, observation: Observations, mask: Masks) -> None:
@@ -84,7 +85,7 @@ class Turn:
     def _goes_out(self, tiles: list[rk.Tile]) -> bool:
         return self.can_go_out and sorted(tiles) == self.rack
 
-    def _after(self, tiles: list[rk.Tile]) -> "Turn | None":
+    def _after(self, tiles: list[rk.Tile]) -> "TurnView | None":
         """The turn with these tiles picked, if it can end there."""
         turn = self
         for tile in tiles:
@@ -93,10 +94,13 @@ class Turn:
             turn = self._at(self._tactics.picking(turn._observations, np.array([tile])))
         return turn if can_stop(turn._masks)[0] else None
 
-    def _at(self, observations: Observations) -> "Turn":
-        return Turn(
+    def _at(self, observations: Observations) -> "TurnView":
+        return TurnView(
             self._tactics, observations[0], self._tactics.analyst.action_masks(observations)[0]
         )
+
+
+Turn = TurnView  # its public name, which inside the code is `rk.Turn`'s alone
 
 
 class TurnBot(Planner):
@@ -107,14 +111,14 @@ class TurnBot(Planner):
     """
 
     @abstractmethod
-    def play(self, turn: Turn) -> TilesLike | None:
+    def play(self, turn: TurnView) -> TilesLike | None:
         """The tiles to lay, as tiles or in the notation. None or no tiles draws."""
 
-    def take(self, turn: Turn) -> int:
+    def take(self, turn: TurnView) -> int:
         """Begin an `american` turn: `Action.DRAW`, `TAKE_DISCARD` or `TAKE_TRUMP`."""
         return int(discards.take(self._tactics, turn._observations, turn._masks)[0])
 
-    def discard(self, turn: Turn) -> int | str:
+    def discard(self, turn: TurnView) -> int | str:
         """The tile to end an `american` turn with. The tiles being laid are in `view.picks`."""
         action = discards.discard(self._tactics, turn._observations, turn._masks)[0]
         return rk.Tile(action - rk.Action.DISCARD)
@@ -123,7 +127,7 @@ class TurnBot(Planner):
         plans = []
         for row in rows.tolist():
             try:
-                plans.append(self._go_on(Turn(self._tactics, observations[row], masks[row])))
+                plans.append(self._go_on(TurnView(self._tactics, observations[row], masks[row])))
             except AgentError as error:
                 error.row = row
                 raise
@@ -131,7 +135,7 @@ class TurnBot(Planner):
                 raise AgentError.raised(self, error, row) from error
         return plans
 
-    def _go_on(self, turn: Turn) -> Plan:
+    def _go_on(self, turn: TurnView) -> Plan:
         if self.rules.discards and turn.view.must_take:
             return (operator.index(self.take(turn)),)
         if not (picked := tiles_of(turn.view.counts("picks"))):
@@ -147,7 +151,7 @@ class TurnBot(Planner):
             return (self._last_action(turn),)
         return (int(highest(turn._masks)[0]),)
 
-    def _whole_turn(self, turn: Turn) -> Plan:
+    def _whole_turn(self, turn: TurnView) -> Plan:
         chosen = self.play(turn)
         tiles = [] if chosen is None else list(rk.parse_tiles(chosen, self.rules))
         if turn._goes_out(tiles):
@@ -157,7 +161,7 @@ class TurnBot(Planner):
         laid, rack = " ".join(map(str, tiles)) or "nothing", " ".join(map(str, turn.rack))
         raise AgentError(f"{self.name} chose to lay {laid}, which is not legal; its rack is {rack}")
 
-    def _last_action(self, turn: Turn) -> int:
+    def _last_action(self, turn: TurnView) -> int:
         for action in rk.Action.END_TURN, rk.Action.DRAW:
             if turn._masks[0, action]:
                 return action

@@ -1,16 +1,15 @@
 """From the name of an agent to the agent."""
 
 import difflib
-import importlib
 import os
 import re
-import sys
 import warnings
 from pathlib import Path
 
 import rummikub_env as rk
 from agents.base import Agent, MostLikely, checked_seed
 from agents.baselines import BASELINES
+from agents.importing import import_class
 from agents.search import Search
 
 AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
@@ -69,21 +68,9 @@ def pretrained_path(rules: rk.Rules) -> Path:
 def _fitting(agent: Agent, rules: rk.Rules) -> Agent:
     if not hasattr(agent, "rules"):
         raise ValueError(f"{type(agent).__name__}.__init__ must call super().__init__(rules, seed)")
-    if misfit := _misfit(agent.rules, rules):
+    if misfit := agent.rules.misfit(rules):
         raise ValueError(f"{agent.name} was made for {misfit}; load it with the game's rules")
     return agent
-
-
-def _misfit(own: rk.Rules, wanted: rk.Rules) -> str | None:
-    """In words, the rules that matter to an agent and differ."""
-    # Seats and turns left are in the observation, and agents play without a clock.
-    fields = sorted(own.to_dict().keys() - {"players", "max_turns", "turn_seconds"})
-    differing = [field for field in fields if getattr(own, field) != getattr(wanted, field)]
-    had, has = (
-        ", ".join(f"{field}={getattr(rules, field)}" for field in differing)
-        for rules in (own, wanted)
-    )
-    return f"{had}, but this game has {has}" if differing else None
 
 
 def _load_search(base: str | None, rollouts: str | None, rules: rk.Rules, seed: int) -> Agent:
@@ -100,37 +87,16 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
         raise ValueError(f"there is no checkpoint or run at {path}")
     if path.suffix == ".py":
         raise ValueError(f"name the agent's class too, as in {path}:MyBot")
-    from agents.ppo import load_agent  # Only now, since it imports torch.
+    from agents.networks.agent import load_agent  # Only now, since it imports torch.
 
     agent = load_agent(path, rules, seed)
     agent.name = shipped_as or agent.name
-    if (shipped_as or agent.trained_on) and (misfit := _misfit(agent.trained_for, rules)):
+    if (shipped_as or agent.trained_on) and (misfit := agent.trained_for.misfit(rules)):
         advice = f"; its task is {agent.trained_on}" if agent.trained_on else ""
         message = f"{agent.name} was trained for {misfit}, so it may play badly{advice}"
         # Charged to this line, so that Python shows it once however many callers there are.
         warnings.warn(message, OtherRulesWarning, stacklevel=1)
     return agent
-
-
-def import_class(module_name: str, class_name: str) -> object:
-    """Import a user's class, from a module or from a file whose name ends in .py."""
-    file = Path(module_name).expanduser().resolve() if module_name.endswith(".py") else None
-    if file and not file.is_file():
-        raise ValueError(f"there is no file {module_name}")
-    # An installed command, unlike `python script.py`, does not look beside the user's files.
-    folder = str(file.parent if file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    importlib.invalidate_caches()
-    try:
-        module = importlib.import_module(file.stem if file else module_name)
-    except Exception as error:
-        raise ValueError(f"cannot import {module_name}: {type(error).__name__}: {error}") from error
-    if file and Path(getattr(module, "__file__", None) or "").resolve() != file:
-        raise ValueError(f"another module is already called {file.stem}; rename {module_name}")
-    if not hasattr(module, class_name):
-        raise ValueError(f"{module_name} has no class {class_name}")
-    return getattr(module, class_name)
 
 
 def _build(cls: object, rules: rk.Rules, seed: int) -> Agent:

@@ -15,7 +15,10 @@ Counts = NDArray[np.integer[Any]]
 
 JOKER = int(rk.Action.JOKER)
 KINDS = JOKER + 1
-VALUES = np.array([rk.Tile(tile).value for tile in range(KINDS)])
+_TILES = [rk.Tile(tile) for tile in range(KINDS)]
+COLOUR, NUMBER, VALUES = np.array(
+    [(tile.colour, tile.number, tile.value) for tile in _TILES]
+).T.copy()
 HIGHEST_FIRST = np.append(np.argsort(-VALUES[:JOKER], kind="stable"), JOKER)
 """Tiles from 13 down to 1, colours in the order of the actions, and last the joker."""
 STOP = -1
@@ -24,8 +27,8 @@ ONE_TILE = np.eye(KINDS, dtype=np.int8)
 
 
 def _melds_of_three() -> NDArray[np.int64]:
-    grid = np.arange(JOKER).reshape(4, 13)
-    runs = [colour[low : low + 3] for colour in grid for low in range(11)]
+    grid = np.arange(JOKER).reshape(-1, NUMBER.max())
+    runs = [colour[low : low + 3] for colour in grid for low in range(len(colour) - 2)]
     groups = [three for number in grid.T for three in combinations(number, 3)]
     return np.array([*runs, *groups])
 
@@ -37,6 +40,11 @@ OWNER = np.eye(KINDS, dtype=np.float32)[TILE]
 NEIGHBOURS = np.zeros((KINDS, KINDS), np.float32)
 """1 where two tiles could share a meld of three."""
 NEIGHBOURS[LEFT, TILE] = NEIGHBOURS[RIGHT, TILE] = 1
+
+
+def neighbours(tiles: NDArray[Any]) -> NDArray[np.float32]:
+    """For each tile, how many of `tiles` could share a meld of three with it."""
+    return np.asarray(tiles.astype(np.float32) @ NEIGHBOURS)
 
 
 def tiles_of(counts: Counts) -> list[rk.Tile]:

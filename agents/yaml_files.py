@@ -1,72 +1,105 @@
-"""Reading YAML as people write it, into keys and plain values."""
+"""Reading YAML, and so JSON, as people write it, into keys and plain values."""
 
-import io
+import itertools
+import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+
+from rummikub_env.support.files import read_at_most
 
 MAX_BYTES = 64 * 1024
 MAX_DEPTH = 16
+MAX_VALUES = 10_000  # with aliases written out
 _MISREAD_NUMBER = re.compile(r"[-+]?(0[\d_]+|\d+(:\d+)+(\.\d*)?)")  # YAML: 010 is 8, 1:30 is 90
+_TAG = "tag:yaml.org,2002:"
 
 
-def read_settings(path: Path) -> dict[str, Any]:
-    """The keys of a YAML file in UTF-8 or UTF-16, not yet checked."""
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"{path} is too large for a config: over {MAX_BYTES // 1024} KB")
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
+class _Loader(yaml.SafeLoader):
+    """Reads 3e-4 as a number and 2024-01-31 as text, where YAML 1.1 does the opposite."""
+
+
+_Loader.add_implicit_resolver(
+    f"{_TAG}float", re.compile(r"[-+]?\d[\d_]*(\.[\d_]*)?[eE][-+]?\d+$"), list("-+0123456789")
+)
+_Loader.add_constructor(f"{_TAG}timestamp", lambda _, node: node.value)
+
+
+def read_text(path: Path, what: str) -> str:
+    """A small file in any common encoding, with the blanks that YAML takes for blanks."""
+    content = read_at_most(path, MAX_BYTES, what)
     try:
-        text = data.decode(encoding)
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    if re.search(r"^\t+[^\s#]", text, re.MULTILINE) and re.search(r"^ +[^\s#]", text, re.MULTILINE):
-        raise ValueError(f"{path} indents some lines with tabs and others with spaces")
-    # YAML forbids tabs for indenting, and takes a pasted no-break space for a letter.
-    return parse_settings(text.replace("\xa0", " ").expandtabs(), str(path))
+        text = content.decode("cp1252", errors="replace")  # what older Windows editors write
+    return text.replace("\xa0", " ")
 
 
-def parse_settings(text: str, source: str) -> dict[str, Any]:
+def parse_mapping(text: str, source: object, keep_lines: bool = False) -> dict[Any, Any]:
+    """`keep_lines` leaves the line breaks in a value, which YAML would fold into spaces."""
     try:
-        if not _has_settings(text):
-            return {}
-        # Unresolved, so that ${...} stays text and reads nothing from the environment.
-        settings: Any = OmegaConf.to_container(OmegaConf.load(io.StringIO(text)), resolve=False)
+        return _parse(text, keep_lines)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        place = f", line {mark.line + 1}" if mark and "\n" in text else ""
+        place = f", line {mark.line + 1}" if mark and isinstance(source, Path) else ""
         raise ValueError(f"{source}{place}: {error.problem}") from None
-    except (yaml.YAMLError, OmegaConfBaseException, ValueError) as error:
-        raise ValueError(f"{source}: {str(error).splitlines()[0]}") from None
-    return dict(settings)
+    except yaml.YAMLError:
+        raise ValueError(f"{source}: not a text file") from None
+    except RecursionError:
+        raise ValueError(f"{source}: nested more than {MAX_DEPTH} deep") from None
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
 
 
-def _has_settings(text: str) -> bool:
-    """Whether there is a mapping to load. Refuses what would load wrongly, or never."""
-    depth, found = 0, False
-    for event in yaml.parse(text):
-        scalar = event.value if isinstance(event, yaml.ScalarEvent) and not event.style else ""
-        problem = None
-        if depth == 0 and (scalar or isinstance(event, yaml.SequenceStartEvent)):
-            problem = "expected lines of the form `key: value`"
-        elif _MISREAD_NUMBER.fullmatch(scalar):
-            problem = f"write {scalar} as a plain number, with no leading zero or colon"
-        elif depth > MAX_DEPTH:
-            problem = f"nested more than {MAX_DEPTH} deep"
-        if problem:
-            mark: Any = event.start_mark
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
-        found |= isinstance(event, yaml.MappingStartEvent)
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-    return found
+def parse_setting(setting: str) -> tuple[str, Any]:
+    """The two sides of `key=value`."""
+    key, equals, text = (part.strip() for part in setting.partition("="))
+    if not (key and equals):
+        raise ValueError(f"a setting is written key=value, not {setting!r:.60}")
+    return key, parse_mapping(f"value: {text}", key)["value"]
+
+
+def _parse(written: str, keep_lines: bool) -> dict[Any, Any]:
+    loader = _Loader(text := written.expandtabs())
+    root = loader.get_single_node()
+    if root is None or (isinstance(root, yaml.ScalarNode) and not root.value):
+        return {}
+    if not isinstance(root, yaml.MappingNode):
+        raise _fault("expected keys with values, in lines of the form `key: value`", root)
+    for count, node in enumerate(_nodes(root, depth=0)):
+        if count > MAX_VALUES:
+            raise ValueError(f"more than {MAX_VALUES:,} values, with its aliases written out")
+        if _is_plain(node) and _MISREAD_NUMBER.fullmatch(number := node.value):
+            raise _fault(f"write {number} as a plain number, with no leading zero or colon", node)
+    for _, node in root.value if keep_lines else ():
+        if _is_plain(node) and node.tag == f"{_TAG}str":
+            node.value = text[node.start_mark.index : node.end_mark.index]
+    return dict(loader.construct_document(root))
+
+
+def _nodes(node: yaml.Node, depth: int) -> Iterator[yaml.Node]:
+    """The node and all below it. PyYAML would let the last of two equal keys win in silence."""
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    yield node
+    children = node.value if isinstance(node, yaml.CollectionNode) else []
+    if isinstance(node, yaml.MappingNode):
+        keys = set()
+        for key in (key for key, _ in children if key.tag == f"{_TAG}str"):
+            if key.value in keys:
+                raise _fault(f"{key.value!r:.60} is given twice", key)
+            keys.add(key.value)
+        children = itertools.chain.from_iterable(children)
+    for child in children:
+        yield from _nodes(child, depth + 1)
+
+
+def _is_plain(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style
+
+
+def _fault(problem: str, node: yaml.Node) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)

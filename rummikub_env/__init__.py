@@ -5,23 +5,26 @@ from rummikub_env.engine.actions import Action, Ending, IllegalAction, action_na
 from rummikub_env.engine.analyst import Analyst
 from rummikub_env.engine.batch import BatchEnv, Step
 from rummikub_env.engine.observation import Layout, View
-from rummikub_env.envs import Context, env
-from rummikub_env.play.game import Game
+from rummikub_env.envs import env
+from rummikub_env.envs.seating import AgentError, Context, Seating
+from rummikub_env.play.game import Game, Record
 from rummikub_env.play.history import Move, Penalty, Turn
 from rummikub_env.play.match import Match
-from rummikub_env.play.record import Record
 from rummikub_env.play.replay import Replay
 from rummikub_env.play.solver import Play, solve
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.notation import parse_table, parse_tiles
-from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import TASKS, Task
 from rummikub_env.rulebook.tiles import Tile
+from rummikub_env.support.moved import keep_old_paths
 
+__version__ = "0.1.0"
 __all__ = [
     "TASKS",
     "Action",
+    "AgentError",
     "Analyst",
     "BatchEnv",
     "Context",
@@ -38,6 +41,7 @@ __all__ = [
     "Record",
     "Replay",
     "Rules",
+    "Seating",
     "Step",
     "Task",
     "Tile",
@@ -50,3 +54,20 @@ __all__ = [
     "render",
     "solve",
 ]
+
+keep_old_paths(
+    __name__,
+    {
+        **{
+            old: f"{__name__}.engine.{old}"
+            for old in ("actions", "analyst", "batch", "observation")
+        },
+        **{
+            old: f"{__name__}.play.{old}"
+            for old in ("game", "history", "match", "replay", "solver")
+        },
+        "record": f"{__name__}.play.game",
+        "envs.context": f"{__name__}.envs.seating",
+        "rulebook.position": f"{__name__}.render.position",
+    },
+)

@@ -1,8 +1,10 @@
-"""Imports run one way, and the heavy ones wait until they are needed."""
+"""What importing offers and costs. `make lint` checks which way imports run."""
 
 import ast
+import importlib.metadata
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,54 +12,50 @@ import pytest
 import rummikub_env as rk
 
 ROOT = Path(__file__).parents[1]
-# Each package, and the packages above it, which it may not import.
-MAY_NOT_IMPORT = {
-    "rummikub_env": ("agents", "torch"),
-    "rummikub_env.rulebook": ("numba", "rummikub_env.kernel", "rummikub_env.render"),
-    "rummikub_env.kernel": (
-        "rummikub_env.envs",
-        "rummikub_env.engine.batch",
-        "rummikub_env.play.game",
-    ),
-    "rummikub_env.render": ("rummikub_env.kernel", "rummikub_env.envs"),
-    "agents.baselines": ("agents.arena", "agents.ppo", "agents.cli"),
-    "agents.arena": ("agents.ppo", "agents.cli"),
-    "agents.ppo": ("agents.cli",),
-}
+RELEASED = Path(__file__).with_name("released_imports.txt").read_text().splitlines()
 
 
-def imports(package):
-    """Each file of a package with the full name of each thing that it imports."""
-    files = sorted((ROOT / package.replace(".", "/")).rglob("*.py"))
-    assert files
-    for file in files:
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((file.name, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                base = file.relative_to(ROOT).parts[: -node.level] if node.level else ()
-                for alias in node.names:
-                    yield file.name, ".".join(filter(None, (*base, node.module, alias.name)))
+def python(code):
+    return subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
 
 
-@pytest.mark.parametrize("package", MAY_NOT_IMPORT)
-def test_imports_run_one_way(package):
-    above = tuple(f"{name}." for name in MAY_NOT_IMPORT[package])
-    assert [found for found in imports(package) if f"{found[1]}.".startswith(above)] == []
+@pytest.mark.parametrize("line", RELEASED, ids=lambda line: line.split()[1])
+def test_released_names_import_from_where_they_did(line):
+    exec(line, names := {})
+    assert set(line.replace(",", "").split()[3:]) <= names.keys()
 
 
-def test_agents_import_only_the_public_names_of_the_environment():
-    public = {"rummikub_env", *(f"rummikub_env.{name}" for name in rk.__all__)}
-    used = {name for _, name in imports("agents") if name.startswith("rummikub_env")}
-    assert used <= public
+def test_an_old_path_works_as_a_programs_first_import():
+    code = "import rummikub_env.game, agents.ppo.mlp as m; print(rummikub_env.game.Game, m.MLP)"
+    assert python(code).count("<class") == 2
 
 
 @pytest.mark.parametrize(
-    ("package", "absent"),
-    [("rummikub_env", {"torch", "pandas", "PIL", "agents"}), ("agents", {"torch", "pandas"})],
+    ("code", "present", "absent"),
+    [
+        ("import rummikub_env", "numba", ("torch", "pandas", "PIL", "agents")),
+        ("import agents", "rich", ("torch", "pandas")),
+        (
+            "import agents; agents.load('pretrained')",
+            "torch",
+            ("agents.training", "agents.ppo", "tensorboard", "pydantic"),
+        ),
+    ],
+    ids=["the game", "bots", "a network"],
 )
-def test_importing_loads_nothing_heavy(package, absent):
-    code = f"import sys, {package}; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert package in loaded
-    assert not loaded & absent
+def test_nothing_is_loaded_before_it_is_needed(code, present, absent):
+    loaded = python(f"import sys; {code}; print(*sys.modules)").split()
+    assert present in loaded
+    assert [name for name in absent if name in loaded] == []
+
+
+def test_the_version_is_the_packages():
+    assert rk.__version__ == importlib.metadata.version("rummikub-env")
+
+
+def test_no_two_classes_share_a_name():
+    files = [*ROOT.glob("rummikub_env/**/*.py"), *ROOT.glob("agents/**/*.py")]
+    nodes = (node for file in files for node in ast.parse(file.read_bytes()).body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert names["Game"] == 1
+    assert [name for name, count in names.items() if count > 1] == []

@@ -1,4 +1,4 @@
-"""What the trainer's tests share. A module of its own, so that other processes can import it."""
+"""What the learner's tests share. A module of its own, so that other processes can import it."""
 
 import os
 import sys
@@ -10,7 +10,8 @@ from agents import ppo
 from agents.cli.main import main
 from agents.networks.mlp import MLP
 from agents.networks.policy_file import read_checkpoint
-from agents.training.learner import Trainer
+from agents.ppo.algorithm import PPO
+from agents.training.ranks import Ranks
 
 TINY_RULES = {"numbers": 5, "colours": 3, "jokers": 1, "rack_size": 5, "opening_points": 9}
 QUICK = {
@@ -49,6 +50,10 @@ def quick(**settings):
     return ppo.Config.of(QUICK | settings)
 
 
+def learner_of(**settings):
+    return PPO(quick(**settings), Ranks(0, 1, torch.device("cpu")), None)
+
+
 def weights(path):
     """Of a file, or of a run's policy, as one vector."""
     stored = read_checkpoint(path / "policy.pt" if path.is_dir() else path)["weights"]
@@ -79,13 +84,16 @@ class OwnNetwork(MLP):
 
 if __name__ == "__main__":
     # `rummikub train`, with each of torchrun's ranks leaving its own weights and deals behind.
-    iterate = Trainer.iterate
+    iterate = PPO.iterate
 
-    def iterate_and_tell(trainer, progress):
-        scalars = iterate(trainer, progress)
-        own = {"weights": trainer.network.state_dict(), "deals": trainer.play.env.seeds.tolist()}
-        torch.save(own, f"rank-{trainer.ranks.rank}.pt")
+    def iterate_and_tell(learner, progress):
+        scalars = iterate(learner, progress)
+        own = {
+            "weights": learner.network.state_dict(),
+            "deals": learner.collector.env.seeds.tolist(),
+        }
+        torch.save(own, f"rank-{learner.ranks.rank}.pt")
         return scalars
 
-    Trainer.iterate = iterate_and_tell
+    PPO.iterate = iterate_and_tell
     sys.exit(main(["train", *sys.argv[1:]]))

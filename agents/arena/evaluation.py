@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 import rummikub_env as rk
 from agents.arena import export, protocol
-from agents.arena.figures import Figures, Setting
+from agents.arena.figures import Figures, Outcomes, Setting
 from agents.arena.games import Games, play
 from agents.arena.intervals import Interval, rate_interval, score_interval
 from agents.base import Agent
@@ -32,15 +32,10 @@ class Evaluation(Figures):
         games = np.arange(len(played.seeds))
         self._table, self._played, self._seats = table, played, games % len(table)
         own, by_deal = (games, self._seats), (-1, len(table))
-        super().__init__(
-            table[0].name,
-            [opponent.name for opponent in table[1:]],
-            setting,
-            protocol.win_shares(played.scores)[own].reshape(by_deal),
-            played.scores[own].reshape(by_deal),
-            played.turns.reshape(by_deal),
-            played.endings.reshape(by_deal),
-        )
+        wins = protocol.win_shares(played.scores)
+        columns = wins[own], played.scores[own], played.turns, played.endings
+        outcomes = Outcomes._make(column.reshape(by_deal) for column in columns)
+        super().__init__(table[0].name, [other.name for other in table[1:]], setting, outcomes)
 
     def games_frame(self) -> "pd.DataFrame":
         """One row for each game, from the agent's side."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,26 +85,28 @@ class Setting:
         return Setting(rk.Rules.of(rules, players=players), deals, seed, tuning)
 
 
+class Outcomes(NamedTuple):
+    """One agent's games: a row for each deal, and a column for each game of it."""
+
+    wins: NDArray[np.float64]
+    scores: NDArray[np.float64]
+    turns: NDArray[np.int64]
+    endings: NDArray[np.int64]
+
+
 class Figures:
-    """One agent's results. Each array has a row for each deal, and a column for each game of it."""
+    """What sums up one agent's games."""
 
     def __init__(
-        self,
-        agent: str,
-        opponents: list[str],
-        setting: Setting,
-        wins: NDArray[np.float64],
-        scores: NDArray[np.float64],
-        turns: NDArray[np.int64],
-        endings: NDArray[np.int64],
+        self, agent: str, opponents: list[str], setting: Setting, outcomes: Outcomes
     ) -> None:
         self.agent, self.opponents, self.setting = agent, opponents, setting
+        wins, scores, turns, endings = self._outcomes = outcomes
         self.games = wins.size
         self.wins = wins
         """The agent's share of each win."""
         self.scores = scores
         """The agent's score in each game."""
-        self._arrays = wins, scores, turns, endings
         self.win_rate = float(wins.mean())
         self.win_rate_ci = rate_interval(wins.mean(axis=1))
         self.mean_score = float(scores.mean())
@@ -141,7 +143,6 @@ class Figures:
         )
 
 
-def pooled(parts: Sequence[Figures]) -> tuple[Any, ...]:
-    """The arguments of the `Figures` of one agent against several tables, on the same deals."""
-    arrays = map(np.hstack, zip(*(part._arrays for part in parts), strict=True))
-    return parts[0].agent, [part.opponents[0] for part in parts], parts[0].setting, *arrays
+def joined(parts: Sequence[Figures]) -> Outcomes:
+    """One agent's games against several tables, on the same deals."""
+    return Outcomes(*map(np.hstack, zip(*(part._outcomes for part in parts), strict=True)))

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.arena.protocol import agent_seed
-from agents.asking import ask
-from agents.base import Agent, AgentError
+from agents.base import Agent
 
 
 @dataclass(frozen=True)
@@ -54,23 +53,17 @@ def play(
     step = env.reset(seeds=seeds)
     scores = np.zeros((len(seeds), rules.players))
     turns, endings, lengths = np.zeros((3, len(seeds)), np.int64)
-    has_acted = np.zeros(scores.shape, bool)
+    seating = rk.Seating(dict(enumerate(players)), np.indices(scores.shape)[1])
     log: list[NDArray[np.uint8]] = []
     while not step.done.all():
-        actions = np.zeros(len(seeds), np.int64)
-        for seat, player in enumerate(players):
-            if not (rows := np.flatnonzero((step.player == seat) & ~step.done)).size:
-                continue
-            context = rk.Context(rows, np.full(len(rows), seat), ~has_acted[rows, seat])
-            has_acted[rows, seat] = True
-            try:
-                actions[rows] = ask(player, step.observation[rows], step.action_mask[rows], context)
-            except AgentError as error:
-                game = rows[error.row or 0]
-                moves = [int(earlier[game]) for earlier in log]
-                names = [agent.name for agent in seated]
-                error.record = rk.Record.from_actions(rules, int(seeds[game]), moves, names)
-                raise
+        try:
+            actions = seating.act(step.player, step.observation, step.action_mask, ~step.done)
+        except rk.AgentError as error:
+            moves = [int(earlier[error.game]) for earlier in log]
+            names = [agent.name for agent in seated]
+            error.record = rk.Record.from_actions(rules, int(seeds[error.game]), moves, names)
+            raise
+        actions[step.done] = 0  # which a finished game ignores
         log.append(actions.astype(np.uint8))
         step = env.step(actions)
         ended = step.ended
@@ -85,6 +78,6 @@ def _fresh_copy(agent: Agent, seed: int) -> Agent:
     try:
         player = copy.deepcopy(agent)
     except Exception as error:
-        raise AgentError(f"{agent.name} cannot be copied with copy.deepcopy: {error}") from error
+        raise rk.AgentError(f"{agent.name} cannot be copied with copy.deepcopy: {error}") from error
     player.seed(seed)
     return player

@@ -1,15 +1,16 @@
 """The parts of an evaluation that must never change, or published figures lose their meaning."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rummikub_env.support.checks import whole_number
+from rummikub_env.support.seeds import FIRST_RESERVED
+
 VERSION = 1
-# `BatchEnv` deals from seeds below 2**62, so training never meets either range.
-RESERVED_DEALS = 2**62
-TUNING_DEALS = 2**62 + 2**61
+RESERVED_DEALS = FIRST_RESERVED
+TUNING_DEALS = FIRST_RESERVED * 3 // 2
 MAX_DEALS = 2**20
 MAX_SEED = 2**40
 DEALS_AT_ONCE = 1000
@@ -18,10 +19,11 @@ DEALS_AT_ONCE = 1000
 
 def deal_seeds(deals: int, seed: int = 0, tuning: bool = False) -> NDArray[np.int64]:
     """The seeds of an evaluation's deals. Different values of `seed` or `tuning` share none."""
-    for name, value, low, high in ("deals", deals, 1, MAX_DEALS), ("seed", seed, 0, MAX_SEED):
-        if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
-            raise ValueError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
-    first = (TUNING_DEALS if tuning else RESERVED_DEALS) + int(seed) * MAX_DEALS
+    deals, seed = (
+        whole_number("deals", deals, 1, MAX_DEALS),
+        whole_number("seed", seed, 0, MAX_SEED),
+    )
+    first = (TUNING_DEALS if tuning else RESERVED_DEALS) + seed * MAX_DEALS
     return first + np.arange(deals, dtype=np.int64)
 
 

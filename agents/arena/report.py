@@ -1,4 +1,4 @@
-"""Results as tables for a terminal, and as CSV. Agents' names stay plain text in both."""
+"""Results as tables for a terminal. Agents' names stay plain text."""
 
 from collections.abc import Iterable, Sequence
 
@@ -65,14 +65,6 @@ def course(result: Figures) -> str:
     """How long the games were, and how they ended."""
     endings = [f"{_words(name)} {share:.1%}" for name, share in result.endings.items() if share]
     return f"{result.mean_turns:.1f} turns a game; {', '.join(endings)}"
-
-
-def to_csv(result: Result) -> str:
-    frame = result.to_frame()
-    for column in "agent", "opponents":
-        # A spreadsheet would run a name that begins like a formula.
-        frame[column] = frame[column].str.replace(r"^(?=\s*[=+\-@])", "'", regex=True)
-    return frame.to_csv(index=False, lineterminator="\n")
 
 
 def figure_names(results: Sequence[Figures]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import rummikub_env as rk
 from agents.arena import export
 from agents.arena.evaluation import Evaluation, play_rotations
-from agents.arena.figures import Figures, Setting, pooled
+from agents.arena.figures import Figures, Setting, joined
 from agents.loading import AgentSpec, load
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ class Scorecard(Figures):
     """
 
     def __init__(self, results: Sequence[Evaluation]) -> None:
-        super().__init__(*pooled(results))
+        opponents = [result.opponents[0] for result in results]
+        super().__init__(results[0].agent, opponents, results[0].setting, joined(results))
         self.results = dict(zip(self.opponents, results, strict=True))
         self.measure = self.setting.measure
         self.standard = self.setting.standard

@@ -8,19 +8,13 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Observations
-from agents.tactics import JOKER, KINDS, LEFT, NEIGHBOURS, OWNER, RIGHT, Counts, Tactics
+from agents.tactics import COLOUR, JOKER, KINDS, LEFT, NUMBER, OWNER, RIGHT, Counts, Tactics
 
 Scores = NDArray[np.floating[Any]]
 
-_COLOUR, _NUMBER = np.divmod(np.arange(KINDS), 13)
-_STRANGERS = np.array([rack == (_COLOUR + _NUMBER) % 4 for rack in range(4)], np.int8)
+_STRANGERS = np.array([rack == (COLOUR + NUMBER - 1) % 4 for rack in range(4)], np.int8)
 """The numbered tiles as four racks, in none of which two tiles could share a meld of three."""
 _STRANGERS[:, JOKER] = 0
-
-
-def neighbours(tiles: NDArray[Any]) -> Scores:
-    """For each tile, how many of `tiles` could share a meld of three with it."""
-    return np.asarray(tiles.astype(np.float32) @ NEIGHBOURS)
 
 
 def pairs(first: NDArray[Any], second: NDArray[Any]) -> Scores:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 import rummikub_env as rk
 from agents.base import Actions, Masks, Observations
 from agents.baselines.counter import ENDGAME_POOL, Counter
-from agents.baselines.prospects import Prospects, Scores, neighbours, pairs
+from agents.baselines.prospects import Prospects, Scores, pairs
 from agents.tactics import (
     JOKER,
     KINDS,
@@ -17,6 +17,7 @@ from agents.tactics import (
     can_stop,
     fewest,
     highest,
+    neighbours,
 )
 
 NEARLY_OUT = 2

@@ -1,5 +1,6 @@
 """`rummikub eval`."""
 
+import io
 import json
 import sys
 import tempfile
@@ -12,7 +13,7 @@ import typer
 from rich.console import Console
 
 from agents import AgentError, arena, load
-from agents.arena.report import Result, report, to_csv
+from agents.arena.report import Result, report
 from agents.cli.options import (
     Overrides,
     Players,
@@ -22,6 +23,8 @@ from agents.cli.options import (
     rules_from,
     seats_for,
 )
+from agents.tables import to_csv
+from rummikub_env.support.files import write_whole
 
 MAX_RECORDS = 20
 
@@ -107,7 +110,7 @@ def evaluate(
     if as_json:
         print(json.dumps(result.to_dict()))
     elif as_csv:
-        print(to_csv(result), end="")
+        print(to_csv(result.to_frame().to_dict("records")), end="")
     else:
         Console().print(report(result))
     if isinstance(result, arena.Evaluation):
@@ -117,8 +120,9 @@ def evaluate(
 def _save_games(result: arena.Evaluation, export: Path | None, records: Path | None) -> None:
     if export:
         arrays: dict[str, Any] = result.arrays()
-        with export.open("xb") as file:
-            np.savez_compressed(file, **arrays)
+        np.savez_compressed(packed := io.BytesIO(), **arrays)
+        require_new(export)
+        write_whole(export, packed.getvalue())
     if records:
         records.mkdir()
         for game in range(min(result.games, MAX_RECORDS)):

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-import yaml
 
 import rummikub_env as rk
+from agents.yaml_files import parse_setting
 
 TaskName = Annotated[
     str | None,
@@ -37,14 +37,10 @@ def rules_from(
     players = seats if players is None else players
     changes: dict[str, object] = {} if players is None else {"players": players}
     for override in overrides or []:
-        rule, _, text = override.partition("=")
-        try:
-            value = yaml.safe_load(text)
-        except yaml.YAMLError:
-            value = None
+        rule, value = parse_setting(override) if "=" in override else (override, None)
         if value is None:
             raise ValueError(f"--set takes RULE=VALUE, as in must_play=true, not {override!r}")
-        changes[rule.strip().replace("-", "_")] = value
+        changes[rule.replace("-", "_")] = value
     return rk.Rules.preset("sabra" if name is None else name, **changes)
 
 

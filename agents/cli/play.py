@@ -13,7 +13,6 @@ import typer
 
 import agents
 import rummikub_env as rk
-from agents.asking import ask
 from agents.cli.options import (
     Overrides,
     Players,
@@ -98,23 +97,21 @@ def play(
 def _play_game(
     game: rk.Game, person: Person, bots: dict[int, agents.Agent], names: Sequence[str]
 ) -> None:
-    has_acted = set()
+    seating = rk.Seating(bots, [range(game.rules.players)])
     while not game.over:
         seat, turns = game.player, len(game.history)
         if seat == SEAT:
             person.move()
             continue
-        _bot_move(game, bots[seat], new_game=seat not in has_acted)
-        has_acted.add(seat)
+        _bot_move(game, seating)
         if len(game.history) > turns:
             print(game.history[-1].describe(names))
 
 
-def _bot_move(game: rk.Game, bot: agents.Agent, new_game: bool) -> None:
+def _bot_move(game: rk.Game, seating: rk.Seating) -> None:
     seen = game.observe()[None], game.action_mask()[None]
-    context = rk.Context(np.array([0]), np.array([game.player]), np.array([new_game]))
-    (action,) = ask(bot, *seen, context)
-    if isinstance(bot, agents.Policy):
+    (action,) = seating.act(np.array([game.player]), *seen)
+    if isinstance(bot := seating.agents[game.player], agents.Policy):
         (probabilities,), (value,) = bot.explain(*seen)
         game.act(action, probabilities, value)
     else:

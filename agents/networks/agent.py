@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from agents.base import Actions, Masks, Observations, Policy
-from agents.networks.policy_file import POLICY_FILE, read_checkpoint
+from agents.networks.policy_file import load_weights, read_policy
 from agents.networks.registry import build_network, features_of
-from rummikub_env import Action, Layout, Rules
+from rummikub_env import Action, Rules
 
 UNDECIDED = -1
 _ILLEGAL_LOGIT = -1e30  # finite, so that an illegal action's zero share of the entropy is no NaN
@@ -100,32 +100,7 @@ def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) ->
     policy = read_policy(path, rules)
     with torch.random.fork_rng(devices=[]):  # building draws weights: spare the caller's generator
         network = build_network(policy["network"], rules, policy["network_options"])
-    load_weights(network, policy["weights"], path)
+    load_weights(network, policy, path)
     agent = NetworkAgent(rules, seed, network.eval(), str(path))
     agent.trained_for, agent.trained_on = Rules.from_dict(policy["rules"]), policy.get("task")
     return agent
-
-
-def read_policy(path: Path, rules: Rules) -> dict[str, Any]:
-    """The contents of a file or of a run's policy file, if its spaces fit `rules`."""
-    if path.is_dir():
-        if not (path / POLICY_FILE).exists():
-            raise ValueError(f"{path} is not a run's folder: it has no {POLICY_FILE}")
-        path /= POLICY_FILE
-    policy = read_checkpoint(path)
-    trained = Rules.from_dict(policy["rules"])
-    have, need = ((Layout(each).size, each.num_actions) for each in (trained, rules))
-    if have != need:
-        raise ValueError(
-            f"{path} was trained for {trained.name} (observations of {have[0]}, {have[1]} actions) "
-            f"and does not fit {rules.name} (observations of {need[0]}, {need[1]} actions)"
-        )
-    return policy
-
-
-def load_weights(network: nn.Module, weights: dict[str, Tensor], source: object) -> None:
-    try:
-        network.load_state_dict(weights)
-    except RuntimeError as error:
-        first_misfit = str(error).splitlines()[1].strip()
-        raise ValueError(f"{source} does not fit the network: {first_misfit:.200}") from None

@@ -1,43 +1,44 @@
 """The stored format: one dict of tensors and plain values, written whole or not at all.
 
-A policy file holds `format`, `version`, `rules`, `network`, `network_options` and `weights`, and
-`task`, which may be None or absent.
-A checkpoint is a policy file with one more key, `training`: all that a resumed run needs.
+A policy file holds `format`, `version` and what `describe_policy` returns, where `task` and
+`features` may be absent. A checkpoint has one more key, `training`: all that a resumed run needs.
 """
 
 import io
-import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import nn
 
-FORMAT = "rummikub-ppo"
+from rummikub_env import Layout, Rules
+from rummikub_env.support.files import write_whole
+
+FORMAT = "rummikub-ppo"  # whatever method made the weights
 VERSION = 1
 POLICY_FILE = "policy.pt"  # in a run's folder
 _POLICY_TYPES = {"rules": dict, "network": str, "network_options": dict, "weights": dict}
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace `path`, so that a crash or a full disk leaves what was there before."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from None
+def describe_policy(
+    network: nn.Module, name: str, options: dict[str, Any], rules: Rules, task: str | None
+) -> dict[str, Any]:
+    return {
+        "task": task,
+        "rules": rules.to_dict(),
+        "network": name,
+        "network_options": options,
+        "features": _features_version(network),
+        "weights": {key: value.cpu() for key, value in network.state_dict().items()},
+    }
 
 
 def write_checkpoint(path: Path, contents: Mapping[str, Any]) -> None:
     buffer = io.BytesIO()  # torch.save to a full disk would hide the cause
     torch.save({"format": FORMAT, "version": VERSION, **contents}, buffer)
-    write_atomically(path, buffer.getvalue())
+    write_whole(path, buffer.getvalue())
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
@@ -61,3 +62,37 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
         if not isinstance(contents.get(key), kind):
             raise ValueError(f"{path} is damaged: it has no {key}")
     return contents
+
+
+def read_policy(path: Path, rules: Rules) -> dict[str, Any]:
+    """The contents of a file or of a run's policy file, if its spaces fit `rules`."""
+    if path.is_dir():
+        if not (path / POLICY_FILE).exists():
+            raise ValueError(f"{path} is not a run's folder: it has no {POLICY_FILE}")
+        path /= POLICY_FILE
+    policy = read_checkpoint(path)
+    trained = Rules.from_dict(policy["rules"])
+    have, need = ((Layout(each).size, each.num_actions) for each in (trained, rules))
+    if have != need:
+        raise ValueError(
+            f"{path} was trained for {trained.name} (observations of {have[0]}, {have[1]} actions) "
+            f"and does not fit {rules.name} (observations of {need[0]}, {need[1]} actions)"
+        )
+    return policy
+
+
+def load_weights(network: nn.Module, policy: Mapping[str, Any], source: object) -> None:
+    if (stored := policy.get("features", 1)) != _features_version(network):
+        raise ValueError(
+            f"{source} was trained on version {stored!r:.20} of its network's features, and this "
+            f"release makes version {_features_version(network)}"
+        )
+    try:
+        network.load_state_dict(policy["weights"])
+    except RuntimeError as error:
+        first_misfit = str(error).splitlines()[1].strip()
+        raise ValueError(f"{source} does not fit the network: {first_misfit:.200}") from None
+
+
+def _features_version(network: nn.Module) -> int:
+    return int(getattr(network, "features_version", 1))

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
-from agents.networks.features import PARTS, Features
+from agents.networks.features import PARTS, VERSION, Features
 from agents.networks.state_critic import StateCritic
 from agents.tactics import JOKER, KINDS, VALUES
 
@@ -20,6 +20,7 @@ class TileNetwork(nn.Module):
     """
 
     identity: Tensor
+    features_version = VERSION
 
     def __init__(
         self, rules: rk.Rules, width: int = 128, channels: int = 24, critic_sees_state: bool = False
@@ -34,9 +35,9 @@ class TileNetwork(nn.Module):
         identity = np.stack([np.minimum(VALUES, 14) / 4 - 1.75, is_joker, is_edge], axis=1)
         self.register_buffer("identity", torch.tensor(identity, dtype=torch.float32), False)
 
-        self.embed = nn.Linear(self.describe.tile_facts + identity.shape[1], channels)
+        self.embed = nn.Linear(len(self.describe.facts) + identity.shape[1], channels)
         self.trunk = nn.Sequential(
-            nn.Linear(self.describe.totals + channels, width),
+            nn.Linear(len(self.describe.totals) + channels, width),
             nn.ReLU(),
             nn.Linear(width, width),
             nn.ReLU(),
@@ -55,9 +56,10 @@ class TileNetwork(nn.Module):
         return self.describe(observations, action_masks)
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        facts, totals = features.tensor_split([self.describe.tile_facts * KINDS], 1)
-        facts = facts.view(len(facts), KINDS, self.describe.tile_facts)
-        playable, held = facts[:, :, 0], facts[:, :, 1]
+        names = self.describe.facts
+        facts, totals = features.tensor_split([len(names) * KINDS], 1)
+        facts = facts.view(len(facts), KINDS, len(names))
+        playable, held = facts[:, :, names.index("playable")], facts[:, :, names.index("spare")]
         # Only tiles that an action can name are embedded, which is most of the network's speed.
         rows, tiles = (held if self.discards else playable).nonzero(as_tuple=True)
         inputs = torch.cat([facts[rows, tiles].float(), self.identity.index_select(0, tiles)], 1)

@@ -1,12 +1,11 @@
-"""Masked PPO self-play, and the agents that it makes. Importing this package loads torch."""
+"""Masked PPO self-play. Importing this package loads torch."""
 
 from agents.networks.agent import load_agent
 from agents.networks.registry import trust_network
-from agents.training.best_response import exploit
-from agents.training.config import Config
-from agents.training.config_file import load_config
-from agents.training.launch import resume, train
-from agents.training.loop import Outcome
+from agents.ppo.config import Config
+from agents.ppo.runs import exploit, load_config, resume, train
+from agents.training.report import Outcome
+from rummikub_env.support.moved import keep_old_paths
 
 __all__ = [
     "Config",
@@ -18,3 +17,14 @@ __all__ = [
     "train",
     "trust_network",
 ]
+
+
+keep_old_paths(
+    __name__,
+    {
+        **dict.fromkeys(("best_response", "config_file", "loop", "training"), "agents.ppo.runs"),
+        **{old: f"agents.networks.{old}" for old in ("mlp", "registry", "state_critic")},
+        "network": "agents.networks.tiles",
+        "policy": "agents.networks.agent",
+    },
+)

@@ -1,62 +1,88 @@
-"""The PPO update (Schulman et al. 2017), over legal actions only."""
+"""PPO (Schulman et al. 2017) over legal actions: collect, advantages, loss, step.
+
+For another method, copy this file. Names are CleanRL's.
+"""
 
 from collections import defaultdict
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from agents.networks.agent import Diverged, log_probabilities
-from agents.training.config import Config
-from agents.training.ranks import Ranks
-from agents.training.rollout import Rollout
+from agents.ppo.config import Config
+from agents.training.decisions import NONE, Decisions
+from agents.training.learner import Learner
 
 
-def update(
-    network: nn.Module,
-    optimiser: torch.optim.Optimizer,
-    rollout: Rollout,
-    config: Config,
-    progress: float,
-    ranks: Ranks,
-) -> dict[str, float]:
-    """Train on the rollout's closed decisions, and return what to log."""
-    learning_rate = _anneal(config.learning_rate, config.final_learning_rate, progress)
-    ent_coef = _anneal(config.ent_coef, config.final_ent_coef, progress)
-    optimiser.param_groups[0]["lr"] = learning_rate
+class PPO(Learner[Config]):
+    config_class = Config
 
-    advantages = rollout.advantages(config.gae_lambda, config.gae_lambda_within_turn)
-    returns = advantages + rollout.columns["values"][: rollout.size]
-    columns = rollout.columns | {"advantages": advantages, "returns": returns}
-    rows = rollout.closed_rows()
+    def make_optimiser(self) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
 
-    network.train()
-    history: dict[str, list[Tensor]] = defaultdict(list)
-    for _ in range(config.update_epochs):
-        shuffled = rows[torch.randperm(len(rows)).numpy()]
-        for chosen in np.array_split(shuffled, config.num_minibatches):
-            batch = {k: torch.from_numpy(v[chosen]).to(ranks.device) for k, v in columns.items()}
-            loss, terms = ppo_loss(network, batch, config, ent_coef)
-            optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            # Averaging spreads one rank's trouble to all, so that they stop together.
-            loss = ranks.average_gradients(network, loss)
-            norm = nn.utils.clip_grad_norm_(network.parameters(), config.max_grad_norm)
-            if not torch.isfinite(loss + norm):
-                raise Diverged("the loss or its gradient is not finite")
-            optimiser.step()
-            for name, term in (terms | {"grad_norm": norm}).items():
-                history[name].append(term.detach())
-    network.eval()
+    def iterate(self, progress: float) -> dict[str, float]:
+        config = self.config
+        learning_rate = _anneal(config.learning_rate, config.final_learning_rate, progress)
+        ent_coef = _anneal(config.ent_coef, config.final_ent_coef, progress)
+        self.optimiser.param_groups[0]["lr"] = learning_rate
 
-    variance = float(returns[rows].var())
-    unexplained = float(advantages[rows].var()) / variance if variance else float("nan")
-    return {
-        "charts/learning_rate": learning_rate,
-        "charts/ent_coef": ent_coef,
-        "losses/explained_variance": 1 - unexplained,
-        **{f"losses/{name}": torch.stack(terms).mean().item() for name, terms in history.items()},
-    }
+        decisions = self.collect()
+        history: dict[str, list[Tensor]] = defaultdict(list)
+        with self.updating():
+            advantages = gae(decisions, config.gae_lambda, config.gae_lambda_within_turn)
+            returns, rows = advantages + decisions.values, decisions.closed
+            for _ in range(config.update_epochs):
+                shuffled = rows[torch.randperm(len(rows)).numpy()]
+                for chosen in np.array_split(shuffled, config.num_minibatches):
+                    batch = decisions.tensors(
+                        chosen, self.ranks.device, advantages=advantages, returns=returns
+                    )
+                    loss, terms = ppo_loss(self.network, batch, config, ent_coef)
+                    terms["grad_norm"] = self._step(loss)
+                    for name, term in terms.items():
+                        history[name].append(term.detach())
+
+        variance = float(returns[rows].var())
+        unexplained = float(advantages[rows].var()) / variance if variance else float("nan")
+        return {
+            **decisions.statistics,
+            "charts/learning_rate": learning_rate,
+            "charts/ent_coef": ent_coef,
+            "losses/explained_variance": 1 - unexplained,
+            **{
+                f"losses/{name}": torch.stack(terms).mean().item()
+                for name, terms in history.items()
+            },
+        }
+
+    def _step(self, loss: Tensor) -> Tensor:
+        """One step down the gradient, whose norm is returned."""
+        self.optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        loss = self.ranks.average_gradients(self.network, loss)
+        norm = nn.utils.clip_grad_norm_(self.network.parameters(), self.config.max_grad_norm)
+        if not torch.isfinite(loss + norm):
+            raise Diverged("the loss or its gradient is not finite")
+        self.optimiser.step()
+        return norm
+
+
+def gae(decisions: Decisions, between_turns: float, within_turn: float) -> NDArray[np.float32]:
+    """Generalised advantage estimates along each seat's chain, with no discount.
+
+    The arguments are lambda for the two kinds of link. Open decisions get zero.
+    """
+    rewards, values = decisions.rewards.tolist(), decisions.values.tolist()
+    turns, successors = decisions.turns.tolist(), decisions.successors.tolist()
+    advantages = [0.0] * len(values)
+    for row in decisions.closed[::-1].tolist():
+        advantages[row] = rewards[row] - values[row]
+        if (successor := successors[row]) != NONE:
+            trace = within_turn if turns[successor] == turns[row] else between_turns
+            advantages[row] += values[successor] + trace * advantages[successor]
+    return np.array(advantages, np.float32)
 
 
 def ppo_loss(

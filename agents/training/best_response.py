@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from agents.training import folder as run
-from agents.training.config import POOL, SELF, Config
+from agents.training.config import RunConfig
+from agents.training.folder import fresh_path
 from agents.training.launch import train
-from agents.training.loop import Outcome
+from agents.training.league import POOL, SELF
+from agents.training.learner import Method
+from agents.training.report import Outcome
 
 _WINS = (
     "wins at least {win_rate:.1%} (95% interval {win_rate_low:.1%} to {win_rate_high:.1%}, "
@@ -17,11 +19,10 @@ _POINTS = (
 )
 
 
-def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:
-    """Train against `agent` and nobody else, whatever opponents `config` names.
+def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | None) -> Outcome:
+    """From random weights a strong agent is never beaten, and there is nothing to learn from.
 
-    From random weights a strong agent is never beaten, and there is nothing to learn from. So
-    unless `config` sets `init_from`, the start is `agent`'s own weights or the pretrained ones.
+    So unless `config` sets `init_from`, the start is `agent`'s own weights or the pretrained ones.
     """
     if agent in (SELF, POOL):
         raise ValueError(f"{agent!r} is no frozen agent")
@@ -31,7 +32,7 @@ def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcom
     against = {"opponents": {agent: 1}, "eval_opponents": [agent]}
     settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
     name = f"exploit-{config.task}" if config.task else "exploit"
-    outcome = train(Config.of(settings), out or run.fresh_folder(name))
+    outcome = train(method, config.of(settings), out or fresh_path(name))
     finding = _POINTS if config.task and config.reward == "score" else _WINS
     for row in outcome.results:
         figures = finding.format_map(row | {"fair": 1 / row["players"]})

@@ -1,6 +1,7 @@
-"""Playing a batch of games to fill a rollout."""
+"""Playing a batch of games for a learner's decisions."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,76 +9,74 @@ import torch
 from torch import nn
 
 import rummikub_env as rk
-from agents.asking import ask
-from agents.base import Actions, Agent
+from agents.base import Actions
 from agents.networks.agent import UNDECIDED, automatic_actions, infer, sample
 from agents.networks.registry import features_of
-from agents.training.config import Config
-from agents.training.folder import version_of
+from agents.training.decisions import Decisions, Indices, Rollout
 from agents.training.league import LEARNER, League
-from agents.training.rollout import Indices, Rollout
 from agents.training.stopwatch import Stopwatch
 
+Restart = Callable[[rk.BatchEnv, Indices, np.random.Generator], rk.Step | None]
+"""May start the given new games otherwise, and then returns the step that comes of it."""
+
 _MAX_IDLE_STEPS = 10_000
-_UNSEATED = -1
 
 
-class SelfPlay:
-    """One process's games. All move together, so each player gets one call for all its rows."""
+class Collector:
+    """Plays `network` against a league. All games move together, so each player gets one call.
 
-    def __init__(self, config: Config, network: nn.Module, games: Indices, seed: int) -> None:
-        """`games` numbers this process's share of the run's games."""
-        seats = max(config.players)
-        self.config = config
-        self.network = network
-        self.league = League(config)
-        self.players = np.array(config.players)[games % len(config.players)]
-        self.env = rk.BatchEnv(
-            len(games),
-            config.game_rules(),
-            players=self.players,
-            seed=seed,
-            threads=config.threads,
-            reward=config.reward,
-            skip_forced=True,
+    Args:
+        env: The games, which deal themselves again as they end.
+        batch_size: The closed decisions that `collect` gathers, at least.
+        with_states: Show the network `env.state()` too, and keep it.
+    """
+
+    def __init__(
+        self,
+        env: rk.BatchEnv,
+        network: nn.Module,
+        league: League,
+        batch_size: int,
+        with_states: bool = False,
+        restart: Restart | None = None,
+    ) -> None:
+        self.env, self.network, self.league, self.batch_size = env, network, league, batch_size
+        self.rollouts, self.watch = 0, Stopwatch()
+        self.step = env.reset()
+        self._with_states, self._restart = with_states, restart
+        self._rollout = Rollout(batch_size, env.num_games, env.rules.players)
+        self._seating = rk.Seating(
+            league.named, np.full_like(self._rollout.open, rk.Seating.NOBODY)
         )
-        self.step = self.env.reset()
-        self.batch_size = len(games) * config.rollout_steps
-        self.rollout = Rollout(self.batch_size, len(games), seats)
-        self.occupants = np.full((len(games), seats), _UNSEATED)
-        self._has_acted = np.zeros((len(games), seats), bool)
-        self._late_starts = config.late_starts if config.racks_grow else 0.0
 
-    def collect(self, updates: int, rng: np.random.Generator, watch: Stopwatch) -> dict[str, float]:
-        """Play until the rollout holds a batch of closed decisions, and return what to log."""
+    def collect(self, rng: np.random.Generator) -> Decisions:
+        rollout = self._rollout
         self.step = self.env.current()  # as a resumed run sees it: no game has just ended
-        self.rollout.carry_over()
-        self.league.begin_rollout(self.network, updates, rng)
-        if (self.occupants == _UNSEATED).any():
-            self.occupants = self.league.seat(self.players, rng)
+        rollout.carry_over()
+        self.league.begin_rollout(self.network, self.rollouts, rng)
+        if (self._seating.occupants == rk.Seating.NOBODY).any():
+            self._seating.occupants = self.league.seat(self.env.players, rng)
         finished: dict[str, list[float]] = defaultdict(list)
         idle_steps = 0
-        while self.rollout.closed < self.batch_size:
-            size = self.rollout.size
-            actions = self._choose(rng, watch)
-            with watch.timing("environment"):
+        while rollout.closed < self.batch_size:
+            size = rollout.size
+            actions = self._choose(rng)
+            with self.watch.timing("environment"):
                 self.step = self.env.step(actions)
                 if len(self.step.ended):
                     self._end_games(self.step.ended, finished, rng)
-            idle_steps = idle_steps + 1 if self.rollout.size == size else 0
+            idle_steps = idle_steps + 1 if rollout.size == size else 0
             if idle_steps > _MAX_IDLE_STEPS:
-                raise ValueError("rule_options: these rules leave the learner nothing to decide")
-        return {name: float(np.mean(values)) for name, values in finished.items()}
+                raise ValueError("these rules leave the learner nothing to decide")
+        self.rollouts += 1
+        return rollout.decisions({name: float(np.mean(each)) for name, each in finished.items()})
 
-    def _choose(self, rng: np.random.Generator, watch: Stopwatch) -> Actions:
-        step, league = self.step, self.league
-        movers = self.occupants[np.arange(len(self.occupants)), step.player]
-        actions = automatic_actions(step.action_mask)
-
+    def _choose(self, rng: np.random.Generator) -> Actions:
+        step, league, watch = self.step, self.league, self.watch
+        movers = self._seating.movers(step.player)
         with watch.timing("opponents"):
-            for occupant, agent in enumerate(league.named, start=LEARNER + 1):
-                if len(games := np.flatnonzero(movers == occupant)):
-                    actions[games] = self._ask(agent, games)
+            named = self._seating.act(step.player, step.observation, step.action_mask)
+        actions = np.where(named == rk.Seating.NOBODY, automatic_actions(step.action_mask), named)
 
         # The learner and its snapshots share one call for features, sorted to slice it by network.
         games = np.flatnonzero(actions == UNDECIDED)
@@ -100,20 +99,13 @@ class SelfPlay:
                     actions[games[rows]] = sample(probabilities, rng)
         return actions
 
-    def _ask(self, agent: Agent, games: Indices) -> Actions:
-        """A named agent's moves."""
-        seats = self.step.player[games].astype(np.int64)
-        context = rk.Context(games, seats, ~self._has_acted[games, seats])
-        self._has_acted[games, seats] = True
-        return ask(agent, self.step.observation[games], self.step.action_mask[games], context)
-
     def _decide(self, games: Indices, features: Any, rng: np.random.Generator) -> Actions:
         """The learner's moves, which go into the rollout."""
         masks = self.step.action_mask[games]
-        extra = {"states": self.env.state()[games]} if self.config.critic_sees_state else {}
+        extra = {"states": self.env.state()[games]} if self._with_states else {}
         probabilities, values = infer(self.network, features, masks, extra.get("states"))
         actions = sample(probabilities, rng)
-        self.rollout.add(
+        self._rollout.add(
             games,
             self.step.player[games],
             features=features,
@@ -130,36 +122,17 @@ class SelfPlay:
     def _end_games(
         self, games: Indices, finished: dict[str, list[float]], rng: np.random.Generator
     ) -> None:
-        step, occupants = self.step, self.occupants[games]
-        self.rollout.end_games(games, step.rewards[games], step.truncated[games])
+        step, occupants = self.step, self._seating.occupants[games]
+        self._rollout.end_games(games, step.rewards[games], step.truncated[games])
         self.league.record(occupants, step.scores[games])
         returns = step.rewards[games, 0].tolist()
         finished["charts/episodic_return"] += returns
         finished["charts/episodic_length"] += step.turns[games].tolist()
         for opponent, reward in zip(occupants[:, 1].tolist(), returns, strict=True):
             finished[f"return_against/{self.league.labels[opponent]}"].append(reward)
-        self.occupants[games] = self.league.seat(self.players[games], rng)
-        self._has_acted[games] = False
-        if self._late_starts:
-            self._start_late(games[rng.random(len(games)) < self._late_starts], rng)
-
-    def _start_late(self, games: Indices, rng: np.random.Generator) -> None:
-        """Restart these games as if everyone had drawn until the pool was nearly gone."""
-        rules, positions = self.env.rules, []
-        for players in self.players[games].tolist():
-            spare = len(rules.tiles) - players * rules.rack_size
-            drawn = spare - int(rng.integers(min(self.config.late_pool, spare)) + 1)
-            mover = int(rng.integers(players))
-            draws = [(drawn + (seat - mover) % players) // players for seat in range(players)]
-            positions.append(
-                {
-                    "racks": [rules.rack_size + count for count in draws],
-                    "opened": (rng.random(players) < 0.5).tolist(),
-                    "player": mover,
-                }
-            )
-        if positions:
-            self.step = self.env.reset(positions=positions, where=games)
+        self._seating.start(games, self.league.seat(self.env.players[games], rng))
+        if self._restart:
+            self.step = self._restart(self.env, games, rng) or step
 
     def state_dict(self) -> dict[str, Any]:
         """The games under way, in a form that a checkpoint can hold."""
@@ -167,9 +140,9 @@ class SelfPlay:
         return {
             "layout": _layout_of(states),
             "states": torch.from_numpy(np.frombuffer(states.tobytes(), np.uint8).copy()),
-            "occupants": torch.from_numpy(self.occupants),
+            "occupants": torch.from_numpy(self._seating.occupants),
             "beaten": torch.from_numpy(self.league.beaten),
-            "open": {k: torch.from_numpy(v) for k, v in self.rollout.open_decisions().items()},
+            "open": {k: torch.from_numpy(v) for k, v in self._rollout.open_decisions().items()},
         }
 
     def load_state_dict(self, stored: dict[str, Any]) -> bool:
@@ -182,12 +155,12 @@ class SelfPlay:
         self.step = self.env.set_states(
             stored["states"].numpy().view(like.dtype).reshape(like.shape)
         )
-        self.occupants = stored["occupants"].numpy()
+        self._seating.occupants = stored["occupants"].numpy()
         self.league.beaten = stored["beaten"].numpy()
-        self.rollout.restore({name: column.numpy() for name, column in stored["open"].items()})
+        self._rollout.restore({name: column.numpy() for name, column in stored["open"].items()})
         return True
 
 
 def _layout_of(states: Any) -> str:
     """States are opaque, and mean the same only to the release that made them."""
-    return f"{version_of('rummikub-env')} {states.shape} {states.dtype.descr}"
+    return f"{rk.__version__} {states.shape} {states.dtype.descr}"

@@ -1,9 +1,10 @@
-"""Every setting of a training run, with its default and its range."""
+"""The settings that any run has, with their defaults and ranges. A method adds its own."""
 
 import difflib
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -18,15 +19,14 @@ from pydantic import (
 )
 
 from agents.arena.export import rule_changes
-from agents.yaml_files import read_settings
+from agents.training.league import SELF
+from agents.yaml_files import parse_mapping, read_text
 from rummikub_env import Rules, Task
 
-SELF, POOL = "self", "pool"  # the two opponents that are not named agents
 DEFAULT_MINUTES = 5.0
 BUDGETS = ("minutes", "steps")
 GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
 _DEFAULT_NETWORK = "tiles"
-_TUNED = Path(__file__).parents[1] / "ppo/tuned"
 
 
 def _number(value: object) -> object:
@@ -42,29 +42,20 @@ Positive = Annotated[Amount, Field(gt=0)]
 Share = Annotated[Amount, Field(le=1)]
 
 
-def task_settings(given: Mapping[str, Any]) -> dict[str, Any]:
-    """What the task in `given` puts in place of the defaults: game, budget, scorecard, tuning."""
-    if not (task := Task.of(given.get("task"))):
-        return {}
-    tuned = read_settings(_TUNED / f"{task.name}.yaml")
-    if given.get("network") not in (None, tuned.get("network", _DEFAULT_NETWORK)):
-        tuned.pop("network_options", None)  # they are another network's
-    return tuned | {
-        "task": task.name,
-        "rules": task.rules.name,
-        "rule_options": rule_changes(task.rules),
-        "players": [task.rules.players],
-        "reward": task.reward,
-        "steps": task.budget,
-        "eval_opponents": list(task.opponents),
-        "final_deals": task.deals,
-    }
+def read_settings(path: Path) -> dict[str, Any]:
+    """The keys of a config file, not yet checked."""
+    text = read_text(path, "a config")
+    if all(re.search(rf"^{indent}+[^\s#]", text, re.MULTILINE) for indent in "\t "):
+        raise ValueError(f"{path} indents some lines with tabs and others with spaces")
+    return parse_mapping(text, path)
 
 
-class Config(BaseModel):
+class RunConfig(BaseModel):
     """A run's settings. Sizes are totals, shared out among the processes."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+    tuned: ClassVar[Path | None] = None
+    """A folder with a method's settings for each task."""
 
     # The game: a task, or the next four keys
     task: str | None = None
@@ -92,21 +83,9 @@ class Config(BaseModel):
     pool_size: Annotated[Count, Field(le=1000)] = 8
     snapshot_every: Count = 20
 
-    # PPO
+    # The batch of one update
     num_games: Count = 512
     rollout_steps: Count = 16
-    update_epochs: Count = 3
-    num_minibatches: Count = 8
-    learning_rate: Positive = 3e-3
-    final_learning_rate: Amount = 1e-4
-    ent_coef: Amount = 0.006
-    final_ent_coef: Amount = 0.001
-    gae_lambda: Share = 0.9
-    gae_lambda_within_turn: Share = 0.9
-    clip_coef: Positive = 0.2
-    vf_coef: Amount = 0.5
-    max_grad_norm: Positive = 0.5
-    norm_adv: bool = True
 
     # Evaluation: `evaluations` times on tuning deals, and once at the end on reserved ones
     eval_opponents: list[str] = ["random", "greedy", "joker-saver", "hoarder", "counter"]
@@ -140,6 +119,25 @@ class Config(BaseModel):
             message = f"{key}: {why} (got {fault['input']!r:.60})" if key else why
             raise ValueError(message) from None
 
+    @classmethod
+    def task_settings(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """What `given`'s task puts in place of the defaults: game, budget, scorecard, tuning."""
+        if not (task := Task.of(given.get("task"))):
+            return {}
+        tuned = read_settings(cls.tuned / f"{task.name}.yaml") if cls.tuned else {}
+        if given.get("network") not in (None, tuned.get("network", _DEFAULT_NETWORK)):
+            tuned.pop("network_options", None)  # they are another network's
+        return tuned | {
+            "task": task.name,
+            "rules": task.rules.name,
+            "rule_options": rule_changes(task.rules),
+            "players": [task.rules.players],
+            "reward": task.reward,
+            "steps": task.budget,
+            "eval_opponents": list(task.opponents),
+            "final_deals": task.deals,
+        }
+
     def game_rules(self, players: int | None = None) -> Rules:
         """The rules for `players` seats, by default for the largest table."""
         options: dict[str, Any] = self.rule_options
@@ -156,6 +154,11 @@ class Config(BaseModel):
     def batch_size(self) -> int:
         """Decisions in one update."""
         return self.num_games * self.rollout_steps
+
+    @property
+    def minibatch_size(self) -> float:
+        """Decisions that go through the network at once, in learning."""
+        return self.batch_size
 
     def progress(self, steps: int, seconds: float) -> float:
         """The share of the budget that is spent."""
@@ -190,8 +193,6 @@ class Config(BaseModel):
             raise ValueError("opponents: at least one weight must be above zero")
         if self.num_games < max(len(self.players), self.processes or 1):
             raise ValueError("num_games: every player count and every process needs a game")
-        if self.num_games // (self.processes or 1) * self.rollout_steps < self.num_minibatches:
-            raise ValueError("num_minibatches: more than a process has decisions in an update")
         if "players" in self.rule_options:
             raise ValueError("rule_options.players: set `players` at the top level")
         for players in self.players:
@@ -210,7 +211,7 @@ class Config(BaseModel):
         if not isinstance(given, Mapping) or given.get("task") is None:
             return validate(given)
         Task.of(given["task"], **{key: given.get(key) for key in GAME_KEYS})
-        below = task_settings(given)
+        below = cls.task_settings(given)
         own = {key: value for key, value in given.items() if key not in ("task", *GAME_KEYS)}
         if all(own.get(key) is None for key in BUDGETS):
             own.pop("steps", None)
@@ -226,3 +227,6 @@ class Config(BaseModel):
         """So that what is written can be read again."""
         omitted = GAME_KEYS if self.task else ()
         return {key: value for key, value in dump(self).items() if key not in omitted}
+
+
+ConfigT = TypeVar("ConfigT", bound=RunConfig)

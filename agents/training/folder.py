@@ -1,12 +1,10 @@
 """A run's folder: its config, versions, checkpoints and tables."""
 
-import csv
-import io
 import itertools
 import json
 import platform
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -15,111 +13,86 @@ from typing import Any
 import filelock
 import yaml
 
-from agents.networks.policy_file import (
-    POLICY_FILE,
-    read_checkpoint,
-    write_atomically,
-    write_checkpoint,
-)
-from agents.training.config import Config
-
-CONFIG_FILE = "config.yaml"
-VERSIONS_FILE = "versions.json"
-CHECKPOINTS = "checkpoints"
-CURVE_FILE = "evaluations.csv"
-RESULTS_FILE = "results.csv"
-_OURS = (CONFIG_FILE, VERSIONS_FILE, CHECKPOINTS, POLICY_FILE, CURVE_FILE, RESULTS_FILE)
-_PACKAGES = ("rummikub-env", "numpy", "numba", "torch")
+import rummikub_env as rk
+from agents.networks.policy_file import POLICY_FILE, read_checkpoint, write_checkpoint
+from rummikub_env.support.files import PARTIAL, write_whole
 
 
-def fresh_folder(name: str) -> Path:
+def fresh_path(name: str) -> Path:
     """A path under runs/ that is not taken."""
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     return next(path for name in names if not (path := Path("runs", name)).exists())
 
 
-def require_unused(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, not a folder for a run")
-    for name in _OURS:
-        if (folder / name).exists():
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = path = Path(path).expanduser()
+        self.config, self.versions = path / "config.yaml", path / "versions.json"
+        self.checkpoints, self.policy = path / "checkpoints", path / POLICY_FILE
+        self.curve, self.results = path / "evaluations.csv", path / "results.csv"
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def require_unused(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise ValueError(f"{self} is a file, not a folder for a run")
+        ours = self.config, self.versions, self.checkpoints, self.policy, self.curve, self.results
+        for path in filter(Path.exists, ours):
             raise ValueError(
-                f"{folder} already holds {name}: choose another folder, or use --resume {folder}"
+                f"{self} already holds {path.name}: choose another folder, or use --resume {self}"
             )
 
+    @contextmanager
+    def claim(self, settings: dict[str, Any], resuming: bool) -> Iterator[None]:
+        """Hold the folder against other runs, and write down what is about to run in it."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise ValueError(f"another run is using {self}") from None
+        with lock:
+            if not resuming:
+                self.require_unused()
+            self.checkpoints.mkdir(exist_ok=True)
+            for folder in self.path, self.checkpoints:
+                for left_by_a_crash in folder.glob(f".*{PARTIAL}"):
+                    left_by_a_crash.unlink()
+            text = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None)
+            write_whole(self.config, text)
+            if not self.versions.exists():
+                write_whole(self.versions, json.dumps(_versions(), indent=2))
+            yield
 
-@contextmanager
-def claim(folder: Path, config: Config, resuming: bool) -> Iterator[None]:
-    """Hold the folder against other runs, and write down what is about to run in it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise ValueError(f"another run is using {folder}") from None
-    with lock:
-        if not resuming:
-            require_unused(folder)
-        settings = yaml.safe_dump(config.model_dump(), sort_keys=False, default_flow_style=None)
-        write_atomically(folder / CONFIG_FILE, settings.encode())
-        if not (folder / VERSIONS_FILE).exists():
-            write_atomically(folder / VERSIONS_FILE, json.dumps(_versions(), indent=2).encode())
-        (folder / CHECKPOINTS).mkdir(exist_ok=True)
-        for left_by_a_crash in (folder / CHECKPOINTS).glob(".*.partial"):
-            left_by_a_crash.unlink()
-        yield
+    def save(self, policy: Mapping[str, Any], training: Mapping[str, Any], keep: int) -> None:
+        """Add a checkpoint and renew the policy file. Only then do old checkpoints go."""
+        path = self.checkpoints / f"step-{training['steps']:012d}.pt"
+        write_checkpoint(path, {**policy, "training": training})
+        write_checkpoint(self.policy, policy)
+        for old in self._saved()[:-keep]:
+            old.unlink()
 
+    def last_checkpoint(self) -> dict[str, Any] | None:
+        """None if the run was killed before its first."""
+        if not (paths := self._saved()):
+            if self.policy.exists():
+                raise ValueError(f"{self} has lost its checkpoints; start a new run with init_from")
+            return None
+        try:
+            checkpoint = read_checkpoint(paths[-1])
+            if "training" not in checkpoint:
+                raise ValueError(f"{paths[-1]} holds weights only")
+        except ValueError as error:
+            way_on = f"; remove it to resume from {paths[-2].name}" if len(paths) > 1 else ""
+            raise ValueError(f"{error}{way_on}") from error
+        return checkpoint
 
-def save(folder: Path, policy: Mapping[str, Any], training: Mapping[str, Any], keep: int) -> None:
-    """Add a checkpoint and renew the policy file. Only then do old checkpoints go."""
-    path = folder / CHECKPOINTS / f"step-{training['steps']:012d}.pt"
-    write_checkpoint(path, {**policy, "training": training})
-    write_checkpoint(folder / POLICY_FILE, policy)
-    for old in _checkpoints(folder)[:-keep]:
-        old.unlink()
-
-
-def last_checkpoint(folder: Path) -> dict[str, Any] | None:
-    """None if the run was killed before its first."""
-    paths = _checkpoints(folder)
-    if not paths:
-        if (folder / POLICY_FILE).exists():
-            raise ValueError(f"{folder} has lost its checkpoints; start a new run with init_from")
-        return None
-    try:
-        checkpoint = read_checkpoint(paths[-1])
-        if "training" not in checkpoint:
-            raise ValueError(f"{paths[-1]} holds weights only")
-    except ValueError as error:
-        way_on = f"; remove it to resume from {paths[-2].name}" if len(paths) > 1 else ""
-        raise ValueError(f"{error}{way_on}") from error
-    return checkpoint
-
-
-def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[-1]), lineterminator="\n")  # older rows may lack some
-    writer.writeheader()
-    writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
-    write_atomically(path, text.getvalue().encode())
+    def _saved(self) -> list[Path]:
+        return sorted(self.checkpoints.glob(f"step-{'[0-9]' * 12}.pt"))
 
 
-def _as_text(value: object) -> object:
-    """Keep a spreadsheet from reading an agent's name as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else value
-
-
-def _checkpoints(folder: Path) -> list[Path]:
-    return sorted((folder / CHECKPOINTS).glob(f"step-{'[0-9]' * 12}.pt"))
-
-
-def version_of(package: str) -> str | None:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:  # run from a checkout, without installing
-        return None
-
-
-def _versions() -> dict[str, str | None]:
+def _versions() -> dict[str, str]:
     system = {"python": platform.python_version(), "platform": platform.platform()}
-    return system | {package: version_of(package) for package in _PACKAGES}
+    packages = {package: metadata.version(package) for package in ("numpy", "numba", "torch")}
+    return system | {"rummikub-env": rk.__version__} | packages

@@ -1,16 +1,19 @@
 """Who sits where: the learner, snapshots of its past, and named agents."""
 
 import copy
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-import agents
-from agents.training.config import POOL, SELF, Config
-from agents.training.rollout import Indices
+import rummikub_env as rk
+from agents.loading import load
+from agents.training.decisions import Indices
+from rummikub_env.support.seeds import FIRST_RESERVED
 
+SELF, POOL = "self", "pool"  # the two opponents that are not named agents
 # A seat's occupant is a number: the learner, then the named agents, then the pool's slots.
 LEARNER = 0
 _ANY_SNAPSHOT = -1
@@ -21,34 +24,44 @@ _FLOOR = 0.01  # keeps beaten snapshots in play, so that forgetting is noticed
 class League:
     """The opponents of one process. The learner always holds seat 0; the deal picks who starts."""
 
-    def __init__(self, config: Config) -> None:
-        mix = {name: weight for name, weight in sorted(config.opponents.items()) if weight > 0}
+    def __init__(
+        self,
+        opponents: Mapping[str, float],
+        rules: rk.Rules,
+        mixed_tables: bool = False,
+        pool_size: int = 8,
+        snapshot_every: int = 20,
+    ) -> None:
+        mix = {name: weight for name, weight in sorted(opponents.items()) if weight > 0}
         names = [name for name in mix if name not in (SELF, POOL)]
         try:
-            self.named = [agents.load(name, config.game_rules()) for name in names]
+            self.named = {
+                number: load(name, rules) for number, name in enumerate(names, LEARNER + 1)
+            }
         except ValueError as error:
             raise ValueError(f"opponents: {error}") from error
-        self.labels = [SELF, *names, *[POOL] * config.pool_size]
+        self.labels = [SELF, *names, *[POOL] * pool_size]
         self.first_snapshot = 1 + len(names)
         self.snapshots: list[nn.Module] = []
-        self.beaten = np.full(config.pool_size, 0.5)  # how often the learner outscores each
-        self._config = config
+        self.beaten = np.full(pool_size, 0.5)  # how often the learner outscores each
+        self._seats, self._mixed_tables = rules.players, mixed_tables
+        self._snapshot_every = snapshot_every
         self._kinds = [_ANY_SNAPSHOT if name == POOL else self.labels.index(name) for name in mix]
         self._shares = np.array(list(mix.values())) / sum(mix.values())
         self._snapshot_in_use = 0
 
-    def begin_rollout(self, network: nn.Module, updates: int, rng: np.random.Generator) -> None:
+    def begin_rollout(self, network: nn.Module, rollouts: int, rng: np.random.Generator) -> None:
         """Reseed the agents, take a snapshot if one is due, and choose one for new games.
 
         One snapshot a rollout keeps few in play at a time, and so their batches large.
         """
-        for agent in self.named:
-            agent.seed(int(rng.integers(2**62)))
+        for agent in self.named.values():
+            agent.seed(int(rng.integers(FIRST_RESERVED)))
         if _ANY_SNAPSHOT not in self._kinds:
             return
-        taken, since = divmod(updates, self._config.snapshot_every)
+        taken, since = divmod(rollouts, self._snapshot_every)
         if since == 0:
-            slot = taken % self._config.pool_size  # once the pool is full, the oldest goes
+            slot = taken % len(self.beaten)  # once the pool is full, the oldest goes
             self.snapshots[slot : slot + 1] = [copy.deepcopy(network)]
             self.beaten[slot] = 0.5
         weights = (1 - self.beaten[: len(self.snapshots)]) ** 2 + _FLOOR
@@ -56,11 +69,10 @@ class League:
 
     def seat(self, players: NDArray[np.integer[Any]], rng: np.random.Generator) -> Indices:
         """Occupants, [games, seats], for new games of these sizes. Empty seats read LEARNER."""
-        seats = max(self._config.players)
-        draws = (len(players), seats if self._config.mixed_tables else 1)
+        draws = (len(players), self._seats if self._mixed_tables else 1)
         drawn = rng.choice(self._kinds, draws, p=self._shares)
         drawn[drawn == _ANY_SNAPSHOT] = self.first_snapshot + self._snapshot_in_use
-        seat = np.arange(seats)
+        seat = np.arange(self._seats)
         return np.where((seat > 0) & (seat < players[:, None]), drawn, LEARNER)
 
     def record(self, occupants: Indices, scores: NDArray[Any]) -> None:

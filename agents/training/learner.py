@@ -1,32 +1,51 @@
-"""One rank's learner: collect, update, and all the state that lies between two updates."""
+"""What a method of learning builds on: a network, its games, and all that a checkpoint holds."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 import torch
 
 import rummikub_env as rk
 from agents.loading import pretrained_path
-from agents.networks.agent import load_weights, read_policy
+from agents.networks.policy_file import describe_policy, load_weights, read_policy
 from agents.networks.registry import build_network, features_of, trust_network
-from agents.ppo.algorithm import update
-from agents.training.collector import SelfPlay
-from agents.training.config import Config
-from agents.training.ranks import Ranks, require_memory
+from agents.training.collector import Collector
+from agents.training.config import ConfigT, RunConfig
+from agents.training.decisions import Decisions
+from agents.training.late_starts import LateStarts
+from agents.training.league import League
+from agents.training.machine import require_memory
+from agents.training.ranks import Ranks
 from agents.training.stopwatch import Stopwatch
+from rummikub_env.support.seeds import FIRST_RESERVED
 
 _DEALS, _CHOICES = range(2)  # separate streams of random numbers
 
 
-class Trainer:
-    """The network, its optimiser and this rank's games, fresh or from a checkpoint.
+class Learner(ABC, Generic[ConfigT]):
+    """One rank's network, optimiser and games, fresh or from a checkpoint.
 
     Each update draws its random numbers from the seed, the rank and its own number, so a checkpoint
     needs to hold no generator.
     """
 
-    def __init__(self, config: Config, ranks: Ranks, checkpoint: dict[str, Any] | None) -> None:
+    config_class: type[ConfigT]
+
+    @abstractmethod
+    def make_optimiser(self) -> torch.optim.Optimizer: ...
+
+    @abstractmethod
+    def iterate(self, progress: float) -> dict[str, float]:
+        """`collect` a batch and learn from it, with this share of the budget spent.
+
+        Returns what to log.
+        """
+
+    def __init__(self, config: ConfigT, ranks: Ranks, checkpoint: dict[str, Any] | None) -> None:
         self.config, self.ranks, self.rules = config, ranks, config.game_rules()
         stored = checkpoint["training"] if checkpoint else {}
         self.steps: int = stored.get("steps", 0)
@@ -37,38 +56,41 @@ class Trainer:
         torch.manual_seed(config.seed)  # the same first weights on every rank
         self.network = build_network(config.network, self.rules, self._network_options())
         if checkpoint:
-            load_weights(self.network, checkpoint["weights"], "the checkpoint")
+            load_weights(self.network, checkpoint, "the checkpoint")
         elif config.init_from is not None:
-            load_weights(self.network, initial_policy(config)["weights"], "init_from")
+            load_weights(self.network, initial_policy(config), "init_from")
         self.network.to(ranks.device).eval()
-        self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
+        self.optimiser = self.make_optimiser()
         require_memory(config, decision_bytes=self._rehearse())
 
-        games = np.array_split(np.arange(config.num_games), ranks.size)[ranks.rank]
-        self.play = SelfPlay(config, self.network, games, int(self._rng(_DEALS).integers(2**62)))
+        self.collector = collector = self._make_collector()
         self.redealt = False
         if stored:
             self.optimiser.load_state_dict(stored["optimiser"])
-            self.play.league.load_snapshots(self.network, stored["snapshots"])
-            same_ranks = len(stored["games"]) == ranks.size
-            self.redealt = not (
-                same_ranks and self.play.load_state_dict(stored["games"][ranks.rank])
+            collector.league.load_snapshots(self.network, stored["snapshots"])
+            games = stored["games"]
+            self.redealt = len(games) != ranks.size or not collector.load_state_dict(
+                games[ranks.rank]
             )
         self.watch = Stopwatch(stored.get("seconds", 0.0), stored.get("spent"))
+        collector.rollouts, collector.watch = self.updates, self.watch
 
-    def iterate(self, progress: float) -> dict[str, float]:
-        """Play a batch and learn from it. Returns what to log."""
+    def collect(self) -> Decisions:
+        """This rank's share of a batch. All ranks must call this together."""
         rng = self._rng(_CHOICES)
-        torch.manual_seed(int(rng.integers(2**62)))
-        played = self.play.collect(self.updates, rng, self.watch)
+        torch.manual_seed(int(rng.integers(FIRST_RESERVED)))
+        decisions = self.collector.collect(rng)
         with self.watch.timing("waiting"):
-            self.steps += sum(self.ranks.gather(self.play.rollout.closed))
-        with self.watch.timing("update"):
-            learned = update(
-                self.network, self.optimiser, self.play.rollout, self.config, progress, self.ranks
-            )
+            self.steps += sum(self.ranks.gather(len(decisions.closed)))
         self.updates += 1
-        return played | learned
+        return decisions
+
+    @contextmanager
+    def updating(self) -> Iterator[None]:
+        with self.watch.timing("update"):
+            self.network.train()
+            yield
+            self.network.eval()
 
     @property
     def steps_per_second(self) -> float:
@@ -77,13 +99,8 @@ class Trainer:
 
     def policy(self) -> dict[str, Any]:
         """What it takes to play."""
-        return {
-            "task": self.config.task,
-            "rules": self.rules.to_dict(),
-            "network": self.config.network,
-            "network_options": self._network_options(),
-            "weights": {name: value.cpu() for name, value in self.network.state_dict().items()},
-        }
+        name, task = self.config.network, self.config.task
+        return describe_policy(self.network, name, self._network_options(), self.rules, task)
 
     def training_state(self) -> dict[str, Any]:
         """What else it takes to go on. All ranks must call this together."""
@@ -94,9 +111,33 @@ class Trainer:
             "spent": self.watch.spent,
             "curve": self.curve,
             "optimiser": self.optimiser.state_dict(),
-            "snapshots": [snapshot.state_dict() for snapshot in self.play.league.snapshots],
-            "games": self.ranks.gather(self.play.state_dict()),
+            "snapshots": [snapshot.state_dict() for snapshot in self.collector.league.snapshots],
+            "games": self.ranks.gather(self.collector.state_dict()),
         }
+
+    def _make_collector(self) -> Collector:
+        config = self.config
+        games = np.array_split(np.arange(config.num_games), self.ranks.size)[self.ranks.rank]
+        env = rk.BatchEnv(
+            len(games),
+            self.rules,
+            players=np.array(config.players)[games % len(config.players)],
+            seed=int(self._rng(_DEALS).integers(FIRST_RESERVED)),
+            threads=config.threads,
+            reward=config.reward,
+            skip_forced=True,
+        )
+        league = League(
+            config.opponents,
+            self.rules,
+            config.mixed_tables,
+            config.pool_size,
+            config.snapshot_every,
+        )
+        starts_late = config.late_starts and config.racks_grow
+        restart = LateStarts(config.late_starts, config.late_pool) if starts_late else None
+        batch_size = len(games) * config.rollout_steps
+        return Collector(env, self.network, league, batch_size, config.critic_sees_state, restart)
 
     def _rng(self, stream: int) -> np.random.Generator:
         key = (stream, self.ranks.rank, self.updates)
@@ -118,7 +159,10 @@ class Trainer:
         return features.nbytes + step.action_mask.nbytes + state_bytes
 
 
-def initial_policy(config: Config) -> dict[str, Any]:
+Method = type[Learner[Any]]
+
+
+def initial_policy(config: RunConfig) -> dict[str, Any]:
     """The contents of the file that `init_from` names."""
     rules, name = config.game_rules(), str(config.init_from)
     path = pretrained_path(rules) if name == "pretrained" else Path(name).expanduser()

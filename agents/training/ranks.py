@@ -13,16 +13,12 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
-import psutil
 import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 from torch.distributed import FileStore, Store  # type: ignore[attr-defined]
-
-from agents.training.config import Config
 
 T = TypeVar("T")
 FAILURE_KEY = "failure"  # in the store: why a worker gave up
@@ -49,7 +45,11 @@ class Ranks:
         return values
 
     def average_gradients(self, network: nn.Module, loss: Tensor) -> Tensor:
-        """Replace the gradients by their means over the ranks, and return the mean loss."""
+        """Replace the gradients by their means over the ranks, and return the mean loss.
+
+        DistributedDataParallel cannot carry the loss along, by which all ranks learn of one's
+        overflow and stop together, and by default it refuses a network with unused weights.
+        """
         if self.size == 1:
             return loss.detach()
         gradients = [p.grad for p in network.parameters() if p.grad is not None]
@@ -63,44 +63,16 @@ class Ranks:
         return flat[-1]
 
 
-def count_processes(config: Config) -> int:
-    """torchrun's count, else the config's, else two where there are cores for them."""
-    if dist.is_torchelastic_launched():
-        return int(os.environ["WORLD_SIZE"])
-    if config.processes is not None:
-        return config.processes
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    two_fit = cores >= 2 * config.threads and config.num_games >= 2
-    return 2 if two_fit and not _uses_gpu(config) else 1
-
-
-def require_memory(config: Config, decision_bytes: int) -> None:
-    """Refuse a batch that this machine's share of the ranks could not hold."""
-    share = 1.0
-    if dist.is_torchelastic_launched():
-        share = int(os.environ["LOCAL_WORLD_SIZE"]) / int(os.environ["WORLD_SIZE"])
-    stored = config.batch_size + 4 * config.num_games * max(config.players)
-    # A minibatch is copied, and widened to floats for the first layer and its gradient.
-    in_use = 9 * config.batch_size / config.num_minibatches
-    needed, have = share * (stored + in_use) * decision_bytes, _memory_bytes()
-    if needed > have:
-        raise ValueError(
-            f"num_games x rollout_steps = {config.batch_size:,} decisions need at least "
-            f"{needed / 2**30:,.0f} GiB of memory, and this machine has {have / 2**30:.0f} GiB"
-        )
-
-
 @contextmanager
-def start_ranks(config: Config, job: dict[str, Any]) -> Iterator[Ranks]:
+def start_ranks(size: int, on_gpu: bool, job: dict[str, Any]) -> Iterator[Ranks]:
     """Join torchrun's ranks, or start workers that are given `job`. None outlives the block."""
-    size = count_processes(config)
     if dist.is_torchelastic_launched():
         rank, local_rank = int(os.environ["RANK"]), int(os.environ["LOCAL_RANK"])
-        with joined(Ranks(rank, size, device_for(config, local_rank))) as ranks:
+        with joined(Ranks(rank, size, device_for(on_gpu, local_rank))) as ranks:
             yield ranks
         return
-    device_for(config, size - 1)
-    ranks = Ranks(0, size, device_for(config, 0))
+    device_for(on_gpu, size - 1)
+    ranks = Ranks(0, size, device_for(on_gpu, 0))
     if size == 1:
         yield ranks
         return
@@ -143,8 +115,8 @@ def joined(ranks: Ranks, store: Store | None = None) -> Iterator[Ranks]:
         dist.destroy_process_group()
 
 
-def device_for(config: Config, local_rank: int) -> torch.device:
-    if not _uses_gpu(config):
+def device_for(on_gpu: bool, local_rank: int) -> torch.device:
+    if not on_gpu:
         return torch.device("cpu")
     if local_rank >= torch.cuda.device_count():
         raise ValueError(
@@ -154,19 +126,8 @@ def device_for(config: Config, local_rank: int) -> torch.device:
     return torch.device("cuda", local_rank)
 
 
-def _memory_bytes() -> int:
-    """The machine's memory, or a container's limit if that is lower."""
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):  # no cgroup, or "max"
-        return min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return total
-
-
-def _uses_gpu(config: Config) -> bool:
-    return config.device == "cuda" or (config.device == "auto" and torch.cuda.is_available())
-
-
 def _start_worker(rank: int, job: dict[str, Any], stack: ExitStack) -> subprocess.Popen[bytes]:
+    # torch.multiprocessing would run the user's script again in the worker, guarded or not.
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", "agents.training.worker", str(rank)],
         stdin=subprocess.PIPE,  # held open: when it closes, the worker knows that we have died

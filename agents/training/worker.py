@@ -5,22 +5,24 @@ import os
 import shutil
 import sys
 import threading
-from pathlib import Path
 
-from agents.training.config import Config
+from agents.importing import import_class
+from agents.training.folder import RunFolder
 from agents.training.loop import run_rank
+from agents.training.machine import uses_gpu
 from agents.training.ranks import FAILURE_KEY, RankLost, Ranks, device_for, joined, open_store
 
 
 def main() -> None:
     rank, job = int(sys.argv[1]), json.loads(sys.stdin.readline())
     threading.Thread(target=_die_with_parent, args=[job["store"]], daemon=True).start()
-    config = Config.of(job["config"])
+    method = import_class(*job["method"])
+    config = method.config_class.of(job["config"])
     store = open_store(job["store"])
     store.set(str(rank), "ready")
-    with joined(Ranks(rank, config.processes or 1, device_for(config, rank)), store) as ranks:
+    with joined(Ranks(rank, config.processes, device_for(uses_gpu(config), rank)), store) as ranks:
         try:
-            run_rank(config, Path(job["folder"]), job["resuming"], ranks)
+            run_rank(method, config, RunFolder(job["folder"]), job["resuming"], ranks)
         except RankLost:
             _die_with_parent(job["store"])
         except (ValueError, OSError) as error:

@@ -7,8 +7,14 @@ from rummikub_env.engine.observation import Layout, checked_observations
 from rummikub_env.kernel import queries
 from rummikub_env.kernel.jit import Array
 from rummikub_env.kernel.tiles import KINDS
-from rummikub_env.play.solver import by_points
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.support.checks import require_known
+
+
+def by_points(objective: str) -> bool:
+    if objective not in ("tiles", "points"):
+        require_known("objective", [objective], ("tiles", "points"))
+    return objective == "points"
 
 
 class Analyst:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +14,11 @@ from rummikub_env.engine.observation import Layout, checked_observations
 from rummikub_env.engine.threads import share_out
 from rummikub_env.kernel import advance, queries
 from rummikub_env.kernel.jit import Array
-from rummikub_env.rulebook.position import Position
+from rummikub_env.render.position import Position
+from rummikub_env.rulebook.plain_position import PositionLike
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.support.checks import flag, whole_number
-
-PositionLike: TypeAlias = Mapping[str, Any] | Position
 
 MAX_GAMES = 1 << 22
 _MAX_THREADS = 1024

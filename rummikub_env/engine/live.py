@@ -16,8 +16,8 @@ from rummikub_env.engine.actions import (
 from rummikub_env.engine.observation import Layout
 from rummikub_env.kernel import advance, queries
 from rummikub_env.kernel.jit import Array
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld
-from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile
 from rummikub_env.support.checks import whole_number
@@ -64,7 +64,7 @@ class LiveGame:
     def act(self, action: object, illegal: str = "raise") -> bool:
         """Take an action, and say whether it was legal."""
         action = checked_action(action, self.rules)
-        self._require_under_way()
+        self.require_under_way()
         legal = bool(self._masks[0, action])
         if not legal and illegal == "raise":
             raise illegal_action(action, self._masks[0])
@@ -78,7 +78,7 @@ class LiveGame:
 
     def lay(self, table: Sequence[Meld], discard: Tile | None = None, trump: bool = False) -> None:
         """Leave exactly these melds on the table. The referee must have accepted them."""
-        self._require_under_way()
+        self.require_under_way()
         self._melds, self._table = tuple(table), codec.encode_table(table)
         discarded = 0 if discard is None else 1 << discard
         advance.lay_table(codec.workspace(), self._games, self._table, discarded, bool(trump))
@@ -86,11 +86,11 @@ class LiveGame:
 
     def penalise(self, tiles: int) -> None:
         """Drop the picks, draw so many tiles and end the turn."""
-        self._require_under_way()
+        self.require_under_way()
         advance.charge_penalty(self._games, tiles)
         self._advance(advance.REFRESH)
 
-    def _require_under_way(self) -> None:
+    def require_under_way(self) -> None:
         if self.over:
             raise IllegalAction("the game is over")
 
@@ -117,7 +117,7 @@ class LiveGame:
 
     def resample(self, seat: int, seed: int) -> "LiveGame":
         """A copy that looks the same from `seat`, with the hidden tiles dealt from `seed`."""
-        self._require_under_way()
+        self.require_under_way()
         other = copy.deepcopy(self)
         other._games["seed"] = stepping.seed_word(seed)
         advance.resample_game(other._games, int(seat), self.observe(seat))

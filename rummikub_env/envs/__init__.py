@@ -4,7 +4,7 @@ import gymnasium
 import pettingzoo
 
 from rummikub_env.envs.aec import RummikubAECEnv
-from rummikub_env.envs.context import Context
+from rummikub_env.envs.seating import Context
 
 __all__ = ["Context", "env"]
 

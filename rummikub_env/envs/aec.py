@@ -12,15 +12,15 @@ from rummikub_env.engine.actions import Ending
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
-from rummikub_env.envs.screen import RENDER_METADATA, Frame, Screen, outcome
-from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
-from rummikub_env.rulebook.position import Position
+from rummikub_env.envs.screen import RENDER_METADATA, Rendering, Screen, outcome
+from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.support.seeds import checked_seed
 
 
-class RummikubAECEnv(AECEnv[str, Observation, Any]):
+class RummikubAECEnv(AECEnv[str, ObservationDict, Any]):
     """Rummikub for `player_0` to `player_3`. One agent takes several steps in a turn.
 
     ## Action Space
@@ -151,7 +151,7 @@ class RummikubAECEnv(AECEnv[str, Observation, Any]):
         self.truncations = dict.fromkeys(self.agents, cut_off)
         self.infos = {agent: conventions.info(game, seat) for agent, seat in self._seats.items()}
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> ObservationDict:
         game, seat = self._game(), self._seat(agent)
         return {"observation": game.observe(seat), "action_mask": game.action_mask(seat)}
 
@@ -164,7 +164,7 @@ class RummikubAECEnv(AECEnv[str, Observation, Any]):
         """The game as it stands, with nothing hidden."""
         return self._game().position()
 
-    def render(self) -> Frame:
+    def render(self) -> Rendering:
         return self._screen.show(self.position, outcome(self._game()))
 
     def close(self) -> None:

@@ -9,11 +9,11 @@ from gymnasium.error import ResetNeeded
 
 from rummikub_env.engine.actions import action_name
 from rummikub_env.engine.live import LiveGame
-from rummikub_env.rulebook.position import Position
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.support.seeds import FIRST_RESERVED
 
-Options = Mapping[str, Any]
+ResetOptions = Mapping[str, Any]
 
 BLANK_INFO: Final = {"illegal_action": False, "score": 0.0, "ending": 0, "turns": 0}
 """Numbers under fixed keys, as TorchRL needs them. The last three are set when a game ends."""
@@ -23,7 +23,7 @@ def draw_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(FIRST_RESERVED))
 
 
-def read_options(options: Options | None, rules: Rules) -> Options:
+def read_options(options: ResetOptions | None, rules: Rules) -> ResetOptions:
     """Check the options of a `reset`, before it changes anything. Unknown keys are ignored."""
     if not isinstance(options, Mapping | None):
         raise ValueError(f"options must be a dict such as {{'position': ...}}, not {options!r}")
@@ -31,7 +31,7 @@ def read_options(options: Options | None, rules: Rules) -> Options:
     return options or {}
 
 
-def start_position(options: Options, rules: Rules, seed: int) -> Position | None:
+def start_position(options: ResetOptions, rules: Rules, seed: int) -> Position | None:
     spec = options.get("position")
     return None if spec is None else Position.from_spec(spec, rules, seed)
 

@@ -1,22 +1,21 @@
-"""The seats that a Gymnasium environment plays itself."""
+"""The steps that a Gymnasium environment takes itself: the other seats', and forced ones."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rummikub_env.envs.context import Context
 from rummikub_env.envs.conventions import draw_seed
+from rummikub_env.envs.seating import Seating, name_of
+from rummikub_env.kernel.jit import Array
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.support.checks import flag
 
 LEARNER: Final = 0
 MAX_DEALS: Final = 200
 """How often a game is dealt again for being over before the learner's first step."""
-
-# An observation tells an agent the first two, and no environment has a clock.
-_FREE_TO_DIFFER: Final = ("players", "max_turns", "turn_seconds")
 
 
 class Opponent(Protocol):
@@ -42,7 +41,12 @@ class Opponents:
     """Private copies of the agents in seats 1 and up of `num_games` games, and their rules."""
 
     def __init__(
-        self, opponent: OpponentLike, rules: Rules | str | None, players: int | None, num_games: int
+        self,
+        opponent: OpponentLike,
+        rules: Rules | str | None,
+        players: int | None,
+        num_games: int,
+        skip_forced: bool,
     ) -> None:
         listed = isinstance(opponent, list | tuple)
         given: list[Any] = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
@@ -62,72 +66,39 @@ class Opponents:
         if listed and len(given) != others:
             raise ValueError(f"{others + 1} players need {others} opponents, not {len(given)}")
         for agent in given:
-            _require_same_game(agent, self.rules)
-        self._agents = [copy.deepcopy(agent) for agent in given]
-        self._has_acted = np.zeros((num_games, self.rules.players), np.bool_)
+            if misfit := Rules.of(getattr(agent, "rules", self.rules)).misfit(self.rules):
+                raise ValueError(f"the opponent {name_of(agent)} was made for {misfit}")
+        copies = dict(enumerate(map(copy.deepcopy, given), start=LEARNER + 1))
+        occupants = np.minimum(np.arange(self.rules.players), len(given))
+        self._seating = Seating(copies, np.tile(occupants, (num_games, 1)), blame=False)
+        self._skip_forced = flag("skip_forced", skip_forced)
 
     def seed(self, rng: np.random.Generator) -> None:
-        for agent in self._agents:
+        for agent in self._seating.agents.values():
             if hasattr(agent, "seed"):
                 agent.seed(draw_seed(rng))
 
-    def start(self, games: int | NDArray[np.int64]) -> None:
-        """Note that these slots hold new games."""
-        self._has_acted[games] = False
-
-    def act(
-        self,
-        games: NDArray[np.int64],
-        seats: NDArray[np.int64],
-        observations: NDArray[np.int8],
-        masks: NDArray[np.int8],
-    ) -> NDArray[np.int64]:
-        """A legal action for each row, from the agent in that row's seat."""
-        context = Context(games, seats, ~self._has_acted[games, seats])
-        self._has_acted[games, seats] = True
-        if len(self._agents) == 1:
-            return _ask(self._agents[0], observations, masks, context)
-        actions = np.empty(len(games), np.int64)
-        for seat in np.unique(seats):
-            rows = seats == seat
-            own = Context(*(column[rows] for column in context))
-            actions[rows] = _ask(self._agents[seat - 1], observations[rows], masks[rows], own)
+    def act(self, players: Array, observations: Array, masks: Array) -> Array:
+        """An action for each game that is under way and not the learner's to decide, else -1."""
+        choices = masks.sum(axis=1, dtype=np.int8)
+        forced = (choices == 1) & self._skip_forced
+        actions = self._seating.act(players, observations, masks, live=choices > forced)
+        actions[forced] = masks[forced].argmax(axis=1)
         return actions
 
-
-def never_reached() -> ValueError:
-    return ValueError(
-        f"in {MAX_DEALS} deals in a row the game was over before player_{LEARNER}'s first step"
-    )
-
-
-def _ask(
-    agent: Any, observations: NDArray[np.int8], masks: NDArray[np.int8], context: Context
-) -> NDArray[np.int64]:
-    extra = (context,) if getattr(agent, "needs_context", False) else ()
-    actions = np.asarray(agent.act(observations, masks, *extra))
-    if actions.shape != (len(masks),) or actions.dtype.kind not in "iu":
+    def deal(
+        self,
+        games: Array,
+        seeds: list[int],
+        rng: np.random.Generator,
+        start: Callable[[Array, list[int]], Array],
+    ) -> None:
+        """Have `start` deal these games and play up to the learner. It returns those that ended."""
+        for _ in range(MAX_DEALS):
+            self._seating.start(games)
+            games, seeds = start(games, seeds or [draw_seed(rng) for _ in games]), []
+            if not len(games):
+                return
         raise ValueError(
-            f"the opponent {_name(agent)} must return one whole number for each of its "
-            f"{len(masks)} observations, not {actions.dtype} of shape {actions.shape}"
+            f"in {MAX_DEALS} deals in a row the game was over before player_{LEARNER}'s first step"
         )
-    # Left to the game, an opponent's slip would be a forfeit, and so a free win for the learner.
-    legal = (masks != 0) & (np.arange(masks.shape[1]) == actions[:, None])
-    if np.count_nonzero(legal) < len(masks):
-        action = actions[legal.any(axis=1).argmin()]
-        raise ValueError(f"the opponent {_name(agent)} chose action {action}, which is not legal")
-    return actions.astype(np.int64, copy=False)
-
-
-def _require_same_game(agent: Any, rules: Rules) -> None:
-    own = Rules.of(getattr(agent, "rules", rules)).to_dict()
-    for field, value in rules.to_dict().items():
-        if own[field] != value and field not in _FREE_TO_DIFFER:
-            raise ValueError(
-                f"the opponent {_name(agent)} plays with {field}={own[field]}, and this "
-                f"environment with {field}={value}"
-            )
-
-
-def _name(agent: Any) -> str:
-    return str(getattr(agent, "name", type(agent).__name__))

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.render import Viewer
-from rummikub_env.rulebook.position import Position
+from rummikub_env.render.position import Position
 from rummikub_env.support.checks import require_known
 
-Frame = str | NDArray[np.uint8] | None
+Rendering = str | NDArray[np.uint8] | None
 
 RENDER_METADATA: Final[dict[str, Any]] = {
     "render_modes": ["ansi", "human", "rgb_array"],
@@ -34,7 +34,7 @@ class Screen:
         """Forget the last frame, against which moves are marked."""
         self._viewer = None
 
-    def show(self, position: Position, status: str = "") -> Frame:
+    def show(self, position: Position, status: str = "") -> Rendering:
         if self.mode is None:
             logger.warn("render() does nothing unless the environment is given a render_mode")
             return None

@@ -1,5 +1,6 @@
 """The Gymnasium environment: one seat against other agents."""
 
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -11,17 +12,17 @@ from rummikub_env.engine.actions import Ending
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
-from rummikub_env.envs.opponents import LEARNER, MAX_DEALS, OpponentLike, Opponents, never_reached
+from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents
 from rummikub_env.envs.screen import RENDER_METADATA, Screen, outcome
-from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
-from rummikub_env.rulebook.position import Position
+from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
+from rummikub_env.kernel.jit import Array
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
-from rummikub_env.support.checks import flag
 from rummikub_env.support.seeds import checked_seed
 
 
-class RummikubEnv(gymnasium.Env[Observation, np.int64]):
+class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
     """Rummikub from the seat of `player_0`. The deal decides who starts.
 
     ## Action Space, Observation Space, Rewards, Episode End
@@ -57,7 +58,7 @@ class RummikubEnv(gymnasium.Env[Observation, np.int64]):
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
         stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
-        self._opponents = Opponents(opponent, rules, players, num_games=1)
+        self._opponents = Opponents(opponent, rules, players, 1, skip_forced)
         self.rules = self._opponents.rules
         self.layout = Layout(self.rules)
         self.render_mode = render_mode
@@ -66,14 +67,13 @@ class RummikubEnv(gymnasium.Env[Observation, np.int64]):
         self.state_space = state_space(self.rules)
         self._reward = reward
         self._illegal = illegal
-        self._skip_forced = flag("skip_forced", skip_forced)
         self._warn_of_forfeit = conventions.ForfeitWarning(illegal)
         self._screen = Screen(render_mode, LEARNER)
         self._live: LiveGame | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[ObservationDict, dict[str, Any]]:
         start = conventions.read_options(options, self.rules)
         if seed is None:
             deal = conventions.draw_seed(self.np_random)
@@ -81,18 +81,19 @@ class RummikubEnv(gymnasium.Env[Observation, np.int64]):
             deal = checked_seed(seed)
             super().reset(seed=deal)
         self._opponents.seed(self.np_random)
-        for _ in range(MAX_DEALS):
-            position = conventions.start_position(start, self.rules, deal)
-            self._live = game = LiveGame(self.rules, deal, position, self._reward)
-            self._opponents.start(0)
-            self._play_to_learner(game)
-            if not game.over:
-                self._screen.clear()
-                return self._observe(), conventions.info(game, LEARNER)
-            deal = conventions.draw_seed(self.np_random)
-        raise never_reached()
+        self._opponents.deal(np.array([0]), [deal], self.np_random, partial(self._start, start))
+        self._screen.clear()
+        return self._observe(), conventions.info(self._game(), LEARNER)
 
-    def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def _start(self, options: conventions.ResetOptions, games: Array, seeds: list[int]) -> Array:
+        position = conventions.start_position(options, self.rules, seeds[0])
+        self._live = LiveGame(self.rules, seeds[0], position, self._reward)
+        self._play_to_learner(self._live)
+        return np.flatnonzero([self._live.over])
+
+    def step(
+        self, action: np.int64 | int
+    ) -> tuple[ObservationDict, float, bool, bool, dict[str, Any]]:
         game = self._game()
         if game.over or game.player != LEARNER:
             raise conventions.reset_needed()
@@ -107,16 +108,12 @@ class RummikubEnv(gymnasium.Env[Observation, np.int64]):
     def _play_to_learner(self, game: LiveGame) -> None:
         while not game.over:
             seat = game.player
-            mask = game.action_mask(seat)
-            if self._skip_forced and np.count_nonzero(mask) == 1:
-                game.act(mask.argmax())
-            elif seat == LEARNER:
+            seen = np.array([seat]), game.observe(seat)[None], game.action_mask(seat)[None]
+            if (action := self._opponents.act(*seen).item()) < 0:
                 return
-            else:
-                row = np.array([0]), np.array([seat]), game.observe(seat)[None], mask[None]
-                game.act(self._opponents.act(*row)[0])
+            game.act(action)
 
-    def _observe(self) -> Observation:
+    def _observe(self) -> ObservationDict:
         if self.render_mode == "human":
             self.render()
         game = self._game()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rummikub_env.engine.observation import Layout
 from rummikub_env.rulebook.rules import Rules
 
-Observation = dict[str, NDArray[np.int8]]
+ObservationDict = dict[str, NDArray[np.int8]]
 
 
 class ActionSpace(spaces.Discrete[np.int64]):

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from rummikub_env.engine.batch import BatchEnv, Step
 from rummikub_env.envs import conventions
-from rummikub_env.envs.opponents import LEARNER, MAX_DEALS, OpponentLike, Opponents, never_reached
+from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents
 from rummikub_env.envs.screen import RENDER_METADATA, Screen
-from rummikub_env.envs.spaces import ActionSpace, Observation, observation_space, state_space
+from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.support.checks import whole_number
@@ -22,7 +22,7 @@ Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 
-class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
+class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
     """`num_envs` games from the seat of `player_0`, as `gymnasium.make_vec` makes them.
 
     The spaces, rewards and arguments are those of `RummikubEnv`, plus `threads`. A finished game
@@ -47,7 +47,7 @@ class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
         self.num_envs = whole_number("num_envs", num_envs, 1, 2**24)
-        self._opponents = Opponents(opponent, rules, players, self.num_envs)
+        self._opponents = Opponents(opponent, rules, players, self.num_envs, skip_forced)
         self.rules = self._opponents.rules
         self._batch = BatchEnv(
             self.num_envs,
@@ -71,7 +71,7 @@ class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[ObservationDict, dict[str, Any]]:
         """Deal the games of `seed`, `seed + 1` and so on, or of a list of seeds.
 
         `options` may hold a `position` for each game to start from, and a `reset_mask`.
@@ -102,7 +102,7 @@ class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def step(
         self, actions: Any
-    ) -> tuple[Observation, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
+    ) -> tuple[ObservationDict, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
         masks = self.action_masks()
         following: Step | None = self._batch.step(actions)
         self._masks = None  # Should an opponent raise, only a reset can follow.
@@ -133,36 +133,35 @@ class RummikubVectorEnv(VectorEnv[Observation, Any, Any]):
             step = self._deal(np.flatnonzero(over), [], {})
         return self._observe(step), rewards, terminated, truncated, infos
 
-    def _deal(self, games: Indices, seeds: list[int], options: conventions.Options) -> Step:
+    def _deal(self, games: Indices, seeds: list[int], options: conventions.ResetOptions) -> Step:
         """Start these games, from new seeds if none are given, and play up to the learner."""
         self._masks = None
-        for _ in range(MAX_DEALS):
-            seeds = seeds or [conventions.draw_seed(self.np_random) for _ in games]
-            spec = options.get("position")
+        spec, step = options.get("position"), None
+
+        def start(games: Indices, seeds: list[int]) -> Indices:
+            nonlocal step
             step = self._batch.reset(
                 seeds=seeds,
                 positions=None if spec is None else [spec] * len(games),
                 where=None if len(games) == self.num_envs else games,
             )
-            self._opponents.start(games)
             for game in games:
                 self._screens[game].clear()
             while following := self._step_opponents(step):
                 step = following
-            games, seeds = np.flatnonzero(step.done), []
-            if not len(games):
-                return step
-        raise never_reached()
+            return np.flatnonzero(step.done)
+
+        self._opponents.deal(games, seeds, self.np_random, start)
+        assert step
+        return step
 
     def _step_opponents(self, step: Step) -> Step | None:
-        """One action in each game that waits for an opponent, or None if there is no such game."""
-        games = np.flatnonzero(~step.done & (step.player != LEARNER))
-        if not len(games):
-            return None
-        rows = step.player[games], step.observation[games], step.action_mask[games]
-        return self._batch.step(self._opponents.act(games, *rows), where=games)
+        """One action in each game that does not wait for the learner, or None if all do."""
+        actions = self._opponents.act(step.player, step.observation, step.action_mask)
+        games = np.flatnonzero(actions >= 0)
+        return self._batch.step(actions[games], where=games) if games.size else None
 
-    def _observe(self, step: Step) -> Observation:
+    def _observe(self, step: Step) -> ObservationDict:
         self._masks = step.action_mask.astype(np.bool_)
         if self.render_mode == "human":
             self.render()

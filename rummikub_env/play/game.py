@@ -1,9 +1,10 @@
-"""One game for people and planners: explicit tables, the referee, penalties and history."""
+"""One game for people and planners, and its record. Each makes the other, so they share a file."""
 
 import copy
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from rummikub_env import render
 from rummikub_env.engine.actions import Action, Ending, IllegalAction, checked_action
 from rummikub_env.engine.live import LiveGame
+from rummikub_env.play import judging, record_file
 from rummikub_env.play.clock import Clock, Deadline
 from rummikub_env.play.history import (
     Move,
@@ -20,24 +22,17 @@ from rummikub_env.play.history import (
     describe_outcome,
     extend_turn,
 )
-from rummikub_env.play.picking import actions_to_lay
-from rummikub_env.rulebook.melds import Meld
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.notation import (
-    InvalidMeld,
     TableLike,
     TilesLike,
-    parse_table,
-    parse_tile,
-    parse_tiles,
 )
-from rummikub_env.rulebook.position import Position
-from rummikub_env.rulebook.referee import interchangeable, judge_turn
+from rummikub_env.rulebook.plain_position import PositionLike
+from rummikub_env.rulebook.referee import interchangeable
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.support.checks import whole_number
-from rummikub_env.support.seeds import seed_or_fresh
-
-if TYPE_CHECKING:
-    from rummikub_env.play.record import Record
+from rummikub_env.support.checks import seat_names, whole_number
+from rummikub_env.support.files import read_at_most, write_whole
+from rummikub_env.support.seeds import checked_seed, seed_or_fresh
 
 
 class Game:
@@ -61,7 +56,7 @@ class Game:
         rules: Rules | str | None = None,
         players: int | None = None,
         seed: int | None = 0,
-        position: Mapping[str, Any] | Position | None = None,
+        position: PositionLike | None = None,
         clock: Clock | None = None,
     ) -> None:
         if rules is None:
@@ -154,24 +149,24 @@ class Game:
         If it breaks a rule, the turn is a failed attempt and its `fault` says why. In `american`,
         name the `discard` too, and set `trump` to take the trump for this play.
         """
-        move = self._judge(self._position.table, table, discard, trump)
+        move = judging.table_move(self._live, self._position, table, discard, trump)
         return self.call_time() or self._make(move)
 
     def check(
         self, table: TableLike, discard: str | int | None = None, trump: bool = False
     ) -> str | None:
         """The rule that `play` would penalise, or None. Asking costs nothing."""
-        return self._judge(self._position.table, table, discard, trump).fault or None
+        return judging.table_move(self._live, self._position, table, discard, trump).fault or None
 
     def play_tiles(self, tiles: TilesLike, discard: str | int | None = None) -> Turn:
         """Lay these rack tiles, leaving the table to the engine."""
-        actions = self._actions_to_lay(tiles, discard)
+        actions = judging.actions_to_lay(self._live, tiles, discard)
         return self.call_time() or [self._make(Move(action)) for action in actions][-1]
 
     def check_tiles(self, tiles: TilesLike, discard: str | int | None = None) -> str | None:
         """Why `play_tiles` would refuse, or None."""
         try:
-            self._actions_to_lay(tiles, discard)
+            judging.actions_to_lay(self._live, tiles, discard)
         except IllegalAction as refusal:
             return str(refusal)
         return None
@@ -194,7 +189,9 @@ class Game:
             # may have arranged them otherwise.
             if move.before and interchangeable(self.rules, move.before, found):
                 found = move.before
-            if fault := self._judge(found, move.table, move.discard, move.trump).fault:
+            as_found = replace(self._position, table=found)
+            judged = judging.table_move(self._live, as_found, move.table, move.discard, move.trump)
+            if fault := judged.fault:
                 raise IllegalAction(fault)
         return self._make(move)
 
@@ -225,8 +222,6 @@ class Game:
 
     def record(self, names: Sequence[str] = ()) -> "Record":
         """The game so far, to save or replay."""
-        from rummikub_env.play.record import Record  # which imports this module, to replay
-
         return Record(self.rules, self.seed, self._moves, names, self._start)
 
     def __repr__(self) -> str:
@@ -242,50 +237,9 @@ class Game:
     def _repr_html_(self) -> str:
         return render.html(self._position, status=self.outcome())
 
-    def _require_discards(self) -> None:
-        if not self.rules.discards:
-            raise IllegalAction("these rules have no discards and no trump")
-
     def _take(self, action: Action) -> Turn:
-        self._require_discards()
+        judging.require_discards(self.rules)
         return self.act(action)
-
-    def _require_in_order(self, discards: bool, trump: bool = False) -> None:
-        """Refuse a play at the wrong point of a turn: that is a slip, and no attempt."""
-        if self.over:
-            raise IllegalAction("the game is over")
-        if discards or trump:
-            self._require_discards()
-        position = self._position
-        if position.must_take and not trump:
-            raise IllegalAction("a turn begins by taking a tile")
-        if trump and not position.must_take:
-            raise IllegalAction("this turn's tile is already taken, so the trump cannot be")
-        goes_on = self.rules.play_after_opening and not position.opened[self.player] and not trump
-        if self.rules.discards and not discards and not goes_on:
-            raise IllegalAction("a turn ends with a discard; name one")
-
-    def _judge(
-        self, before: tuple[Meld, ...], table: TableLike, discard: str | int | None, trump: bool
-    ) -> Move:
-        """The move that turning `before` into `table` comes to: that table, or a failed attempt."""
-        tile = parse_tile(discard, self.rules)
-        self._require_in_order(tile is not None, trump)
-        try:
-            melds = parse_table(table, self.rules)
-        except InvalidMeld as invalid:
-            return Move(penalty=Penalty.FAILED_ATTEMPT, fault=str(invalid))
-        if self.rules.discards and not tile and melds == before:
-            raise IllegalAction("a turn ends with a discard; name one")
-        can_play = bool(self._position.picks or self.action_mask()[: Action.END_TURN].any())
-        if fault := judge_turn(replace(self._position, table=before), melds, tile, trump, can_play):
-            return Move(penalty=Penalty.FAILED_ATTEMPT, fault=fault)
-        return Move(table=melds, before=before, discard=tile, trump=trump)
-
-    def _actions_to_lay(self, tiles: TilesLike, discard: str | int | None) -> list[int]:
-        laid, tile = parse_tiles(tiles, self.rules), parse_tile(discard, self.rules)
-        self._require_in_order(tile is not None)
-        return actions_to_lay(self._live, laid, tile)
 
     def _make(self, move: Move) -> Turn:
         if move.action is not None:
@@ -303,3 +257,98 @@ class Game:
             if self._deadline is not None:
                 self._deadline = self._deadline.renewed(self.rules.turn_seconds)
         return turn
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Record:
+    """The rules, the start and the moves of a game, finished or not.
+
+    The game starts from `position` if there is one, and otherwise from the deal of `seed`.
+    """
+
+    rules: Rules
+    seed: int
+    moves: tuple[Move, ...]
+    names: tuple[str, ...]
+    position: Position | None
+
+    def __init__(
+        self,
+        rules: Rules | str,
+        seed: int,
+        moves: Iterable[Move | int],
+        names: Sequence[str] = (),
+        position: PositionLike | None = None,
+    ) -> None:
+        rules = Rules.of(rules)
+        vars(self).update(
+            rules=rules,
+            seed=checked_seed(seed),
+            moves=tuple(move if isinstance(move, Move) else Move(move) for move in moves),
+            names=seat_names(names, rules.players),
+            position=None if position is None else Position.from_spec(position, rules, seed),
+        )
+
+    @staticmethod
+    def from_actions(
+        rules: Rules | str, seed: int, actions: Iterable[int], names: Sequence[str] = ()
+    ) -> "Record":
+        """The record of a game that an environment dealt from `seed` and played by `actions`."""
+        return Record(rules, seed, actions, names)
+
+    def __repr__(self) -> str:
+        return f"<Record of {self.rules.name}, seed {self.seed}, {len(self.moves)} moves>"
+
+    def walk(self) -> Iterator[tuple[Game, Move | None]]:
+        """The game before each move, with that move, and lastly the game with None.
+
+        It is one game that moves on, so keep its `position` or a `copy()`.
+        """
+        game = Game(self.rules, seed=self.seed, position=self.position)
+        for number, move in enumerate(self.moves, start=1):
+            yield game, move
+            try:
+                game.apply(move)
+            except ValueError as error:
+                raise ValueError(f"move {number} cannot be made: {error}") from error
+        yield game, None
+
+    def replay(self) -> Game:
+        """The game after the last move."""
+        return next(game for game, move in self.walk() if move is None)
+
+    def to_json(self) -> str:
+        return record_file.write(vars(self), self._result())
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Record":
+        """Read a record and replay it. Raises ValueError if it is damaged, or of a newer format."""
+        document = record_file.parse(text)
+        try:
+            record = Record(**record_file.read_fields(document))
+            record_file.require_result(document, record._result())
+        except (ValueError, OverflowError) as error:
+            raise ValueError(f"the record is damaged: {error}") from error
+        return record
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write JSON. A file already there is replaced only once the new one is whole."""
+        write_whole(path, self.to_json())
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Record":
+        content = read_at_most(path, record_file.MAX_BYTES, "a record")
+        try:
+            return Record.from_json(content)
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from error
+
+    def _result(self) -> dict[str, Any]:
+        """Where the moves lead. A file states it, so that a change to it or to the engine shows."""
+        game = self.replay()
+        return {
+            "turns": game.turns,
+            "ending": game.ending.name.lower(),
+            "scores": [round(score, 3) for score in game.scores],
+            "racks": game.position.to_dict()["racks"],
+        }

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from rummikub_env.engine.actions import Action, Ending
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld, tiles_on, without
-from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import FAILED_ATTEMPT_TILES, OUT_OF_TIME_TILES
 from rummikub_env.rulebook.tiles import Tile, format_tiles
 

@@ -4,15 +4,14 @@ import math
 import os
 from collections.abc import Sequence
 from html import escape
-from pathlib import Path
 
 from rummikub_env.engine.actions import Action, action_name
-from rummikub_env.play.game import Game
+from rummikub_env.play.game import Game, Record
 from rummikub_env.play.history import Move
-from rummikub_env.play.record import Record
 from rummikub_env.render.page import Frame, to_page
 from rummikub_env.render.scene import seat_labels
 from rummikub_env.support.checks import whole_number
+from rummikub_env.support.files import write_whole
 
 MAX_MOVES = 10_000
 _OPTIONS_SHOWN = 12
@@ -44,7 +43,7 @@ class Replay:
         self._summary = f"{record.rules.name}, {' v '.join(names)}, moves: {len(record.moves)}"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.html, encoding="utf-8")
+        write_whole(path, self.html)
 
     def __repr__(self) -> str:
         return f"<Replay {self._summary}; .save(path) writes the page>"

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from rummikub_env.engine import codec
+from rummikub_env.engine.analyst import by_points
 from rummikub_env.kernel import queries
 from rummikub_env.rulebook.melds import Meld, tiles_on
 from rummikub_env.rulebook.notation import TableLike, TilesLike, parse_table, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile, format_tiles
-from rummikub_env.support.checks import flag, require_known
+from rummikub_env.support.checks import flag
 
 
 @dataclass(frozen=True)
@@ -17,12 +18,6 @@ class Play:
 
     tiles: tuple[Tile, ...]
     table: tuple[Meld, ...]
-
-
-def by_points(objective: str) -> bool:
-    if objective not in ("tiles", "points"):
-        require_known("objective", [objective], ("tiles", "points"))
-    return objective == "points"
 
 
 def solve(

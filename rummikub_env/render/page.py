@@ -14,7 +14,7 @@ from typing import Any
 from rummikub_env.render import markup
 from rummikub_env.render.shapes import Shape
 from rummikub_env.render.stage import Stage
-from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.plain_position import PlainPosition
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Frame:
         status: The game's result, once it has one.
     """
 
-    position: Position
+    position: PlainPosition
     news: str = ""
     move: str = ""
     options: Sequence[tuple[str, float]] = ()

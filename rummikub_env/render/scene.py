@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from rummikub_env.rulebook.melds import Meld
-from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.plain_position import PlainPosition
 from rummikub_env.rulebook.tiles import Tile
 
 
@@ -59,9 +59,9 @@ class Scene:
 
 
 def compose(
-    position: Position,
+    position: PlainPosition,
     seat: int | None,
-    previous: Position | None,
+    previous: PlainPosition | None,
     names: Sequence[str],
     status: str,
 ) -> Scene:
@@ -119,7 +119,7 @@ def _amount(tiles: Sized) -> str:
     return "1 tile" if len(tiles) == 1 else f"{len(tiles)} tiles"
 
 
-def _rack_label(position: Position, owner: int, name: str, visible: bool) -> str:
+def _rack_label(position: PlainPosition, owner: int, name: str, visible: bool) -> str:
     rack = position.racks[owner]
     label = f"{name}: {_amount(rack)}"
     if visible:
@@ -127,7 +127,7 @@ def _rack_label(position: Position, owner: int, name: str, visible: bool) -> str
     return label if position.opened[owner] else f"{label}, not opened"
 
 
-def _open_rack(position: Position, previous: Position, owner: int) -> tuple[Piece, ...]:
+def _open_rack(position: PlainPosition, previous: PlainPosition, owner: int) -> tuple[Piece, ...]:
     rack = position.racks[owner]
     picks = Counter(position.picks if owner == position.player else ())
     gained = Counter(rack) - Counter(previous.racks[owner])
@@ -136,14 +136,14 @@ def _open_rack(position: Position, previous: Position, owner: int) -> tuple[Piec
     )
 
 
-def _closed_rack(position: Position, owner: int) -> tuple[Piece, ...]:
+def _closed_rack(position: PlainPosition, owner: int) -> tuple[Piece, ...]:
     """Face down, but for the discards that everyone saw its owner take."""
     known = sorted(position.taken[owner]) if position.rules.discards else []
     hidden = len(position.racks[owner]) - len(known)
     return (*map(Piece, known), *[Piece(None)] * hidden)
 
 
-def _melds(position: Position, previous: Position) -> tuple[ShownMeld, ...]:
+def _melds(position: PlainPosition, previous: PlainPosition) -> tuple[ShownMeld, ...]:
     origins = _origins(position.table, previous.table)
     laid = _count(position.table) - _count(previous.table)
     shown = []

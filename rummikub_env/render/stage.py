@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rummikub_env.render.drawing import Drawing, draw
 from rummikub_env.render.places import place
 from rummikub_env.render.scene import Scene, compose
-from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.plain_position import PlainPosition
 
 
 class Stage:
@@ -14,11 +14,11 @@ class Stage:
     def __init__(self, seat: int | None, names: Sequence[str]) -> None:
         self._seat = seat
         self._names = tuple(names)
-        self._shown: Position | None = None
-        self._previous: Position | None = None
+        self._shown: PlainPosition | None = None
+        self._previous: PlainPosition | None = None
         self._places: tuple[int, ...] = ()
 
-    def scene(self, position: Position, status: str = "") -> Scene:
+    def scene(self, position: PlainPosition, status: str = "") -> Scene:
         shown = self._shown if self._shown and self._shown.rules == position.rules else None
         # Picks move nothing, so the last turn's marks stay while the next is being chosen.
         moved = shown is None or _placement(shown) != _placement(position)
@@ -29,9 +29,9 @@ class Stage:
         self._shown, self._previous = position, previous
         return scene
 
-    def drawing(self, position: Position, status: str = "") -> Drawing:
+    def drawing(self, position: PlainPosition, status: str = "") -> Drawing:
         return draw(self.scene(position, status), self._places)
 
 
-def _placement(position: Position) -> object:
+def _placement(position: PlainPosition) -> object:
     return position.turns, position.table, [sorted(rack) for rack in position.racks]

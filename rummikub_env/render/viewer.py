@@ -11,7 +11,7 @@ from rummikub_env.render.drawing import greatest_height
 from rummikub_env.render.markup import to_svg
 from rummikub_env.render.stage import Stage
 from rummikub_env.render.terminal import to_text
-from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.plain_position import PlainPosition
 
 
 class Viewer:
@@ -24,15 +24,15 @@ class Viewer:
     def __init__(self, seat: int | None = None, names: Sequence[str] = ()) -> None:
         self._stage = Stage(seat, names)
 
-    def text(self, position: Position, colour: bool = False, status: str = "") -> str:
+    def text(self, position: PlainPosition, colour: bool = False, status: str = "") -> str:
         """Lines for a terminal, with ANSI codes if `colour`."""
         return to_text(self._stage.scene(position, status), colour)
 
-    def svg(self, position: Position, status: str = "") -> str:
+    def svg(self, position: PlainPosition, status: str = "") -> str:
         """An SVG document."""
         return to_svg(self._stage.drawing(position, status))
 
-    def pixels(self, position: Position, status: str = "") -> NDArray[np.uint8]:
+    def pixels(self, position: PlainPosition, status: str = "") -> NDArray[np.uint8]:
         """An RGB image, `[height, width, 3]`, whose size depends on the rules alone."""
         from rummikub_env.render.raster import to_pixels  # spares everyone else Pillow's import
 
@@ -40,28 +40,30 @@ class Viewer:
 
 
 def text(
-    position: Position, seat: int | None = None, colour: bool = False, *, status: str = ""
+    position: PlainPosition, seat: int | None = None, colour: bool = False, *, status: str = ""
 ) -> str:
     """`position` as lines for a terminal, as `seat` sees it; None shows every rack."""
     return Viewer(seat).text(position, colour, status)
 
 
-def svg(position: Position, seat: int | None = None, previous: Position | None = None) -> str:
+def svg(
+    position: PlainPosition, seat: int | None = None, previous: PlainPosition | None = None
+) -> str:
     """`position` as an SVG document, with the changes since `previous` marked."""
     return _after(previous, seat).svg(position)
 
 
 def pixels(
-    position: Position, seat: int | None = None, previous: Position | None = None
+    position: PlainPosition, seat: int | None = None, previous: PlainPosition | None = None
 ) -> NDArray[np.uint8]:
     """`position` as an RGB image, with the changes since `previous` marked."""
     return _after(previous, seat).pixels(position)
 
 
 def html(
-    position: Position,
+    position: PlainPosition,
     seat: int | None = None,
-    previous: Position | None = None,
+    previous: PlainPosition | None = None,
     *,
     status: str = "",
 ) -> str:
@@ -71,7 +73,7 @@ def html(
     return f'<img src="data:image/svg+xml;base64,{source}" alt="{description}">'
 
 
-def _after(previous: Position | None, seat: int | None) -> Viewer:
+def _after(previous: PlainPosition | None, seat: int | None) -> Viewer:
     viewer = Viewer(seat)
     if previous is not None:
         viewer.text(previous)

@@ -10,13 +10,13 @@ from itertools import combinations
 
 from rummikub_env.rulebook.locks import judge_locks
 from rummikub_env.rulebook.melds import Meld, every_meld, tiles_on, without
-from rummikub_env.rulebook.position import Position
+from rummikub_env.rulebook.plain_position import PlainPosition
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, Tile, format_tiles
 
 
 def judge_turn(
-    position: Position,
+    position: PlainPosition,
     table: Sequence[Meld],
     discard: Tile | None = None,
     trump: bool = False,
@@ -28,7 +28,7 @@ def judge_turn(
     """
     rules = position.rules
     rack = [*position.rack, position.trump] if trump and position.trump else list(position.rack)
-    if _shapes(rules, table) != _shapes(rules, position.table):
+    if _identities(rules, table) != _identities(rules, position.table):
         opened = position.opened[position.player]
         if trump and rules.play_after_opening and not opened:
             fault = _judge_two_plays(rules, position.table, rack, table)
@@ -55,7 +55,7 @@ def judge_turn(
     return None
 
 
-def judge_holding(position: Position) -> str | None:
+def judge_holding(position: PlainPosition) -> str | None:
     """The mover has a play, and ends the turn without one."""
     limit, held = position.rules.limit_in_force, len(position.rack)
     if limit is None or held < limit:
@@ -85,13 +85,13 @@ def interchangeable(rules: Rules, table: Sequence[Meld], other: Sequence[Meld]) 
     """Whether two tables allow the same plays: they have the same tiles and locked melds."""
     locked = [[m for m in melds if m.has_joker and rules.locked_jokers] for melds in (table, other)]
     same_tiles = sorted(tiles_on(table)) == sorted(tiles_on(other))
-    return same_tiles and _shapes(rules, locked[0]) == _shapes(rules, locked[1])
+    return same_tiles and _identities(rules, locked[0]) == _identities(rules, locked[1])
 
 
 def _judge_opening(rules: Rules, before: Sequence[Meld], after: Sequence[Meld]) -> str | None:
     new = list(after)
     for meld in before:
-        alike = [other for other in new if _shape(rules, other) == _shape(rules, meld)]
+        alike = [other for other in new if _identity(rules, other) == _identity(rules, meld)]
         if not alike:
             return f"an opening is made from the rack alone, so {meld} must stay as it is"
         new.remove(meld if meld in alike else alike[0])
@@ -110,7 +110,7 @@ def _judge_two_plays(
     laid = without(tiles_on(after), tiles_on(before))
     for opening in _openings(rules, laid, _melds_within(rules, laid)):
         between = [*before, *opening]
-        if _shapes(rules, between) == _shapes(rules, after):
+        if _identities(rules, between) == _identities(rules, after):
             return None
         objection = judge_play(rules, between, without(laid, tiles_on(opening)), True, after)
         if not objection:
@@ -148,12 +148,12 @@ def _openings(
             yield from _openings(rules, rest, fitting[index:], (*chosen, meld))
 
 
-def _shape(rules: Rules, meld: Meld) -> tuple[Tile, ...]:
+def _identity(rules: Rules, meld: Meld) -> tuple[Tile, ...]:
     """Equal for melds that are the same in play: a joker's face counts only in a locked run."""
     if rules.locked_jokers and meld.is_run:
         return meld.tiles + meld.faces
     return tuple(sorted(meld.tiles))
 
 
-def _shapes(rules: Rules, table: Iterable[Meld]) -> Counter[tuple[Tile, ...]]:
-    return Counter(_shape(rules, meld) for meld in table)
+def _identities(rules: Rules, table: Iterable[Meld]) -> Counter[tuple[Tile, ...]]:
+    return Counter(_identity(rules, meld) for meld in table)

@@ -44,6 +44,8 @@ _FLAGS: Final = (
     "must_play",
     "play_after_opening",
 )
+# An observation tells an agent the first two, and agents play without a clock.
+_FREE_TO_DIFFER: Final = ("players", "max_turns", "turn_seconds")
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,15 @@ class Rules:
         low_opening = self.opening_points <= PRESETS["modern"]["opening_points"]
         likenesses = (not self.locked_jokers) + self.play_on_empty_pool + low_opening
         return "modern" if likenesses >= 2 else "sabra"
+
+    def misfit(self, game: "Rules") -> str | None:
+        """In words, what would mislead an agent made for these rules in `game`, if anything."""
+        own, other = self.to_dict(), game.to_dict()
+        differing = [key for key in own if own[key] != other[key] and key not in _FREE_TO_DIFFER]
+        had, has = (
+            ", ".join(f"{key}={of[key]}" for key in sorted(differing)) for of in (own, other)
+        )
+        return f"{had}, but this game has {has}" if differing else None
 
     @property
     def limit_in_force(self) -> int | None:

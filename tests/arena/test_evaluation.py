@@ -11,7 +11,8 @@ from rich.console import Console
 import agents
 import rummikub_env as rk
 from agents.arena import export, protocol
-from agents.arena.report import report, to_csv
+from agents.arena.report import report
+from agents.tables import to_csv
 
 RULES = rk.Rules.preset("sabra", **SMALL)
 
@@ -227,7 +228,10 @@ def test_names_stay_text():
     agent = agents.load("greedy", RULES)
     agent.name = "=1+[/b]"
     result = agents.round_robin([agent, "random"], deals=2)
-    assert pd.read_csv(io.StringIO(to_csv(result))).agent[0] == "'=1+[/b]"
+    assert (
+        pd.read_csv(io.StringIO(to_csv(result.to_frame().to_dict("records")))).agent[0]
+        == "'=1+[/b]"
+    )
     for shown in result, result.results[agent.name, "random"]:
         console = Console(file=io.StringIO())
         console.print(report(shown))

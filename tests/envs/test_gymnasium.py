@@ -138,7 +138,8 @@ def test_an_illegal_action_forfeits():
 
 
 @pytest.mark.parametrize(
-    ("action", "cause"), [(GO_OUT, "not legal"), (-2, "not legal"), (54.0, "whole number")]
+    ("action", "cause"),
+    [(GO_OUT, "illegal action"), (-2, "illegal action"), (54.0, "whole number")],
 )
 def test_an_opponents_slip_is_an_error_and_no_win(action, cause):
     env = gymnasium.make(ID, opponent=Always(action))
@@ -147,6 +148,27 @@ def test_an_opponents_slip_is_an_error_and_no_win(action, cause):
         env.step(DRAW)
     with pytest.raises(ResetNeeded):
         env.step(DRAW)
+
+
+class Vandal:
+    def act(self, observations, action_masks):
+        action_masks[:] = 1
+        return np.full(len(observations), GO_OUT)
+
+
+class Broken:
+    def act(self, observations, action_masks):
+        raise KeyError("its own")
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+@pytest.mark.parametrize(
+    ("opponent", "error", "cause"),
+    [(Vandal(), agents.AgentError, "Vandal chose the illegal"), (Broken(), KeyError, "its own")],
+)
+def test_an_opponent_cannot_write_its_own_mask_and_its_errors_pass(make, opponent, error, cause):
+    with pytest.raises(error, match=cause):
+        make(ID, opponent=opponent).reset(options={"position": {"racks": [5, "k1"], "player": 1}})
 
 
 @pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])

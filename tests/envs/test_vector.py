@@ -63,6 +63,16 @@ def test_it_plays_as_single_environments_do(rules, players, skip_forced):
                 assert info == infos[game]
 
 
+@pytest.mark.parametrize("player", [0, 1])
+def test_forced_steps_are_skipped_from_a_position_as_in_a_single_environment(player):
+    options = {"position": {"racks": ["k1 r5", "b2 o9"], "player": player}}
+    arguments = {"opponent": Lowest(), "skip_forced": True}
+    single = gymnasium.make(ID, **arguments).reset(seed=3, options=options)[0]
+    batched = gymnasium.make_vec(ID, 2, **arguments).reset(seed=3, options=options)[0]
+    assert single["action_mask"].sum() > 1
+    assert data_equivalence(single, {key: value[0] for key, value in batched.items()})
+
+
 def test_a_seed_fixes_every_later_game_whatever_the_threads():
     def run(threads):
         envs = gymnasium.make_vec(ID, 8, rules=rk.Rules(max_turns=20), threads=threads)

@@ -71,6 +71,16 @@ def test_damaged_and_newer_files_are_refused(run, tmp_path):
         agents.load(path, RULES)
 
 
+def test_a_file_records_its_features_version_and_one_without_has_the_first(run, tmp_path):
+    path, policy = tmp_path / "policy.pt", read_checkpoint(run / "policy.pt")
+    assert policy.pop("features") == 1
+    write_checkpoint(path, policy)
+    assert agents.evaluate(path, "random", RULES, deals=1).games == 2
+    write_checkpoint(path, policy | {"features": 99})
+    with pytest.raises(ValueError, match="version 99 of its network's features"):
+        agents.load(path, RULES)
+
+
 def test_loading_runs_no_pickled_code(run, tmp_path):
     class Touch:
         def __reduce__(self):

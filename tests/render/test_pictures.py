@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from rummikub_env import render
+from rummikub_env.render.position import Position
 from rummikub_env.render.shapes import TILE_HEIGHT, TILE_WIDTH
 from rummikub_env.rulebook.notation import parse_table, parse_tiles
-from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 
 SABRA = Rules.preset("sabra")

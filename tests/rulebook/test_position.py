@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import tiles_on, without
-from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import format_tiles
 

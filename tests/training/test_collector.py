@@ -1,24 +1,12 @@
 import numpy as np
 import pytest
 import torch
-from training_kit import quick
+from training_kit import learner_of
 
 import agents
 import rummikub_env as rk
 from agents.networks.agent import UNDECIDED, automatic_actions, sample
-from agents.ppo.algorithm import ppo_loss
 from agents.training.league import LEARNER, League
-from agents.training.learner import Trainer
-from agents.training.ranks import Ranks
-
-
-def trainer(**settings):
-    return Trainer(quick(**settings), Ranks(0, 1, torch.device("cpu")), None)
-
-
-def columns(trainer):
-    rollout = trainer.play.rollout
-    return {name: column[: rollout.size] for name, column in rollout.columns.items()}
 
 
 def test_going_out_and_forced_steps_are_automatic():
@@ -36,24 +24,23 @@ def test_sampling_follows_the_probabilities():
 
 @pytest.mark.parametrize("rules", ["sabra", "modern", "american"])
 def test_the_rollout_holds_real_choices_only(rules):
-    learner = trainer(rules=rules, players=[2, 3, 4], critic_sees_state=True)
+    learner = learner_of(rules=rules, players=[2, 3, 4], critic_sees_state=True)
     for _ in range(3):
         scalars = learner.iterate(0.0)
-    played = columns(learner)
-    assert (automatic_actions(played["masks"]) == UNDECIDED).all()
-    assert played["masks"][np.arange(len(played["masks"])), played["actions"]].all()
+    played = learner.collect()
+    assert (automatic_actions(played.masks) == UNDECIDED).all()
+    assert played.masks[np.arange(len(played.masks)), played.actions].all()
     size = rk.Layout(learner.rules).size
-    assert np.array_equal(played["states"][:, :size], played["features"][:, :size])
+    assert np.array_equal(played.states[:, :size], played.features[:, :size])
     assert np.isfinite(list(scalars.values())).all()
 
 
 def test_chains_tell_turns_apart():
-    learner = trainer(rollout_steps=64)
-    learner.iterate(0.0)
-    played = columns(learner)
-    linked = np.flatnonzero((played["successors"] >= 0) & (played["turns"] >= 0))
-    later = played["turns"][played["successors"][linked]] - played["turns"][linked]
-    drew = played["actions"][linked] == rk.Action.DRAW
+    learner = learner_of(rollout_steps=64)
+    played = learner.collect()
+    linked = np.flatnonzero((played.successors >= 0) & (played.turns >= 0))
+    later = played.turns[played.successors[linked]] - played.turns[linked]
+    drew = played.actions[linked] == rk.Action.DRAW
     assert (later[drew] >= 2).all()
     assert (later[~drew] == 0).any()
     assert (later % 2 == 0).all()
@@ -61,11 +48,10 @@ def test_chains_tell_turns_apart():
 
 def test_rewards_are_wins_or_scores_and_cut_off_games_bootstrap():
     def last_rewards(**settings):
-        learner = trainer(rollout_steps=64, **settings)
-        learner.iterate(0.0)
-        played, rows = columns(learner), learner.play.rollout.closed_rows()
-        rows = rows[played["successors"][rows] < 0]
-        return played["rewards"][rows], played["values"][rows]
+        learner = learner_of(rollout_steps=64, **settings)
+        played = learner.collect()
+        rows = played.closed[played.successors[played.closed] < 0]
+        return played.rewards[rows], played.values[rows]
 
     assert {-1, 1} <= set(last_rewards(reward="win")[0]) <= {-1, 0, 1}
     assert len(set(last_rewards(reward="score")[0])) > 10
@@ -79,7 +65,7 @@ def test_rewards_are_wins_or_scores_and_cut_off_games_bootstrap():
 
 def test_rules_with_nothing_to_decide_are_refused(monkeypatch):
     monkeypatch.setattr("agents.training.collector._MAX_IDLE_STEPS", 20)
-    learner = trainer()
+    learner = learner_of()
     monkeypatch.setattr(
         "agents.training.collector.automatic_actions", lambda masks: masks.argmax(1)
     )
@@ -105,26 +91,26 @@ class Diarist(agents.BASELINES["random"]):
 
 def test_an_opponent_with_memory_is_told_when_games_begin(monkeypatch):
     monkeypatch.setitem(agents.BASELINES, "diarist", Diarist)
-    learner = trainer(opponents="diarist", rollout_steps=64)
+    learner = learner_of(opponents="diarist", rollout_steps=64)
     learner.iterate(0.0)
-    assert 16 < learner.play.league.named[0].games_begun < learner.steps / 2
+    assert 16 < learner.collector.league.named[1].games_begun < learner.steps / 2
 
 
 def test_opponents_are_drawn_by_weight():
     rng, players = np.random.default_rng(0), np.tile([2, 3], 5000)
     mix = {"self": 1, "greedy": 3, "hoarder": 0}
-    seated = League(quick(opponents=mix, players=[2, 3], mixed_tables=False)).seat(players, rng)
+    seated = League(mix, rk.Rules(players=3)).seat(players, rng)
     assert (seated[:, 0] == LEARNER).all()
     assert np.mean(seated[:, 1] != LEARNER) == pytest.approx(0.75, abs=0.02)
     assert (seated[::2, 2] == LEARNER).all()
     assert np.array_equal(seated[1::2, 1], seated[1::2, 2])
 
-    seated = League(quick(opponents=mix, players=[2, 3], mixed_tables=True)).seat(players, rng)
+    seated = League(mix, rk.Rules(players=3), mixed_tables=True).seat(players, rng)
     assert np.mean(seated[1::2, 1] != seated[1::2, 2]) == pytest.approx(0.375, abs=0.03)
 
 
 def test_the_pool_keeps_the_latest_snapshots_and_favours_those_that_win():
-    league = League(quick(opponents="pool", pool_size=2, snapshot_every=10))
+    league = League({"pool": 1}, rk.Rules(), pool_size=2, snapshot_every=10)
     network, rng = torch.nn.Linear(1, 1), np.random.default_rng(0)
     for updates in range(25):
         network.bias.data.fill_(updates)
@@ -140,31 +126,3 @@ def test_the_pool_keeps_the_latest_snapshots_and_favours_those_that_win():
         league.begin_rollout(network, 25, rng)
         met.append(league.seat(np.array([2]), rng)[0, 1])
     assert 0 < met.count(weak) < 20
-
-
-def test_the_loss_on_a_worked_example():
-    # Two legal actions at even odds, and an illegal one that would otherwise take everything.
-    def network(features, state):
-        return torch.tensor([[0.0, 0.0, 9.0]] * 2), torch.tensor([0.5, 0.0])
-
-    batch = {
-        "features": None,
-        "masks": torch.tensor([[1, 1, 0]] * 2),
-        "actions": torch.tensor([0, 1]),
-        "log_probs": torch.tensor([0.25, 0.25]).log(),
-        "advantages": torch.tensor([1.0, -1.0]),
-        "returns": torch.tensor([1.0, 1.0]),
-    }
-    config = quick(clip_coef=0.2, vf_coef=0.5, norm_adv=False)
-    loss, terms = ppo_loss(network, batch, config, ent_coef=0.1)
-    # Both ratios are 2: the gain is clipped to 1.2, and the loss of 2 is not.
-    assert terms["policy_loss"].item() == pytest.approx((2 - 1.2) / 2)
-    assert terms["value_loss"].item() == pytest.approx((0.25 + 1) / 4)
-    assert loss.item() == pytest.approx(0.4 + 0.5 * 0.3125 - 0.1 * np.log(2))
-
-
-def test_both_schedules_anneal():
-    learner = trainer(learning_rate=0.4, final_learning_rate=0, ent_coef=0.1, final_ent_coef=0.5)
-    scalars = learner.iterate(0.75)
-    assert learner.optimiser.param_groups[0]["lr"] == pytest.approx(0.1)
-    assert scalars["charts/ent_coef"] == pytest.approx(0.4)

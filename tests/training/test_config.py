@@ -50,6 +50,12 @@ def test_a_later_budget_replaces_an_earlier_one(tmp_path):
     assert ppo.Config().progress(steps=0, seconds=150) == 0.5
 
 
+def test_aliases_and_merges_are_read_and_a_date_stays_text(tmp_path):
+    text = "rule_options: &own {}\nnetwork_options: {<<: *own, width: 8}\ninit_from: 2026-01-31"
+    config = load(tmp_path, text)
+    assert (config.network_options, config.init_from) == ({"width": 8}, "2026-01-31")
+
+
 def test_interpolations_stay_text(tmp_path):
     assert load(tmp_path, "init_from: ${oc.env:HOME}").init_from == "${oc.env:HOME}"
 
@@ -74,7 +80,7 @@ def test_interpolations_stay_text(tmp_path):
         ("opponents: {self: 0}", "^opponents: "),
         ("steps: 5\nminutes: 5", "one budget"),
         ("num_games: 1\nrollout_steps: 1\nnum_minibatches: 2", "^num_minibatches: "),
-        ("seed: 1\nseed: 2", "line 2: found duplicate key seed"),
+        ("seed: 1\nseed: 2", "line 2: 'seed' is given twice"),
         ("seed: 1\nminutes: 1:30", "line 2: write 1:30 as a plain number"),
         ("seed: 010", "write 010 as a plain number"),
         ("opponents:\n  self: 1\n\tpool: 1", "tabs and others with spaces"),
@@ -82,6 +88,7 @@ def test_interpolations_stay_text(tmp_path):
         ("- seed", "key: value"),
         ("seed: !!python/object/apply:os.getpid []", "constructor"),
         pytest.param("seed: " + "[" * 5000, "nested", id="deep"),
+        pytest.param("seed: &loop [*loop]", "nested", id="circle"),
         pytest.param("#" * 70_000, "too large", id="large"),
     ],
 )

@@ -3,10 +3,9 @@ from collections import defaultdict
 import numpy as np
 import pytest
 import torch
-from training_kit import TINY_RULES, checkpoints, quick, weights
+from training_kit import TINY_RULES, checkpoints, learner_of, quick, weights
 
 from agents import ppo
-from agents.training.collector import SelfPlay
 
 RULE_SETS = ["sabra", "modern"]
 
@@ -14,8 +13,8 @@ RULE_SETS = ["sabra", "modern"]
 def restarted(**settings):
     """The positions in which 300 games begin again once they have ended."""
     games, rng = np.arange(300), np.random.default_rng(0)
-    play = SelfPlay(quick(opponents="self", **settings), None, games, seed=0)
-    play.occupants = play.league.seat(play.players, rng)
+    play = learner_of(opponents="self", num_games=len(games), **settings).collector
+    play._seating.start(games, play.league.seat(play.env.players, rng))
     play._end_games(games, defaultdict(list), rng)
     assert np.array_equal(play.step.observation, play.env.current().observation)
     return [play.env.position(game) for game in games]

@@ -15,7 +15,7 @@ import agents
 from agents import ppo
 from agents.cli.main import main
 from agents.networks.mlp import MLP
-from agents.training import folder as run
+from agents.training.folder import RunFolder
 
 TINY = Path(__file__).parents[2] / "configs/tiny.yaml"
 
@@ -141,7 +141,9 @@ def test_a_run_is_never_overwritten_changed_or_shared(unbroken, tmp_path, monkey
     with pytest.raises(ValueError, match="seed cannot change"):
         ppo.resume(unbroken, overrides=["seed=9"])
     with (
-        run.claim(unbroken, ppo.load_config(unbroken / "config.yaml"), resuming=True),
+        RunFolder(unbroken).claim(
+            ppo.load_config(unbroken / "config.yaml").model_dump(), resuming=True
+        ),
         pytest.raises(ValueError, match="another run is using"),
     ):
         ppo.resume(unbroken)
@@ -153,11 +155,6 @@ def test_a_budget_in_minutes_ends_and_can_be_extended(tmp_path):
     first = ppo.train(quick(steps=None, minutes=0.001), tmp_path)
     assert ppo.resume(tmp_path).steps == first.steps
     assert ppo.resume(tmp_path, overrides=[f"steps={first.steps + 1}"]).steps > first.steps
-
-
-def test_a_name_in_a_table_stays_text(tmp_path):
-    run.write_table(tmp_path / "t.csv", [{"opponent": "=1+1", "mean_score": -2.5}])
-    assert (tmp_path / "t.csv").read_text() == "opponent,mean_score\n'=1+1,-2.5\n"
 
 
 def test_exploit_starts_from_its_target_and_beats_it(tmp_path, capsys):

@@ -10,7 +10,6 @@ import rummikub_env as rk
 from agents import ppo
 from agents.cli.main import main
 from agents.networks.policy_file import read_checkpoint, write_checkpoint
-from agents.training.config import task_settings
 
 SMALL = {k: v for k, v in QUICK.items() if k not in ("rule_options", "eval_opponents")}
 
@@ -31,7 +30,7 @@ def test_a_config_is_its_tasks(task):
 
 
 def test_tuned_settings_lie_under_the_users(tmp_path):
-    tuned = task_settings({"task": "tiny-v0"})
+    tuned = ppo.Config.task_settings({"task": "tiny-v0"})
     assert ppo.Config(task="tiny-v0").network == tuned["network"] != ppo.Config().network
     (path := tmp_path / "mine.yaml").write_text("num_games: 7\nminutes: 2")
     config = ppo.load_config(path, ["opponents.random=3", "task=tiny-v0"])

@@ -1,4 +1,4 @@
-"""The learner's decisions between two updates, and their advantages.
+"""The learner's decisions between two updates.
 
 Seats act in no fixed order, so decisions are chained: each points to the next one that the same
 seat made in the same game. A seat's latest decision is *open* until that next one or the end of
@@ -6,14 +6,51 @@ the game closes it. Open decisions are not trained on. Their values bootstrap th
 them, and they are carried into the next rollout, so every decision is trained on exactly once.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 NONE = -1
 Columns = dict[str, NDArray[Any]]
 Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """A row for each decision, in the order made. The next collection overwrites the arrays.
+
+    Attributes:
+        closed: The rows to learn from.
+        successors: The row of the seat's next decision in the game, or `NONE`.
+        rewards: The seat's reward, on its last decision of a game.
+        turns: Equal for decisions of one turn.
+        statistics: Of the games that ended, to log.
+    """
+
+    closed: Indices
+    successors: Indices
+    rewards: NDArray[np.float32]
+    turns: NDArray[np.int64]
+    features: NDArray[Any]
+    masks: NDArray[np.int8]
+    actions: NDArray[np.int64]
+    log_probs: NDArray[np.float32]
+    values: NDArray[np.float32]
+    statistics: dict[str, float]
+    states: NDArray[np.int8] | None = None
+
+    def tensors(
+        self, rows: Indices, device: torch.device, **more: NDArray[Any]
+    ) -> dict[str, torch.Tensor]:
+        """These rows of what a loss reads, and of further columns of the caller's."""
+        names = ("features", "masks", "actions", "log_probs", "states")
+        columns = {name: getattr(self, name) for name in names} | more
+        return {
+            k: torch.from_numpy(v[rows]).to(device) for k, v in columns.items() if v is not None
+        }
 
 
 class Rollout:
@@ -50,25 +87,10 @@ class Rollout:
             )
             self.open[games] = NONE
 
-    def closed_rows(self) -> Indices:
-        return np.setdiff1d(np.arange(self.size), self.open)
-
-    def advantages(self, between_turns: float, within_turn: float) -> NDArray[np.float32]:
-        """Generalised advantage estimates along each seat's chain, with no discount.
-
-        The arguments are lambda for the two kinds of link. Open decisions get zero.
-        """
-        rewards, values, turns, successors = (
-            self.columns[name][: self.size].tolist()
-            for name in ("rewards", "values", "turns", "successors")
-        )
-        advantages = [0.0] * self.size
-        for row in self.closed_rows()[::-1].tolist():
-            advantages[row] = rewards[row] - values[row]
-            if (successor := successors[row]) != NONE:
-                trace = within_turn if turns[successor] == turns[row] else between_turns
-                advantages[row] += values[successor] + trace * advantages[successor]
-        return np.array(advantages, np.float32)
+    def decisions(self, statistics: dict[str, float]) -> Decisions:
+        columns = {name: column[: self.size] for name, column in self.columns.items()}
+        closed = np.setdiff1d(np.arange(self.size), self.open)
+        return Decisions(closed=closed, statistics=statistics, **columns)
 
     def carry_over(self) -> None:
         """Forget the closed decisions."""

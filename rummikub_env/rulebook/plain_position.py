@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Any, Final
+from typing import Any, Final, Self, TypeAlias
 
 from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.notation import parse_table, parse_tile, parse_tiles
@@ -21,8 +21,10 @@ SPEC_KEYS: Final = (
 
 
 @dataclass(frozen=True)
-class Position:
-    """Where every tile is, and whose move it is. Seats are absolute.
+class PlainPosition:
+    """Where every tile is, and whose move it is: a `Position` but for its picture.
+
+    Seats are absolute.
 
     Attributes:
         racks: Each seat's tiles, sorted. The mover's still holds its `picks`.
@@ -60,15 +62,13 @@ class Position:
         """The mover's rack."""
         return self.racks[self.player]
 
-    @staticmethod
-    def from_spec(
-        spec: "Mapping[str, Any] | Position", rules: "Rules | str" = "sabra", seed: int = 0
-    ) -> "Position":
+    @classmethod
+    def from_spec(cls, spec: "PositionLike", rules: Rules | str = "sabra", seed: int = 0) -> Self:
         """Read and check the short or the long form, dealing what it leaves open from `seed`.
 
         docs/games.md describes the keys. Raises ValueError for a position that is not valid.
         """
-        if isinstance(spec, Position):
+        if isinstance(spec, PlainPosition):
             spec = spec.to_dict()
         if not isinstance(spec, Mapping):
             raise ValueError(
@@ -78,7 +78,7 @@ class Position:
             raise ValueError(f"{stray[0]!r} is no key of a position; set it in the rules")
         require_known("key of a position", spec, SPEC_KEYS)
         given = {key: value for key, value in spec.items() if value is not None}
-        position = _read(given, Rules.of(rules), seed)
+        position = cls(**_read(given, Rules.of(rules), seed))
         _require_under_way(position)
         return position
 
@@ -105,6 +105,9 @@ class Position:
         return spec
 
 
+PositionLike: TypeAlias = Mapping[str, Any] | PlainPosition
+
+
 @dataclass
 class _Heap:
     """A rack or the pool in the making: the tiles named for it, and its size if that is given."""
@@ -113,7 +116,7 @@ class _Heap:
     size: int | None
 
 
-def _read(spec: Mapping[str, Any], rules: Rules, seed: int) -> Position:
+def _read(spec: Mapping[str, Any], rules: Rules, seed: int) -> dict[str, Any]:
     if not rules.discards and (stray := [key for key in _AMERICAN_KEYS if spec.get(key)]):
         raise ValueError(f"{stray[0]!r} belongs to games with discards, such as american")
     player = whole_number("player", spec.get("player", 0), 0, rules.players - 1)
@@ -144,22 +147,22 @@ def _read(spec: Mapping[str, Any], rules: Rules, seed: int) -> Position:
     opened = plain(spec.get("opened", False))
     if isinstance(opened, str) or not isinstance(opened, Iterable):
         opened = [opened] * rules.players
-    return Position(
-        rules=rules,
-        table=table,
-        racks=tuple(tuple(sorted(rack.tiles)) for rack in racks),
-        opened=tuple(flag("opened", value) for value in _per_seat("opened", opened, rules)),
-        pool=tuple(pool.tiles),
-        player=player,
-        passes=whole_number("passes", spec.get("passes", 0), 0, rules.players - 1),
-        turns=whole_number("turns", spec.get("turns", 0), 0, rules.max_turns - 1),
-        just_opened=flag("just_opened", spec.get("just_opened", False)),
-        must_take=flag("must_take", spec.get("must_take", discard is not None)),
-        trump=trump,
-        discard=discard,
-        dead=tuple(sorted(dead + spare)),
-        taken=tuple(tuple(sorted(tiles)) for tiles in taken),
-    )
+    return {
+        "rules": rules,
+        "table": table,
+        "racks": tuple(tuple(sorted(rack.tiles)) for rack in racks),
+        "opened": tuple(flag("opened", value) for value in _per_seat("opened", opened, rules)),
+        "pool": tuple(pool.tiles),
+        "player": player,
+        "passes": whole_number("passes", spec.get("passes", 0), 0, rules.players - 1),
+        "turns": whole_number("turns", spec.get("turns", 0), 0, rules.max_turns - 1),
+        "just_opened": flag("just_opened", spec.get("just_opened", False)),
+        "must_take": flag("must_take", spec.get("must_take", discard is not None)),
+        "trump": trump,
+        "discard": discard,
+        "dead": tuple(sorted(dead + spare)),
+        "taken": tuple(tuple(sorted(tiles)) for tiles in taken),
+    }
 
 
 def _per_seat(name: str, values: Any, rules: Rules) -> list[Any]:
@@ -218,7 +221,7 @@ def _deal(spare: list[Tile], racks: list[_Heap], pool: _Heap, rules: Rules) -> N
         spare.clear()
 
 
-def _require_under_way(position: Position) -> None:
+def _require_under_way(position: PlainPosition) -> None:
     rules = position.rules
     for seat, rack in enumerate(position.racks):
         if not rack:

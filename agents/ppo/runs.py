@@ -1,0 +1,36 @@
+"""The ways to start a run, with PPO as its method."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from agents.ppo.algorithm import PPO
+from agents.ppo.config import Config
+from agents.training import best_response, config_file, launch
+from agents.training.report import Outcome
+
+
+def load_config(
+    path: str | Path | None = None,
+    overrides: Iterable[str] = (),
+    base: Mapping[str, Any] | None = None,
+) -> Config:
+    """The defaults or a task's, overlaid in turn by `base`, the file and `key=value` overrides."""
+    return config_file.load(Config, path, overrides, base)
+
+
+def train(config: Config, out: str | Path | None = None) -> Outcome:
+    """Train a new agent in the folder `out`, by default a new one under runs/."""
+    return launch.train(PPO, config, out)
+
+
+def resume(
+    folder: str | Path, path: str | Path | None = None, overrides: Iterable[str] = ()
+) -> Outcome:
+    """Go on from a run's last checkpoint, with its config overlaid as in `load_config`."""
+    return launch.resume(PPO, folder, path, overrides)
+
+
+def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:
+    """Train against `agent` and nobody else, whatever opponents `config` names."""
+    return best_response.exploit(PPO, agent, config, out)

@@ -1,0 +1,14 @@
+"""The position that users get: the rule book's, which lies below pictures, with its picture."""
+
+from rummikub_env.render.viewer import html, text
+from rummikub_env.rulebook.plain_position import PlainPosition
+
+
+class Position(PlainPosition):
+    """A moment of a game with nothing hidden. It shows itself in a terminal and in a notebook."""
+
+    def __str__(self) -> str:
+        return text(self)
+
+    def _repr_html_(self) -> str:
+        return html(self)

@@ -1,0 +1,107 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+from training_kit import learner_of, quick
+
+from agents.ppo.algorithm import gae, ppo_loss
+from agents.training.decisions import Rollout
+
+GAME = np.array([0])
+
+
+def decide(rollout, seat, turn, value):
+    rollout.add(GAME, np.array([seat]), values=np.array([value], "f4"), turns=np.array([turn]))
+
+
+def taken(rollout):
+    """Its decisions, without the columns that advantages do not read."""
+    unread = dict.fromkeys(("features", "masks", "actions", "log_probs"), rollout.columns["values"])
+    whole = copy.copy(rollout)
+    whole.columns = rollout.columns | unread
+    return whole.decisions({})
+
+
+def end(rollout, rewards, cut_off=False):
+    rollout.end_games(GAME, np.array([rewards]), np.array([cut_off]))
+
+
+@pytest.fixture
+def three_seats():
+    rollout = Rollout(batch_size=16, games=1, seats=3)
+    decide(rollout, seat=0, turn=0, value=0.1)
+    decide(rollout, seat=0, turn=0, value=0.3)
+    decide(rollout, seat=1, turn=1, value=-0.2)
+    decide(rollout, seat=2, turn=2, value=0.0)
+    decide(rollout, seat=0, turn=3, value=0.6)
+    decide(rollout, seat=1, turn=4, value=-0.4)
+    return rollout
+
+
+def test_advantages_follow_each_seat_to_its_own_reward(three_seats):
+    end(three_seats, [1.0, -0.5, -0.5])
+    # Seat 0, backwards: 1 - 0.6 = 0.4; (0.6 - 0.3) + 0.5 * 0.4 = 0.5; and in the same turn,
+    # (0.3 - 0.1) + 0.5 = 0.7. Seat 1: -0.5 + 0.4 = -0.1; (-0.4 + 0.2) + 0.5 * -0.1 = -0.25.
+    assert gae(taken(three_seats), 0.5, 1.0) == pytest.approx([0.7, 0.5, -0.25, -0.5, 0.4, -0.1])
+    assert gae(taken(three_seats), 0.5, 0.0)[0] == pytest.approx(0.2)
+    assert three_seats.closed == 6
+
+
+def test_a_cut_off_game_bootstraps_and_a_level_one_does_not(three_seats):
+    end(three_seats, [0.0, 0.0, 0.0], cut_off=True)
+    assert gae(taken(three_seats), 0.5, 1.0) == pytest.approx([0.5, 0.3, -0.2, 0, 0, 0])
+
+    decide(three_seats, seat=0, turn=0, value=0.6)
+    end(three_seats, [0.0, 0.0, 0.0])
+    assert gae(taken(three_seats), 0.5, 1.0)[4:] == pytest.approx([0, 0, -0.6])
+
+
+def test_open_decisions_bootstrap_and_are_trained_on_in_the_next_rollout(three_seats):
+    assert taken(three_seats).closed.tolist() == [0, 1, 2]
+    assert gae(taken(three_seats), 0.5, 1.0)[:3] == pytest.approx([0.5, 0.3, -0.2])
+
+    three_seats.carry_over()
+    assert (three_seats.size, three_seats.closed) == (3, 0)
+    decide(three_seats, seat=2, turn=5, value=0.5)
+    end(three_seats, [-0.5, -0.5, 1.0])
+    assert taken(three_seats).closed.tolist() == [0, 1, 2, 3]
+    assert gae(taken(three_seats), 0.5, 1.0) == pytest.approx([-1.1, -0.1, 0.75, 0.5])
+
+
+def test_games_do_not_share_chains():
+    rollout = Rollout(batch_size=8, games=2, seats=2)
+    both, seats, turns = np.array([0, 1]), np.array([0, 0]), np.array([0, 0])
+    rollout.add(both, seats, values=np.array([0.1, 0.2], "f4"), turns=turns)
+    rollout.end_games(np.array([1]), np.array([[-1.0, 1.0]]), np.array([False]))
+    rollout.add(both, seats, values=np.array([0.5, 0.9], "f4"), turns=turns)
+    assert taken(rollout).closed.tolist() == [0, 1]
+    assert gae(taken(rollout), 1.0, 1.0)[:2] == pytest.approx([0.4, -1.2])
+
+
+def test_the_loss_on_a_worked_example():
+    # Two legal actions at even odds, and an illegal one that would otherwise take everything.
+    def network(features, state):
+        return torch.tensor([[0.0, 0.0, 9.0]] * 2), torch.tensor([0.5, 0.0])
+
+    batch = {
+        "features": None,
+        "masks": torch.tensor([[1, 1, 0]] * 2),
+        "actions": torch.tensor([0, 1]),
+        "log_probs": torch.tensor([0.25, 0.25]).log(),
+        "advantages": torch.tensor([1.0, -1.0]),
+        "returns": torch.tensor([1.0, 1.0]),
+    }
+    config = quick(clip_coef=0.2, vf_coef=0.5, norm_adv=False)
+    loss, terms = ppo_loss(network, batch, config, ent_coef=0.1)
+    # Both ratios are 2: the gain is clipped to 1.2, and the loss of 2 is not.
+    assert terms["policy_loss"].item() == pytest.approx((2 - 1.2) / 2)
+    assert terms["value_loss"].item() == pytest.approx((0.25 + 1) / 4)
+    assert loss.item() == pytest.approx(0.4 + 0.5 * 0.3125 - 0.1 * np.log(2))
+
+
+def test_both_schedules_anneal():
+    learner = learner_of(learning_rate=0.4, final_learning_rate=0, ent_coef=0.1, final_ent_coef=0.5)
+    scalars = learner.iterate(0.75)
+    assert learner.optimiser.param_groups[0]["lr"] == pytest.approx(0.1)
+    assert scalars["charts/ent_coef"] == pytest.approx(0.4)
