@@ -1,3 +1,4 @@
+import errno
 import json
 import random
 from pathlib import Path
@@ -92,9 +93,22 @@ def test_other_files_are_no_records(content):
         rk.Record.from_json(content)
 
 
-def test_a_failed_save_spares_the_old_file(tmp_path):
-    path = tmp_path / "game.json"
+def test_a_failed_save_spares_the_old_file(tmp_path, monkeypatch):
+    path, write_text = tmp_path / "game.json", Path.write_text
     path.write_text("old")
-    with pytest.raises(ValueError, match="move 1 cannot be made"):
-        rk.Record.from_actions("sabra", 0, [rk.Action.END_TURN]).save(path)
+
+    def fill_the_disk(file, text, **options):
+        write_text(file, text[:20], **options)
+        raise OSError(errno.ENOSPC, "No space left on device", str(file))
+
+    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    with pytest.raises(OSError, match="No space left") as caught:
+        eventful_game().record().save(path)
+    assert caught.value.filename == str(path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("game.json", "old")]
+
+
+def test_a_record_that_does_not_replay_is_not_saved(tmp_path):
+    with pytest.raises(ValueError, match="move 1 cannot be made"):
+        rk.Record.from_actions("sabra", 0, [rk.Action.END_TURN]).save(tmp_path / "game.json")
+    assert not any(tmp_path.iterdir())
