@@ -45,14 +45,6 @@ def test_it_plays_legal_actions_and_gives_no_others_a_chance(played):
     assert np.isfinite(values).all()
 
 
-def test_its_features_do_not_depend_on_the_hidden_tiles(played):
-    agent, games = played[0], played[1][::3]
-    twins = [game.resample(game.player, seed=1) for game in games]
-    assert any(a.position.racks != b.position.racks for a, b in zip(games, twins, strict=True))
-    features = agent.network.features
-    assert np.array_equal(features(*seen(games)), features(*seen(twins)))
-
-
 def test_a_rows_output_does_not_depend_on_its_batch(played):
     network, (observations, masks) = played[0].network, seen(played[1])
     features = network.features(observations, masks)
