@@ -57,7 +57,8 @@ def test_every_game_replays_to_its_reported_result(monkeypatch):
         assert game.ending.name.lower() == row.ending
         assert row.win == (row.seat in game.winners) / len(game.winners)
     assert result.mean_turns == rows.turns.mean()
-    assert sum(result.endings.values()) == pytest.approx(1)
+    shares = {ending: share for ending, share in result.endings.items() if share}
+    assert shares == pytest.approx(rows.ending.value_counts(normalize=True).to_dict())
 
 
 def test_games_that_are_cut_off_count_by_their_scores():
@@ -71,6 +72,8 @@ def test_arrays_hold_what_the_agents_saw_and_did(monkeypatch):
     result = agents.evaluate("hoarder", "random", RULES, deals=5)
     arrays = result.arrays()
     own = arrays["by_agent"]
+    assert np.array_equal(own, arrays["seat"] == arrays["game"] % 2)
+    assert set(arrays["game"][own]) == set(range(10))
     seen = arrays["observation"][own], arrays["action_mask"][own]
     assert (agents.load("hoarder", RULES).act(*seen) == arrays["action"][own]).all()
     assert arrays["action_mask"][np.arange(len(own)), arrays["action"]].all()
@@ -93,9 +96,14 @@ class Even(agents.Policy):
 
 
 def test_a_record_carries_a_policys_thoughts():
+    values = set()
     for game, move in agents.evaluate(Even, "greedy", RULES, deals=1).record(1).walk():
         if move is not None:
-            assert move.value == (0.25 if game.player == 1 else None)
+            values.add((game.player, move.value))
+            legal = np.flatnonzero(game.action_mask()).tolist()
+            even = pytest.approx(dict.fromkeys(legal, 1 / len(legal)))
+            assert move.probabilities == (even if game.player == 1 else None)
+    assert values == {(0, None), (1, 0.25)}
 
 
 def test_an_agent_with_memory_is_told_whose_row_it_is():
