@@ -37,6 +37,9 @@ def test_a_game_is_the_same_in_any_batch_and_on_any_threads(rules):
     alone = trace(rk.BatchEnv(3, rules, seed=5), 300)
     assert trace(rk.BatchEnv(40, rules, seed=5, threads=3), 300, slice(3)) == alone
     assert trace(rk.BatchEnv(3, rules, seed=6), 300) != alone
+    # Those three games all fall to one thread, so compare the other threads' games too.
+    one, three = (trace(rk.BatchEnv(40, rules, seed=5, threads=n), 100) for n in (1, 3))
+    assert one == three
 
 
 def test_a_finished_game_is_reported_and_dealt_again_in_one_step():
@@ -102,8 +105,8 @@ def test_skipping_forced_steps_plays_the_same_games():
         batch = rk.BatchEnv(50, TINY, auto_reset=False, skip_forced=skip)
         step, scores, steps = batch.reset(), 0, 0
         while not step.done.all():
-            if skip and steps:
-                assert (step.action_mask.sum(axis=1) != 1).mean() > 0.9
+            if skip:
+                assert (step.action_mask[~step.done].sum(axis=1) > 1).all()
             step = batch.step(choose(step))
             scores, steps = scores + step.scores, steps + 1
         assert not step.action_mask.any()
