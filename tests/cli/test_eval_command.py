@@ -42,17 +42,30 @@ def test_csv_names_the_game(run):
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "words", "in_python"),
     [
-        ("", ["2 reserved deals", "win rate", "turns a game"]),
-        ("--compare random", ["random", "difference"]),
-        ("random --round-robin", ["win rate against", "rating"]),
+        (
+            "",
+            ["2 reserved deals", "win rate", "turns a game"],
+            lambda: agents.evaluate("hoarder", "greedy", deals=2),
+        ),
+        (
+            "--compare random",
+            ["random", "difference"],
+            lambda: agents.compare("hoarder", "random", "greedy", deals=2),
+        ),
+        (
+            "random --round-robin",
+            ["win rate against", "rating"],
+            lambda: agents.round_robin(["hoarder", "greedy", "random"], deals=2),
+        ),
     ],
+    ids=["evaluation", "comparison", "round robin"],
 )
-def test_tables(run, options, words):
+def test_tables(run, options, words, in_python):
     _, out, _ = run(f"hoarder greedy {options} --deals 2")
     assert re.search(".*".join(words), out, re.DOTALL)
-    assert json.loads(run(f"hoarder greedy {options} --deals 2 --json")[1])
+    assert json.loads(run(f"hoarder greedy {options} --deals 2 --json")[1]) == in_python().to_dict()
 
 
 def test_saved_games_match_the_first_version_of_the_format(run):
@@ -92,12 +105,12 @@ def test_a_failing_bot_leaves_a_record_and_its_prints_stay_out_of_the_result(run
     ("line", "message"),
     [
         ("greedy", "name an opponent"),
-        ("greedy horder", "hoarder"),
+        ("greedy horder", "did you mean 'hoarder'"),
         ("greedy greedy --deals many", "'--deals'"),
         ("greedy greedy --deals 0", "deals must be"),
-        ("greedy greedy --rules sabre", "sabra"),
+        ("greedy greedy --rules sabre", "did you mean 'sabra'"),
         ("greedy greedy --set must_play", "RULE=VALUE"),
-        ("greedy greedy --set mustplay=true", "must_play"),
+        ("greedy greedy --set mustplay=true", "did you mean 'must_play'"),
         ("greedy greedy --json --csv", "choose one"),
         ("greedy random --round-robin --export x.npz", "choose one"),
         ("greedy greedy --export .", "already exists"),

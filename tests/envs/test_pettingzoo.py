@@ -181,7 +181,7 @@ def test_an_action_outside_the_space_always_raises(illegal, action):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"options": {"position": {"rack": "r5 r5 r5"}}}, "r5"),
+        ({"options": {"position": {"rack": "r5 r5 r5"}}}, "3 copies of r5"),
         ({"options": {"position": {"rak": "r5"}}}, "did you mean 'rack'"),
         ({"options": "r5"}, "options"),
         ({"seed": -1}, "seed"),

@@ -124,7 +124,7 @@ def test_reset_takes_seeds_a_position_and_a_mask():
     after = envs.reset(options=options)[0]["observation"]
     assert np.array_equal(after[::2], dealt[::2])
     assert envs.layout.view(after[1]).rack.sum() == 2
-    with pytest.raises(ValueError, match="r5"):
+    with pytest.raises(ValueError, match="3 copies of r5"):
         envs.reset(seed=1, options={"position": {"rack": "r5 r5 r5"}})
     assert np.array_equal(envs.state()[:, : envs.layout.size], after)
 
