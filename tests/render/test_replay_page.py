@@ -78,6 +78,8 @@ def test_the_keys_buttons_and_slider_step_through_the_game(visit):
 
 def test_a_policy_shows_its_probabilities_and_value(visit):
     page = visit(rk.Replay(short_game()).html)
+    assert page.is_visible("#policy")
+    assert page.is_visible("#values")
     assert page.locator("#options span:last-child").all_inner_texts() == ["75.0%", "25.0%"]
     assert "r5" in page.inner_text(".chosen")
     assert page.inner_text("#value") == "+0.50"
