@@ -10,16 +10,30 @@ from agents.search.rollouts import play_out, sample_worlds
 RULES = rk.Rules.preset("sabra", **SMALL)
 
 
+@pytest.fixture
+def plans_tried(monkeypatch):
+    """The list of plans of each position that search plays out. A probe's is `[()]`."""
+    tried = []
+
+    def noted(policy, observations, plans, *rest):
+        tried.extend(plans)
+        return play_out(policy, observations, plans, *rest)
+
+    monkeypatch.setattr(search_module, "play_out", noted)
+    return tried
+
+
 def test_search_beats_its_base():
     result = agents.evaluate("search@64", "hoarder", RULES, deals=30, tuning=True)
     assert result.win_rate_ci[0] > 0.55
 
 
 @pytest.mark.parametrize("variant", ["american-options", "small-american", "must-play"])
-def test_search_plays_legally(variant):
+def test_search_plays_legally(variant, plans_tried):
     agent = agents.load("search@64:random", VARIANTS[variant])
     for step, actions in steps_of(agent, games=2, skip_forced=True):
         assert step.action_mask[np.arange(2), actions][~step.done].all()
+    assert any(len(plans) > 1 for plans in plans_tried)
 
 
 def test_a_turn_keeps_to_its_budget_and_a_seed_to_its_games(monkeypatch):
@@ -49,10 +63,11 @@ def test_plans_meet_the_same_worlds():
     assert earned.min() < 0 < earned.max()
 
 
-def test_far_from_the_end_the_base_decides():
+def test_far_from_the_end_the_base_decides(plans_tried):
     position = {"table": ["k4 k5 k6"], "rack": "k3 k7 r1 r2 o9 b13 o1", "opened": True}
     assert turn_of(agents.load("search:hoarder"), position) == "DRAW"
     assert turn_of(agents.load("search:greedy"), position) == "k3 k7 END_TURN"
+    assert plans_tried == [[()], [()]]
 
 
 def test_search_finds_the_play_that_wins_on_points():
