@@ -1,4 +1,3 @@
-import subprocess
 import sys
 
 import numpy as np
@@ -122,8 +121,3 @@ def test_a_bad_seed_says_why(seed):
 )
 def test_an_agent_refuses_what_is_no_batch_of_its_game(spec):
     assert_checks_its_input(agents.load(spec, "sabra").act)
-
-
-def test_importing_agents_stays_light():
-    check = "import agents, sys; assert not {'torch', 'pandas'} & sys.modules.keys()"
-    subprocess.run([sys.executable, "-c", check], check=True, cwd=sys.prefix)

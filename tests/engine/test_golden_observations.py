@@ -35,7 +35,7 @@ def digests(rules):
     return {field: digest.hexdigest()[:8] for field, digest in hashes.items()}
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", sorted({*VARIANTS, *json.loads(GOLDEN.read_text())}))
 def test_observations_are_as_they_were(variant):
     assert digests(VARIANTS[variant]) == json.loads(GOLDEN.read_text())[variant]
 

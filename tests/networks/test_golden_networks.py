@@ -22,7 +22,9 @@ def answers(name, observations, masks):
     return {"features": features, "probabilities": probabilities, "values": values}
 
 
-@pytest.fixture(scope="module", params=SHIPPED)
+@pytest.fixture(
+    scope="module", params=sorted({*SHIPPED, *(path.stem for path in GOLDEN.glob("*.npz"))})
+)
 def then_and_now(request):
     with np.load(GOLDEN / f"{request.param}.npz") as pinned:
         return dict(pinned), answers(request.param, pinned["observations"], pinned["masks"])

@@ -31,6 +31,8 @@ def test_a_folder_a_policy_and_a_checkpoint_are_one_player(run):
     players += [copy.deepcopy(players[0]), pickle.loads(pickle.dumps(players[0]))]
     first, *others = (player.act(step.observation, step.action_mask).tolist() for player in players)
     assert others == [first] * 4
+    values = [player.explain(step.observation, step.action_mask)[1].tolist() for player in players]
+    assert values[1:] == [values[0]] * 4
     assert "training" not in read_checkpoint(run / "policy.pt")
 
 
