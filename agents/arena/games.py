@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,7 @@ from agents.arena.protocol import agent_seed
 from agents.base import Agent
 
 
-@dataclass(frozen=True)
-class Games:
+class Games(NamedTuple):
     """Finished games, one row each."""
 
     seeds: NDArray[np.int64]
@@ -21,24 +20,15 @@ class Games:
     """By absolute seat."""
     turns: NDArray[np.int64]
     endings: NDArray[np.int64]
-    actions: list[bytes]
-    """Every action of the game, a byte each. With the seed, that is all it takes to replay it."""
+    actions: NDArray[np.object_]
+    """A game's actions as `bytes`. With the seed, that is all it takes to replay it."""
 
     def select(self, rows: NDArray[np.int64]) -> "Games":
-        actions = [self.actions[row] for row in rows]
-        return Games(
-            self.seeds[rows], self.scores[rows], self.turns[rows], self.endings[rows], actions
-        )
+        return Games._make(column[rows] for column in self)
 
     @staticmethod
     def join(parts: Sequence["Games"]) -> "Games":
-        return Games(
-            np.concatenate([part.seeds for part in parts]),
-            np.concatenate([part.scores for part in parts]),
-            np.concatenate([part.turns for part in parts]),
-            np.concatenate([part.endings for part in parts]),
-            [game for part in parts for game in part.actions],
-        )
+        return Games._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
 
 
 def play(
@@ -71,7 +61,7 @@ def play(
         endings[ended], lengths[ended] = step.ending[ended], len(log)
         on_finished(len(ended))
     played = [row[:n].tobytes() for row, n in zip(np.stack(log, axis=1), lengths, strict=True)]
-    return Games(seeds, scores, turns, endings, played)
+    return Games(seeds, scores, turns, endings, np.array(played, object))
 
 
 def _fresh_copy(agent: Agent, seed: int) -> Agent:

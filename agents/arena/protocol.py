@@ -19,10 +19,8 @@ DEALS_AT_ONCE = 1000
 
 def deal_seeds(deals: int, seed: int = 0, tuning: bool = False) -> NDArray[np.int64]:
     """The seeds of an evaluation's deals. Different values of `seed` or `tuning` share none."""
-    deals, seed = (
-        whole_number("deals", deals, 1, MAX_DEALS),
-        whole_number("seed", seed, 0, MAX_SEED),
-    )
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     first = (TUNING_DEALS if tuning else RESERVED_DEALS) + seed * MAX_DEALS
     return first + np.arange(deals, dtype=np.int64)
 

@@ -39,8 +39,9 @@ def report(result: Result) -> RenderableType:
         table.add_section()
         cells = (estimate(result, name, "_difference") for name in figure_names(results))
         table.add_row("difference", "", "", *cells)
+    courses = [Text(f"{each.agent}: {course(each)}") for each in results]
     verdicts = [Text(verdict(card)) for card in results if isinstance(card, Scorecard)]
-    return Group(_heading(results[0].setting), table, *map(_course, results), *verdicts)
+    return Group(_heading(results[0].setting), table, *courses, *verdicts)
 
 
 def estimate(result: Result, figure: str, suffix: str = "") -> str:
@@ -91,10 +92,6 @@ def _heading(setting: Setting) -> Text:
         f"{task}{describe(setting.rules)}, {setting.rules.players} players, {setting.deals:,} "
         f"{kind} deal{'s' * (setting.deals > 1)} (seed {setting.seed}), each from every seat"
     )
-
-
-def _course(result: Figures) -> Text:
-    return Text(f"{result.agent}: {course(result)}")
 
 
 def _cross_table(result: RoundRobin) -> Table:

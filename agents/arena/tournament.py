@@ -53,17 +53,13 @@ class RoundRobin:
         return frame.sort_values("rating", ascending=False, kind="stable")
 
     def to_dict(self) -> dict[str, Any]:
+        ratings = zip(self.names, self._ratings.tolist(), strict=True)
         return {
             "cross_table": {
                 a: {b: self.results[a, b].win_rate for b in self.names if b != a}
                 for a in self.names
             },
-            "ratings": {
-                name: {"rating": rating, "rating_ci": interval}
-                for name, (rating, *interval) in zip(
-                    self.names, self._ratings.tolist(), strict=True
-                )
-            },
+            "ratings": {name: {"rating": row[0], "rating_ci": row[1:]} for name, row in ratings},
             "results": [result.to_dict() for result in self.results.values()],
             "task": self.setting.task_name,
         }
@@ -104,9 +100,8 @@ def round_robin(
     results = {}
     with setting.progress_bar(len(meetings), progress) as bar:
         for a, b in meetings:
-            results[a, b] = play_rotations(
-                [entrants[a], *[entrants[b]] * (seats - 1)], setting, bar
-            )
+            table = [entrants[a], *[entrants[b]] * (seats - 1)]
+            results[a, b] = play_rotations(table, setting, bar)
             if seats == 2:
                 results[b, a] = results[a, b].for_opponent()
     by_name = {(names[a], names[b]): results[a, b] for a, b in sorted(results)}
