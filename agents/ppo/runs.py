@@ -6,7 +6,7 @@ from typing import Any
 
 from agents.ppo.algorithm import PPO
 from agents.ppo.config import Config
-from agents.training import best_response, config_file, launch
+from agents.training import best_response, launch
 from agents.training.report import Outcome
 
 
@@ -16,7 +16,7 @@ def load_config(
     base: Mapping[str, Any] | None = None,
 ) -> Config:
     """The defaults or a task's, overlaid in turn by `base`, the file and `key=value` overrides."""
-    return config_file.load(Config, path, overrides, base)
+    return Config.load(path, overrides, base)
 
 
 def train(config: Config, out: str | Path | None = None) -> Outcome:

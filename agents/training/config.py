@@ -2,9 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -20,7 +20,7 @@ from pydantic import (
 
 from agents.arena.export import rule_changes
 from agents.training.league import SELF
-from agents.yaml_files import parse_mapping, read_text
+from agents.yaml_files import parse_mapping, parse_setting, read_text
 from rummikub_env import Rules, Task
 
 DEFAULT_MINUTES = 5.0
@@ -48,6 +48,11 @@ def read_settings(path: Path) -> dict[str, Any]:
     if all(re.search(rf"^{indent}+[^\s#]", text, re.MULTILINE) for indent in "\t "):
         raise ValueError(f"{path} indents some lines with tabs and others with spaces")
     return parse_mapping(text, path)
+
+
+def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    replaced = BUDGETS if any(above.get(key) is not None for key in BUDGETS) else ()
+    return {key: value for key, value in below.items() if key not in replaced} | dict(above)
 
 
 class RunConfig(BaseModel):
@@ -118,6 +123,32 @@ class RunConfig(BaseModel):
             why = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
             message = f"{key}: {why} (got {fault['input']!r:.60})" if key else why
             raise ValueError(message) from None
+
+    @classmethod
+    def load(
+        cls, path: str | Path | None, overrides: Iterable[str], base: Mapping[str, Any] | None
+    ) -> Self:
+        """The defaults or a task's, overlaid in turn by `base`, the file and the overrides.
+
+        A key replaces its whole value, while `opponents.greedy=0` changes one entry of it.
+        A budget replaces the one beneath it, whether that is in minutes or in steps, and a task
+        replaces the game of `base`.
+        """
+        written = {} if path is None else read_settings(Path(path))
+        parsed = [parse_setting(override) for override in overrides]
+        replaced = GAME_KEYS if (written | dict(parsed)).get("task") is not None else ()
+        settings = _overlay({k: v for k, v in (base or {}).items() if k not in replaced}, written)
+        tuned = cls.task_settings(settings | dict(parsed))
+        changes: dict[str, Any] = {}
+        for name, value in parsed:
+            key, dot, entry = name.partition(".")
+            if dot and key in cls.model_fields:
+                entries = (tuned | settings | changes).get(key, cls.model_fields[key].default)
+                if not isinstance(entries, dict):
+                    raise ValueError(f"{key} has no entry {entry!r}: write {key}=VALUE")
+                value = {**entries, entry: value}
+            changes[key] = value
+        return cls.of(_overlay(settings, changes))
 
     @classmethod
     def task_settings(cls, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -227,6 +258,3 @@ class RunConfig(BaseModel):
         """So that what is written can be read again."""
         omitted = GAME_KEYS if self.task else ()
         return {key: value for key, value in dump(self).items() if key not in omitted}
-
-
-ConfigT = TypeVar("ConfigT", bound=RunConfig)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from agents.networks.registry import find_network
-from agents.training import config_file
 from agents.training.config import DEFAULT_MINUTES, GAME_KEYS, RunConfig, read_settings
 from agents.training.folder import RunFolder, fresh_path
 from agents.training.learner import Method, initial_policy
@@ -38,7 +37,7 @@ def resume(
         raise ValueError(f"there is no run to resume in {folder}: it has no {folder.config.name}")
     settings = read_settings(folder.config)
     before = method.config_class.of(settings)
-    config = config_file.load(method.config_class, path, overrides, base=settings)
+    config = method.config_class.load(path, overrides, base=settings)
     for key in _FIXED_FOR_A_RUN:
         if getattr(config, key) != getattr(before, key):
             raise ValueError(

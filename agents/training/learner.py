@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from agents.loading import pretrained_path
 from agents.networks.policy_file import describe_policy, load_weights, read_policy
 from agents.networks.registry import build_network, features_of, trust_network
 from agents.training.collector import Collector
-from agents.training.config import ConfigT, RunConfig
+from agents.training.config import RunConfig
 from agents.training.decisions import Decisions
 from agents.training.late_starts import LateStarts
 from agents.training.league import League
@@ -23,6 +23,7 @@ from agents.training.ranks import Ranks
 from agents.training.stopwatch import Stopwatch
 from rummikub_env.support.seeds import FIRST_RESERVED
 
+ConfigT = TypeVar("ConfigT", bound=RunConfig)
 _DEALS, _CHOICES = range(2)  # separate streams of random numbers
 
 
