@@ -1,1 +1,1 @@
-"""The `rummikub` command: one module for each of its subcommands."""
+"""The `rummikub` command and its subcommands."""

@@ -9,12 +9,11 @@ from typing import Any
 import typer
 
 from agents.cli.evaluate import evaluate
-from agents.cli.exploit import exploit
 from agents.cli.play import play
 from agents.cli.replay import replay
 from agents.cli.solve import solve
 from agents.cli.tasks import tasks
-from agents.cli.train import train
+from agents.cli.train import exploit, train
 from agents.loading import OtherRulesWarning
 
 BAD_INPUT = 2

@@ -1,4 +1,4 @@
-"""`rummikub train`."""
+"""`rummikub train` and `rummikub exploit`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,7 +43,7 @@ def train(
     """Train an agent by PPO self-play. With no arguments: two-player sabra for five minutes."""
     from agents import ppo
 
-    changes = with_options(
+    changes = _with_options(
         overrides,
         minutes=minutes,
         steps=steps,
@@ -59,16 +59,41 @@ def train(
         outcome = ppo.resume(resume, config, changes)
     else:
         raise ValueError("a resumed run stays in its folder: leave out --out")
-    exit_if_stopped(outcome)
+    _exit_if_stopped(outcome)
 
 
-def with_options(overrides: list[str] | None, **options: str | None) -> list[str]:
+def exploit(
+    agent: Annotated[str, typer.Argument(help="The agent to beat: anything that eval takes.")],
+    overrides: Overrides = None,
+    config: ConfigFile = None,
+    out: Out = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    seed: Seed = None,
+    task: TaskName = None,
+    rules: RuleSet = None,
+    players: Players = None,
+) -> None:
+    """Train a best response to a frozen agent, as a lower bound on what can be won against it.
+
+    It starts from AGENT if that is a checkpoint or a run, and otherwise from the pretrained agent.
+    init_from=PATH chooses another start.
+    """
+    from agents import ppo
+
+    changes = _with_options(
+        overrides, minutes=minutes, steps=steps, seed=seed, task=task, rules=rules, players=players
+    )
+    _exit_if_stopped(ppo.exploit(agent, ppo.load_config(config, changes), out))
+
+
+def _with_options(overrides: list[str] | None, **options: str | None) -> list[str]:
     """The overrides, and then each option that was given, written as one."""
     given = [f"{key}={value}" for key, value in options.items() if value is not None]
     return [*(overrides or []), *given]
 
 
-def exit_if_stopped(outcome: "Outcome") -> None:
+def _exit_if_stopped(outcome: "Outcome") -> None:
     """Use the shell's status for a signal, so that a loop over runs stops too."""
     if outcome.signal:
         raise typer.Exit(128 + outcome.signal)

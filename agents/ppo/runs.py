@@ -6,7 +6,7 @@ from typing import Any
 
 from agents.ppo.algorithm import PPO
 from agents.ppo.config import Config
-from agents.training import best_response, launch
+from agents.training import launch
 from agents.training.report import Outcome
 
 
@@ -33,4 +33,4 @@ def resume(
 
 def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:
     """Train against `agent` and nobody else, whatever opponents `config` names."""
-    return best_response.exploit(PPO, agent, config, out)
+    return launch.exploit(PPO, agent, config, out)

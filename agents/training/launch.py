@@ -1,4 +1,4 @@
-"""Starting a run or resuming one: its config is settled, and its processes are started."""
+"""Starting a new run, a resumed one or a best response: first its config, then its processes."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from agents.networks.registry import find_network
 from agents.training.config import DEFAULT_MINUTES, GAME_KEYS, RunConfig, read_settings
 from agents.training.folder import RunFolder, fresh_path
+from agents.training.league import POOL, SELF
 from agents.training.learner import Method, initial_policy
 from agents.training.loop import run_rank
 from agents.training.machine import count_processes, require_memory, uses_gpu
@@ -18,6 +19,14 @@ _FIXED_FOR_A_RUN = (
     *("task", *GAME_KEYS, "seed"),
     *("network", "network_options", "critic_sees_state", "init_from"),
     *("opponents", "pool_size", "num_games"),
+)
+_WINS = (
+    "wins at least {win_rate:.1%} (95% interval {win_rate_low:.1%} to {win_rate_high:.1%}, "
+    "{games:,} games); the fair share is {fair:.1%}"
+)
+_POINTS = (
+    "scores at least {mean_score:+.1f} a game (95% interval {mean_score_low:+.1f} to "
+    "{mean_score_high:+.1f}, {games:,} games); the fair share is 0"
 )
 
 
@@ -45,6 +54,28 @@ def resume(
                 f"start a new run with init_from={folder}"
             )
     return _launch(method, config, folder, resuming=True)
+
+
+def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | None) -> Outcome:
+    """How much can be won against a frozen agent: train a reply to it alone.
+
+    From random weights a strong agent is never beaten, and there is nothing to learn from.
+    So unless `config` sets `init_from`, the start is `agent`'s own weights or the pretrained ones.
+    """
+    if agent in (SELF, POOL):
+        raise ValueError(f"{agent!r} is no frozen agent")
+    if not config.final_deals:
+        raise ValueError("final_deals: a best response needs games to be measured on")
+    start = agent if Path(agent).expanduser().exists() else "pretrained"
+    against = {"opponents": {agent: 1}, "eval_opponents": [agent]}
+    settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
+    name = f"exploit-{config.task}" if config.task else "exploit"
+    outcome = train(method, config.of(settings), out or fresh_path(name))
+    finding = _POINTS if config.task and config.reward == "score" else _WINS
+    for row in outcome.results:
+        figures = finding.format_map(row | {"fair": 1 / row["players"]})
+        print(f"With {row['players']} players, a best response to {agent} {figures}.")
+    return outcome
 
 
 def _inherit_network(config: RunConfig) -> RunConfig:
