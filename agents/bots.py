@@ -95,9 +95,8 @@ class TurnView:
         return turn if can_stop(turn._masks)[0] else None
 
     def _at(self, observations: Observations) -> "TurnView":
-        return TurnView(
-            self._tactics, observations[0], self._tactics.analyst.action_masks(observations)[0]
-        )
+        masks = self._tactics.analyst.action_masks(observations)
+        return TurnView(self._tactics, observations[0], masks[0])
 
 
 Turn = TurnView  # its public name, which inside the code is `rk.Turn`'s alone

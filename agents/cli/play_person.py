@@ -220,11 +220,8 @@ class Person:
 
 def _choices(position: rk.Position) -> str:
     if position.must_take:
-        return (
-            f"draw, take ({position.discard}), hint or help"
-            if position.discard
-            else "draw, hint or help"
-        )
+        take = f"take ({position.discard}), " if position.discard else ""
+        return f"draw, {take}hint or help"
     if position.rules.discards:
         return "tiles to lay, discard TILE, hint or help"
     otherwise = "done" if position.just_opened else "draw" if position.pool else "pass"

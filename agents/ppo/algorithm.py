@@ -44,6 +44,7 @@ class PPO(Learner[Config]):
                     for name, term in terms.items():
                         history[name].append(term.detach())
 
+        losses = {f"losses/{name}": torch.stack(history[name]).mean().item() for name in history}
         variance = float(returns[rows].var())
         unexplained = float(advantages[rows].var()) / variance if variance else float("nan")
         return {
@@ -51,10 +52,7 @@ class PPO(Learner[Config]):
             "charts/learning_rate": learning_rate,
             "charts/ent_coef": ent_coef,
             "losses/explained_variance": 1 - unexplained,
-            **{
-                f"losses/{name}": torch.stack(terms).mean().item()
-                for name, terms in history.items()
-            },
+            **losses,
         }
 
     def _step(self, loss: Tensor) -> Tensor:

@@ -22,12 +22,8 @@ class Candidates(Scripted):
     def of_agent(self, agent: Agent, observations: Observations) -> list[Plan]:
         """The turn that the agent would make of the picks so far."""
         finished, last = self.tactics.complete(observations, agent.act)
-        return [
-            (*tiles_of(picks), action)
-            for picks, action in zip(
-                self.tactics.counts(finished, "picks"), last.tolist(), strict=True
-            )
-        ]
+        picks = map(tiles_of, self.tactics.counts(finished, "picks"))
+        return [(*tiles, action) for tiles, action in zip(picks, last.tolist(), strict=True)]
 
     def others(self, base: Agent, observations: Observations, masks: Masks) -> list[list[Plan]]:
         """Distinct plans for each row, the most promising kinds first."""
