@@ -23,7 +23,7 @@ def read_position_file(path: Path) -> dict[str, Any]:
         if key in _TILE_KEYS:
             _require_colours(key, value)
         entries[key] = value
-    if not entries:
+    if not entries and "".join(text.split()) != "{}":  # which leaves it all to the options
         raise ValueError(f"{path}: expected keys with values, as in 'rack: r5 k9 k11'")
     return {key: value for key, value in entries.items() if value is not None}
 

@@ -99,6 +99,11 @@ def test_position_files(solve, tmp_path, text, encoding):
     assert solve(tmp_path / "position", "--not-opened")["tiles"] == []
 
 
+def test_an_empty_object_leaves_the_position_to_the_options(solve, tmp_path):
+    (path := tmp_path / "position.json").write_text("{}\n")
+    assert solve(path, "--table", TABLE, "--rack", RACK) == ANSWER
+
+
 def assert_refused(capsys, arguments, cause):
     assert main(["solve", *arguments]) == 2
     out, error = capsys.readouterr()
