@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import torch.distributed as dist
+
 from agents.networks.registry import find_network
 from agents.training.config import DEFAULT_MINUTES, GAME_KEYS, RunConfig, read_settings
 from agents.training.folder import RunFolder, fresh_path
@@ -101,6 +103,12 @@ def _launch(method: Method, config: RunConfig, folder: RunFolder, resuming: bool
     if config.steps is None:
         settings["minutes"] = config.minutes or DEFAULT_MINUTES
     config = config.of(settings)
+    starts_workers = settings["processes"] > 1 and not dist.is_torchelastic_launched()
+    if starts_workers and method.__module__ == "__main__":
+        raise ValueError(
+            f"further processes cannot import {method.__name__} from the script that is running: "
+            "define it in a module, or set processes=1"
+        )
     job = {"config": settings, "folder": str(folder), "resuming": resuming}
     job["method"] = [method.__module__, method.__name__]
     with start_ranks(settings["processes"], uses_gpu(config), job) as ranks:

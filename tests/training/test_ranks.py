@@ -13,6 +13,8 @@ import yaml
 from training_kit import LEAGUE, checkpoints, weights
 
 from agents import ppo
+from agents.ppo.algorithm import PPO
+from agents.training import launch
 
 TRAIN = Path(__file__).parents[2] / "train.py"
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
@@ -80,3 +82,10 @@ def test_a_lost_worker_is_one_error_and_one_process_can_go_on(tmp_path, monkeypa
             ppo.train(ppo.Config.of(TWO_RANKS), tmp_path)
     assert ppo.resume(tmp_path, overrides=["processes=1"]).steps >= TWO_RANKS["steps"]
     assert "dealt anew" in capsys.readouterr().out
+
+
+def test_a_method_in_the_running_script_is_told_that_workers_cannot_import_it(tmp_path):
+    method = type("Mine", (PPO,), {"__module__": "__main__"})
+    with pytest.raises(ValueError, match=r"cannot import Mine .* processes=1"):
+        launch.train(method, training_kit.quick(processes=2), tmp_path)
+    assert launch.train(method, training_kit.quick(steps=100), tmp_path).steps >= 100
