@@ -1,7 +1,7 @@
-"""The steps that a Gymnasium environment takes itself: the other seats', and forced ones."""
+"""The seats that a Gymnasium environment plays itself."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Final, Protocol
 
 import numpy as np
@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 
 from rummikub_env.envs.conventions import draw_seed
 from rummikub_env.envs.seating import Seating, name_of
-from rummikub_env.kernel.jit import Array
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.support.checks import flag
 
 LEARNER: Final = 0
 MAX_DEALS: Final = 200
@@ -41,12 +39,7 @@ class Opponents:
     """Private copies of the agents in seats 1 and up of `num_games` games, and their rules."""
 
     def __init__(
-        self,
-        opponent: OpponentLike,
-        rules: Rules | str | None,
-        players: int | None,
-        num_games: int,
-        skip_forced: bool,
+        self, opponent: OpponentLike, rules: Rules | str | None, players: int | None, num_games: int
     ) -> None:
         listed = isinstance(opponent, list | tuple)
         given: list[Any] = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
@@ -70,35 +63,17 @@ class Opponents:
                 raise ValueError(f"the opponent {name_of(agent)} was made for {misfit}")
         copies = dict(enumerate(map(copy.deepcopy, given), start=LEARNER + 1))
         occupants = np.minimum(np.arange(self.rules.players), len(given))
-        self._seating = Seating(copies, np.tile(occupants, (num_games, 1)), blame=False)
-        self._skip_forced = flag("skip_forced", skip_forced)
+        self.seating = Seating(copies, np.tile(occupants, (num_games, 1)), blame=False)
 
     def seed(self, rng: np.random.Generator) -> None:
-        for agent in self._seating.agents.values():
+        for agent in self.seating.agents.values():
             if hasattr(agent, "seed"):
                 agent.seed(draw_seed(rng))
 
-    def act(self, players: Array, observations: Array, masks: Array) -> Array:
-        """An action for each game that is under way and not the learner's to decide, else -1."""
-        choices = masks.sum(axis=1, dtype=np.int8)
-        forced = (choices == 1) & self._skip_forced
-        actions = self._seating.act(players, observations, masks, live=choices > forced)
-        actions[forced] = masks[forced].argmax(axis=1)
-        return actions
 
-    def deal(
-        self,
-        games: Array,
-        seeds: list[int],
-        rng: np.random.Generator,
-        start: Callable[[Array, list[int]], Array],
-    ) -> None:
-        """Have `start` deal these games and play up to the learner. It returns those that ended."""
-        for _ in range(MAX_DEALS):
-            self._seating.start(games)
-            games, seeds = start(games, seeds or [draw_seed(rng) for _ in games]), []
-            if not len(games):
-                return
-        raise ValueError(
-            f"in {MAX_DEALS} deals in a row the game was over before player_{LEARNER}'s first step"
-        )
+def attempts_to_deal() -> Iterator[int]:
+    """A loop to leave once the learner has a step to take. It raises if it runs out."""
+    yield from range(MAX_DEALS)
+    raise ValueError(
+        f"in {MAX_DEALS} deals in a row the game was over before player_{LEARNER}'s first step"
+    )

@@ -76,21 +76,27 @@ class Seating:
     ) -> NDArray[np.int64]:
         """A legal action for each `live` game in which an agent is to move, and else `NOBODY`."""
         movers, actions = self.movers(players), np.full(len(players), self.NOBODY)
-        for number, agent in self.agents.items():
-            if not (games := np.flatnonzero(live & (movers == number))).size:
-                continue
-            seats = players[games].astype(np.int64)
-            context = Context(games.copy(), seats, ~self._has_acted[games, seats])
-            self._has_acted[games, seats] = True
-            try:
-                answer = self._ask(agent, observations[games], masks[games], context)
-                actions[games] = _checked(answer, masks[games], name_of(agent))
-            except AgentError as error:
-                error.game = int(games[error.row or 0])
-                raise
+        for number in self.agents:
+            if (games := np.flatnonzero(live & (movers == number))).size:
+                seats = players[games].astype(np.int64)
+                actions[games] = self.ask(number, games, seats, observations[games], masks[games])
         return actions
 
-    def _ask(self, agent: Any, observations: Array, masks: Array, context: Context) -> Array:
+    def ask(
+        self, number: int, games: Array, seats: Array, observations: Array, masks: Array
+    ) -> Array:
+        """One agent's actions, checked, for these seats of these games: a row for each."""
+        agent = self.agents[number]
+        context = Context(games.copy(), seats, ~self._has_acted[games, seats])
+        self._has_acted[games, seats] = True
+        try:
+            answer = self._answer(agent, observations, masks.copy(), context)
+            return _checked(answer, masks, name_of(agent))
+        except AgentError as error:
+            error.game = int(games[error.row or 0])
+            raise
+
+    def _answer(self, agent: Any, observations: Array, masks: Array, context: Context) -> Array:
         try:
             return _call(agent, observations, masks, context)
         except Exception as error:

@@ -1,6 +1,5 @@
 """The Gymnasium environment: one seat against other agents."""
 
-from functools import partial
 from typing import Any
 
 import gymnasium
@@ -12,13 +11,13 @@ from rummikub_env.engine.actions import Ending
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
-from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents
+from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents, attempts_to_deal
 from rummikub_env.envs.screen import RENDER_METADATA, Screen, outcome
 from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
-from rummikub_env.kernel.jit import Array
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
+from rummikub_env.support.checks import flag
 from rummikub_env.support.seeds import checked_seed
 
 
@@ -58,7 +57,8 @@ class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
         stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
-        self._opponents = Opponents(opponent, rules, players, 1, skip_forced)
+        self._opponents = Opponents(opponent, rules, players, num_games=1)
+        self._skip_forced = flag("skip_forced", skip_forced)
         self.rules = self._opponents.rules
         self.layout = Layout(self.rules)
         self.render_mode = render_mode
@@ -81,15 +81,16 @@ class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
             deal = checked_seed(seed)
             super().reset(seed=deal)
         self._opponents.seed(self.np_random)
-        self._opponents.deal(np.array([0]), [deal], self.np_random, partial(self._start, start))
+        for _ in attempts_to_deal():
+            position = conventions.start_position(start, self.rules, deal)
+            self._live = game = LiveGame(self.rules, deal, position, self._reward)
+            self._opponents.seating.start([0])
+            self._play_to_learner(game)
+            if not game.over:
+                break
+            deal = conventions.draw_seed(self.np_random)
         self._screen.clear()
-        return self._observe(), conventions.info(self._game(), LEARNER)
-
-    def _start(self, options: conventions.ResetOptions, games: Array, seeds: list[int]) -> Array:
-        position = conventions.start_position(options, self.rules, seeds[0])
-        self._live = LiveGame(self.rules, seeds[0], position, self._reward)
-        self._play_to_learner(self._live)
-        return np.flatnonzero([self._live.over])
+        return self._observe(), conventions.info(game, LEARNER)
 
     def step(
         self, action: np.int64 | int
@@ -106,12 +107,17 @@ class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
         return self._observe(), game.rewards[LEARNER], game.over and not cut_off, cut_off, info
 
     def _play_to_learner(self, game: LiveGame) -> None:
+        seating = self._opponents.seating
         while not game.over:
             seat = game.player
-            seen = np.array([seat]), game.observe(seat)[None], game.action_mask(seat)[None]
-            if (action := self._opponents.act(*seen).item()) < 0:
+            mask = game.action_mask(seat)
+            if self._skip_forced and np.count_nonzero(mask) == 1:
+                game.act(mask.argmax())
+            elif seat == LEARNER:
                 return
-            game.act(action)
+            else:  # For one game, `seating.act` would cost more than the step.
+                row = np.array([0]), np.array([seat]), game.observe(seat)[None], mask[None]
+                game.act(seating.ask(seating.occupants[0, seat], *row).item())
 
     def _observe(self) -> ObservationDict:
         if self.render_mode == "human":

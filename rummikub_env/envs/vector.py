@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from rummikub_env.engine.batch import BatchEnv, Step
 from rummikub_env.envs import conventions
-from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents
+from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents, attempts_to_deal
 from rummikub_env.envs.screen import RENDER_METADATA, Screen
 from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
-from rummikub_env.support.checks import whole_number
+from rummikub_env.support.checks import flag, whole_number
 from rummikub_env.support.seeds import checked_seed
 
 Indices = NDArray[np.int64]
@@ -47,7 +47,8 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
         self.num_envs = whole_number("num_envs", num_envs, 1, 2**24)
-        self._opponents = Opponents(opponent, rules, players, self.num_envs, skip_forced)
+        self._opponents = Opponents(opponent, rules, players, self.num_envs)
+        self._skip_forced = flag("skip_forced", skip_forced)
         self.rules = self._opponents.rules
         self._batch = BatchEnv(
             self.num_envs,
@@ -88,9 +89,8 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
             super().reset(seed=every_seed[0])
             seeds = [every_seed[game] for game in games]
         self._opponents.seed(self.np_random)
-        return self._observe(self._deal(games, seeds, start)), _batch_info(
-            self._blank_info(), chosen
-        )
+        step = self._deal(games, seeds, start)
+        return self._observe(step), _batch_info(self._blank_info(), chosen)
 
     def _read_seeds(self, seed: int | Sequence[int]) -> list[int]:
         if not isinstance(seed, Sequence | np.ndarray):
@@ -136,28 +136,30 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
     def _deal(self, games: Indices, seeds: list[int], options: conventions.ResetOptions) -> Step:
         """Start these games, from new seeds if none are given, and play up to the learner."""
         self._masks = None
-        spec, step = options.get("position"), None
-
-        def start(games: Indices, seeds: list[int]) -> Indices:
-            nonlocal step
+        spec = options.get("position")
+        for _ in attempts_to_deal():
             step = self._batch.reset(
-                seeds=seeds,
+                seeds=seeds or [conventions.draw_seed(self.np_random) for _ in games],
                 positions=None if spec is None else [spec] * len(games),
                 where=None if len(games) == self.num_envs else games,
             )
+            self._opponents.seating.start(games)
             for game in games:
                 self._screens[game].clear()
             while following := self._step_opponents(step):
                 step = following
-            return np.flatnonzero(step.done)
-
-        self._opponents.deal(games, seeds, self.np_random, start)
-        assert step
+            games, seeds = np.flatnonzero(step.done), []
+            if not len(games):
+                break
         return step
 
     def _step_opponents(self, step: Step) -> Step | None:
         """One action in each game that does not wait for the learner, or None if all do."""
-        actions = self._opponents.act(step.player, step.observation, step.action_mask)
+        masks, seating = step.action_mask, self._opponents.seating
+        choices = masks.sum(axis=1, dtype=np.int8)
+        forced = (choices == 1) & self._skip_forced  # The batch skips none in a given position.
+        actions = seating.act(step.player, step.observation, masks, live=choices > forced)
+        actions[forced] = masks[forced].argmax(axis=1)
         games = np.flatnonzero(actions >= 0)
         return self._batch.step(actions[games], where=games) if games.size else None
 
