@@ -4,23 +4,20 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from rummikub_env.engine import stepping
 from rummikub_env.engine.actions import Ending
-from rummikub_env.engine.live import LiveGame
-from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
-from rummikub_env.envs.screen import RENDER_METADATA, Rendering, Screen, outcome
-from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
-from rummikub_env.render.position import Position
+from rummikub_env.envs.one_game import OneGameEnv
+from rummikub_env.envs.screen import RENDER_METADATA
+from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.support.seeds import checked_seed
 
 
-class RummikubAECEnv(AECEnv[str, ObservationDict, Any]):
+class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
     """Rummikub for `player_0` to `player_3`. One agent takes several steps in a turn.
 
     ## Action Space
@@ -69,20 +66,13 @@ class RummikubAECEnv(AECEnv[str, ObservationDict, Any]):
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
         stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
-        self.rules = Rules.of("sabra" if rules is None else rules, players=players)
-        self.layout = Layout(self.rules)
-        self.render_mode = render_mode
+        rules = Rules.of("sabra" if rules is None else rules, players=players)
+        super().__init__(rules, reward, illegal, render_mode, seat=None)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: observation_space(self.rules) for agent in self._seats}
         self.action_spaces = {agent: ActionSpace(self.rules.num_actions) for agent in self._seats}
-        self.state_space = state_space(self.rules)
-        self._reward = reward
-        self._illegal = illegal
-        self._warn_of_forfeit = conventions.ForfeitWarning(illegal)
-        self._screen = Screen(render_mode, seat=None)
         self._rng: np.random.Generator | None = None
-        self._live: LiveGame | None = None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         self._seat(agent)
@@ -101,8 +91,7 @@ class RummikubAECEnv(AECEnv[str, ObservationDict, Any]):
         else:
             deal = checked_seed(seed)
             self._rng = np.random.default_rng(deal)
-        position = conventions.start_position(start, self.rules, deal)
-        self._live = game = LiveGame(self.rules, deal, position, self._reward)
+        game = self._deal(deal, start)
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[game.player]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -110,7 +99,6 @@ class RummikubAECEnv(AECEnv[str, ObservationDict, Any]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: conventions.info(game, seat) for agent, seat in self._seats.items()}
-        self._screen.clear()
         if self.render_mode == "human":
             self.render()
 
@@ -155,18 +143,6 @@ class RummikubAECEnv(AECEnv[str, ObservationDict, Any]):
         game, seat = self._game(), self._seat(agent)
         return {"observation": game.observe(seat), "action_mask": game.action_mask(seat)}
 
-    def state(self) -> NDArray[np.int8]:
-        """Everything, hidden tiles included, for a critic."""
-        return self._game().state()
-
-    @property
-    def position(self) -> Position:
-        """The game as it stands, with nothing hidden."""
-        return self._game().position()
-
-    def render(self) -> Rendering:
-        return self._screen.show(self.position, outcome(self._game()))
-
     def close(self) -> None:
         """There is nothing to release."""
 
@@ -174,8 +150,3 @@ class RummikubAECEnv(AECEnv[str, ObservationDict, Any]):
         if agent not in self._seats:
             raise ValueError(f"unknown agent {agent!r}; choose from {', '.join(self._seats)}")
         return self._seats[agent]
-
-    def _game(self) -> LiveGame:
-        if self._live is None:
-            raise conventions.reset_needed()
-        return self._live

@@ -7,12 +7,9 @@ import numpy as np
 from gymnasium import logger
 from numpy.typing import NDArray
 
-from rummikub_env.engine.live import LiveGame
 from rummikub_env.render import Viewer
 from rummikub_env.render.position import Position
 from rummikub_env.support.checks import require_known
-
-Rendering = str | NDArray[np.uint8] | None
 
 RENDER_METADATA: Final[dict[str, Any]] = {
     "render_modes": ["ansi", "human", "rgb_array"],
@@ -34,7 +31,7 @@ class Screen:
         """Forget the last frame, against which moves are marked."""
         self._viewer = None
 
-    def show(self, position: Position, status: str = "") -> Rendering:
+    def show(self, position: Position, status: str = "") -> str | NDArray[np.uint8] | None:
         if self.mode is None:
             logger.warn("render() does nothing unless the environment is given a render_mode")
             return None
@@ -45,11 +42,3 @@ class Screen:
             return self._viewer.text(position, status=status)
         print(self._viewer.text(position, sys.stdout.isatty(), status), end="\n\n")
         return None
-
-
-def outcome(game: LiveGame) -> str:
-    """How a game ended, for the status line; nothing while it is under way."""
-    if not game.over:
-        return ""
-    scores = ", ".join(f"{score:+g}" for score in game.scores)
-    return f"Game over ({game.ending.name.lower().replace('_', ' ')}), scores {scores}"

@@ -9,19 +9,18 @@ from numpy.typing import NDArray
 from rummikub_env.engine import stepping
 from rummikub_env.engine.actions import Ending
 from rummikub_env.engine.live import LiveGame
-from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
+from rummikub_env.envs.one_game import OneGameEnv
 from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents, attempts_to_deal
-from rummikub_env.envs.screen import RENDER_METADATA, Screen, outcome
-from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
-from rummikub_env.render.position import Position
+from rummikub_env.envs.screen import RENDER_METADATA
+from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.support.checks import flag
 from rummikub_env.support.seeds import checked_seed
 
 
-class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
+class RummikubEnv(OneGameEnv, gymnasium.Env[ObservationDict, np.int64]):
     """Rummikub from the seat of `player_0`. The deal decides who starts.
 
     ## Action Space, Observation Space, Rewards, Episode End
@@ -59,17 +58,9 @@ class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
         stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
         self._opponents = Opponents(opponent, rules, players, num_games=1)
         self._skip_forced = flag("skip_forced", skip_forced)
-        self.rules = self._opponents.rules
-        self.layout = Layout(self.rules)
-        self.render_mode = render_mode
+        super().__init__(self._opponents.rules, reward, illegal, render_mode, LEARNER)
         self.observation_space = observation_space(self.rules)
         self.action_space = ActionSpace(self.rules.num_actions)
-        self.state_space = state_space(self.rules)
-        self._reward = reward
-        self._illegal = illegal
-        self._warn_of_forfeit = conventions.ForfeitWarning(illegal)
-        self._screen = Screen(render_mode, LEARNER)
-        self._live: LiveGame | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -82,14 +73,12 @@ class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
             super().reset(seed=deal)
         self._opponents.seed(self.np_random)
         for _ in attempts_to_deal():
-            position = conventions.start_position(start, self.rules, deal)
-            self._live = game = LiveGame(self.rules, deal, position, self._reward)
+            game = self._deal(deal, start)
             self._opponents.seating.start([0])
             self._play_to_learner(game)
             if not game.over:
                 break
             deal = conventions.draw_seed(self.np_random)
-        self._screen.clear()
         return self._observe(), conventions.info(game, LEARNER)
 
     def step(
@@ -128,20 +117,3 @@ class RummikubEnv(gymnasium.Env[ObservationDict, np.int64]):
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal actions, as sb3-contrib asks for them."""
         return self._game().action_mask(LEARNER).astype(np.bool_)
-
-    def state(self) -> NDArray[np.int8]:
-        """Everything, hidden tiles included, for a critic."""
-        return self._game().state()
-
-    @property
-    def position(self) -> Position:
-        """The game as it stands, with nothing hidden."""
-        return self._game().position()
-
-    def render(self) -> Any:
-        return self._screen.show(self.position, outcome(self._game()))
-
-    def _game(self) -> LiveGame:
-        if self._live is None:
-            raise conventions.reset_needed()
-        return self._live
