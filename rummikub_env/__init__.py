@@ -55,19 +55,15 @@ __all__ = [
     "solve",
 ]
 
+_IN_ENGINE = ("actions", "analyst", "batch", "live", "observation")
+_IN_PLAY = ("clock", "game", "history", "match", "replay", "solver")
 keep_old_paths(
     __name__,
     {
-        **{
-            old: f"{__name__}.engine.{old}"
-            for old in ("actions", "analyst", "batch", "observation")
-        },
-        **{
-            old: f"{__name__}.play.{old}"
-            for old in ("game", "history", "match", "replay", "solver")
-        },
-        "record": f"{__name__}.play.game",
-        "envs.context": f"{__name__}.envs.seating",
-        "rulebook.position": f"{__name__}.render.position",
+        **{old: f"rummikub_env.engine.{old}" for old in _IN_ENGINE},
+        **{old: f"rummikub_env.play.{old}" for old in _IN_PLAY},
+        "record": "rummikub_env.play.game",
+        "envs.context": "rummikub_env.envs.seating",
+        "rulebook.position": "rummikub_env.render.position",
     },
 )

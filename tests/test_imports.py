@@ -2,6 +2,7 @@
 
 import ast
 import importlib.metadata
+import pickle
 import subprocess
 import sys
 from collections import Counter
@@ -59,3 +60,8 @@ def test_no_two_classes_share_a_name():
     names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
     assert names["Game"] == 1
     assert [name for name, count in names.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("name", ["live\nLiveGame", "clock\nDeadline"])
+def test_the_classes_inside_a_game_pickled_by_an_earlier_release_are_found(name):
+    assert isinstance(pickle.loads(f"crummikub_env.{name}\n.".encode()), type)
