@@ -1,9 +1,12 @@
 """The position that users get: the rule book's, which lies below pictures, with its picture."""
 
+from dataclasses import dataclass
+
 from rummikub_env.render.viewer import html, text
 from rummikub_env.rulebook.plain_position import PlainPosition
 
 
+@dataclass(frozen=True)
 class Position(PlainPosition):
     """A moment of a game with nothing hidden. It shows itself in a terminal and in a notebook."""
 
