@@ -12,8 +12,7 @@ from rummikub_env.support.checks import require_known
 
 
 def by_points(objective: str) -> bool:
-    if objective not in ("tiles", "points"):
-        require_known("objective", [objective], ("tiles", "points"))
+    require_known("objective", [objective], ("tiles", "points"))
     return objective == "points"
 
 

@@ -131,8 +131,6 @@ class BatchEnv:
         They get their next deals, or those of a new batch with `seed`, or one of `seeds` each.
         With `positions` each starts from one, and its deal only places the tiles left open.
         """
-        if where is not None:
-            self._require_dealt()
         rows = self._rows(where)
         games = self._games[rows]
         if seed is not None and seeds is not None:
@@ -208,8 +206,6 @@ class BatchEnv:
 
     def set_states(self, states: Array, where: ArrayLike | None = None) -> Step:
         """Replace all games, or those at the indices `where`."""
-        if where is not None:
-            self._require_dealt()
         rows = self._rows(where)
         if not isinstance(states, np.ndarray) or states.dtype != codec.STATE:
             raise ValueError("states must come from get_states or sample_states")
@@ -244,13 +240,16 @@ class BatchEnv:
         )
 
     def _rows(self, where: ArrayLike | None) -> Array:
-        rows = np.arange(self.num_games) if where is None else np.asarray(where)
+        if where is None:
+            return np.arange(self.num_games)
+        self._require_dealt()
+        rows = np.asarray(where)
         if rows.dtype == np.bool_ and rows.shape == (self.num_games,):
             return np.flatnonzero(rows)
         whole = rows.ndim == 1 and (rows.dtype.kind in "iu" or not rows.size)
         if not whole or ((rows < 0) | (rows >= self.num_games)).any():
             raise ValueError(f"where must list indices of games, from 0 to {self.num_games - 1}")
-        if where is not None and len(np.unique(rows)) < len(rows):
+        if len(np.unique(rows)) < len(rows):
             raise ValueError("where lists a game twice")
         return rows.astype(np.int64)
 

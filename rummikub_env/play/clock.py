@@ -1,7 +1,7 @@
 """The turn clock."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 Clock = Callable[[], float]
@@ -20,9 +20,6 @@ class Deadline:
     @property
     def seconds_left(self) -> float:
         return self.time - self.clock()
-
-    def renewed(self, seconds: float) -> "Deadline":
-        return replace(self, time=self.clock() + seconds)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The clock stands still in a pickle: where that is opened, time has another origin.

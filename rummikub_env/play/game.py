@@ -23,10 +23,7 @@ from rummikub_env.play.history import (
     extend_turn,
 )
 from rummikub_env.render.position import Position
-from rummikub_env.rulebook.notation import (
-    TableLike,
-    TilesLike,
-)
+from rummikub_env.rulebook.notation import TableLike, TilesLike
 from rummikub_env.rulebook.plain_position import PositionLike
 from rummikub_env.rulebook.referee import interchangeable
 from rummikub_env.rulebook.rules import Rules
@@ -191,8 +188,8 @@ class Game:
                 found = move.before
             as_found = replace(self._position, table=found)
             judged = judging.table_move(self._live, as_found, move.table, move.discard, move.trump)
-            if fault := judged.fault:
-                raise IllegalAction(fault)
+            if judged.fault:
+                raise IllegalAction(judged.fault)
         return self._make(move)
 
     def copy(self) -> "Game":
@@ -255,7 +252,7 @@ class Game:
             self._history.append(turn)
             self._turn = Turn(self.player, self._position.table)
             if self._deadline is not None:
-                self._deadline = self._deadline.renewed(self.rules.turn_seconds)
+                self._deadline = Deadline.after(self._deadline.clock, self.rules.turn_seconds)
         return turn
 
 

@@ -1,5 +1,6 @@
 """A record's JSON, which docs/games.md describes."""
 
+import dataclasses
 import json
 import reprlib
 from collections.abc import Mapping
@@ -15,10 +16,7 @@ VERSION: Final = 1
 MAX_BYTES: Final = 32 * 2**20
 
 _KEYS: Final = ("format", "version", "rules", "seed", "names", "position", "moves", "result")
-_MOVE_KEYS: Final = (
-    *("action", "table", "before", "discard", "trump", "penalty", "fault"),
-    *("probabilities", "value"),
-)
+_MOVE_KEYS: Final = tuple(field.name for field in dataclasses.fields(Move))
 
 
 def write(record: Mapping[str, Any], result: dict[str, Any]) -> str:

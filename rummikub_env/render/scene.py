@@ -4,11 +4,11 @@ Every renderer draws a `Scene`, and a scene holds no hidden tile, so none can gi
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from enum import Enum
 
-from rummikub_env.rulebook.melds import Meld
+from rummikub_env.rulebook.melds import Meld, tiles_on
 from rummikub_env.rulebook.plain_position import PlainPosition
 from rummikub_env.rulebook.tiles import Tile
 
@@ -145,7 +145,7 @@ def _closed_rack(position: PlainPosition, owner: int) -> tuple[Piece, ...]:
 
 def _melds(position: PlainPosition, previous: PlainPosition) -> tuple[ShownMeld, ...]:
     origins = _origins(position.table, previous.table)
-    laid = _count(position.table) - _count(previous.table)
+    laid = Counter(tiles_on(position.table)) - Counter(tiles_on(previous.table))
     shown = []
     for index, meld in enumerate(position.table):
         origin = origins.get(index)
@@ -176,10 +176,6 @@ def _origins(table: Sequence[Meld], earlier: Sequence[Meld]) -> dict[int, int]:
         if index not in origins and origin not in origins.values():
             origins[index] = origin
     return origins
-
-
-def _count(table: Iterable[Meld]) -> Counter[Tile]:
-    return Counter(tile for meld in table for tile in meld.tiles)
 
 
 def _first_claim(
