@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import random
 from pathlib import Path
 
@@ -94,14 +95,14 @@ def test_other_files_are_no_records(content):
 
 
 def test_a_failed_save_spares_the_old_file(tmp_path, monkeypatch):
-    path, write_text = tmp_path / "game.json", Path.write_text
+    path = tmp_path / "game.json"
     path.write_text("old")
 
-    def fill_the_disk(file, text, **options):
-        write_text(file, text[:20], **options)
-        raise OSError(errno.ENOSPC, "No space left on device", str(file))
+    def fill_the_disk(descriptor):
+        os.ftruncate(descriptor, 20)
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
     with pytest.raises(OSError, match="No space left") as caught:
         eventful_game().record().save(path)
     assert caught.value.filename == str(path)
