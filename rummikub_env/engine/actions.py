@@ -5,9 +5,9 @@ from numbers import Integral
 
 import numpy as np
 
-from rummikub_env.kernel import state
 from rummikub_env.kernel.jit import Array
 from rummikub_env.kernel.state import Ending
+from rummikub_env.rulebook import rules as rulebook
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, TILES
 
@@ -18,12 +18,12 @@ class Action(IntEnum):
     """Actions 0 to 52 pick the tile of that index, and `DISCARD + tile` discards one."""
 
     JOKER = int(JOKER)
-    END_TURN = state.END_TURN
-    DRAW = state.DRAW
-    GO_OUT = state.GO_OUT
-    TAKE_DISCARD = state.TAKE_DISCARD
-    TAKE_TRUMP = state.TAKE_TRUMP
-    DISCARD = state.DISCARD
+    END_TURN = rulebook.END_TURN
+    DRAW = rulebook.DRAW
+    GO_OUT = rulebook.GO_OUT
+    TAKE_DISCARD = rulebook.TAKE_DISCARD
+    TAKE_TRUMP = rulebook.TAKE_TRUMP
+    DISCARD = rulebook.DISCARD
 
 
 class IllegalAction(ValueError):
@@ -32,7 +32,7 @@ class IllegalAction(ValueError):
 
 def action_name(action: int) -> str:
     """An action in words: "pick r5", "end turn", "discard j"."""
-    if not 0 <= action < state.MAX_ACTIONS:
+    if not 0 <= action < rulebook.MAX_ACTIONS:
         raise ValueError(f"there is no action {action}")
     if action <= Action.JOKER:
         return f"pick {TILES[action]}"

@@ -6,9 +6,9 @@ from rummikub_env.engine import codec
 from rummikub_env.engine.observation import Layout, checked_observations
 from rummikub_env.kernel import queries
 from rummikub_env.kernel.jit import Array
-from rummikub_env.kernel.tiles import KINDS
 from rummikub_env.play.solver import by_points
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tiles import KINDS
 
 
 class Analyst:

@@ -11,11 +11,11 @@ from rummikub_env.kernel.jit import Array, dtype_of
 from rummikub_env.kernel.moves.arrange import MAX_MELDS, Table
 from rummikub_env.kernel.plays import Workspace
 from rummikub_env.kernel.state import Settings, State
-from rummikub_env.kernel.tiles import COLUMN, LANE, MAX_JOKERS, MAX_TILES
+from rummikub_env.kernel.tiles import COLUMN, LANE
 from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.position import Position
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.rulebook.tiles import JOKER, TILES, Tile
+from rummikub_env.rulebook.tiles import JOKER, MAX_JOKERS, MAX_TILES, TILES, Tile
 
 STATE, TABLE = dtype_of(State), dtype_of(Table)
 _SETTINGS, _WORKSPACE = dtype_of(Settings), dtype_of(Workspace)

@@ -6,9 +6,9 @@ import numpy as np
 
 from rummikub_env.kernel.jit import Array
 from rummikub_env.kernel.observe import HIDDEN, MOST, OBSERVATION
-from rummikub_env.kernel.state import MAX_PLAYERS
-from rummikub_env.kernel.tiles import COLOURS, JOKER, KINDS, LANE, MAX_TILES
-from rummikub_env.rulebook.rules import Rules
+from rummikub_env.kernel.tiles import JOKER, LANE
+from rummikub_env.rulebook.rules import MAX_PLAYERS, Rules
+from rummikub_env.rulebook.tiles import COLOURS, KINDS, MAX_TILES
 from rummikub_env.support.checks import require_known
 
 _Fields = dict[str, tuple[slice, tuple[int, ...]]]

@@ -1,6 +1,6 @@
 """The entry points that change games. Every environment, batch and `Game` goes through them."""
 
-from ..rulebook.rules import FAILED_ATTEMPT_TILES
+from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
 from .deal import deal, deal_unseen, derived_seed, next_seed
 from .jit import Array, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
@@ -10,7 +10,7 @@ from .moves.case import lock
 from .observe import OBSERVATION, read_observation, unseen_by, write_mask, write_observation
 from .plays import Workspace, update_table
 from .score import Report, report_ending
-from .state import END_TURN, MAX_PLAYERS, Ending, State, move_to_table, mover, whole_table
+from .state import Ending, State, move_to_table, mover, whole_table
 from .step import act, finish_play, penalise
 from .tiles import minus, plus, put, single, size
 from .trump import take_trump

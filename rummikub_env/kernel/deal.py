@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..rulebook.rules import MAX_PLAYERS
 from ..support.seeds import DRAWN_BITS, SEED_BITS
 from .jit import bit_index, count_bits, kernel
 from .melds import Meld
-from .state import MAX_PLAYERS, Seat, State, all_tiles, set_table
+from .state import Seat, State, all_tiles, set_table
 from .tiles import JOKER, LANE, Tiles, get, plus, put, single, size
 
 # SplitMix64 (Steele, Lea and Flood, 2014): any seed gives a good stream, and it is one word.

@@ -1,9 +1,10 @@
 """The exact action mask."""
 
+from ..rulebook.rules import DISCARD, DRAW, END_TURN, GO_OUT, TAKE_DISCARD, TAKE_TRUMP
 from .jit import bit_index, count_bits, kernel
 from .moves.reach import ANY_PLAY
 from .plays import Workspace, is_play, next_tiles, winning_discard
-from .state import DISCARD, DRAW, END_TURN, GO_OUT, TAKE_DISCARD, TAKE_TRUMP, State, mover
+from .state import State, mover
 from .tiles import JOKER_BIT, NUMBERED, Tiles, get, lowest, minus, only, put, single, size
 from .trump import plan_trump_win
 

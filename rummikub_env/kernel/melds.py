@@ -2,12 +2,12 @@
 
 from typing import Annotated, NamedTuple
 
+from ..rulebook.melds import MIN_MELD
 from .jit import bit_index, count_bits, kernel
 from .tiles import COLUMN, LANE, Tiles, joker_tiles, lane_of, level_of, lowest, plus, single
 
-SHORTEST = 3
 #: A longer run splits in two, so a search for melds can stop here.
-LONGEST_NEEDED = 5
+LONGEST_NEEDED = 2 * MIN_MELD - 1
 #: Above the longest list: 36 runs of five, each with 16 ways to hold up to two jokers.
 _LIST_ROOM = 1024
 
@@ -63,7 +63,7 @@ def is_run(meld: Meld) -> bool:
 def is_meld(meld: Meld) -> bool:
     unbroken = (meld.faces + lowest(meld.faces)) & meld.faces == 0
     shape = lane_of(meld.faces) if is_run(meld) and unbroken else COLUMN << level_of(meld.faces)
-    return count_bits(meld.faces) >= SHORTEST and meld.faces & ~shape == 0
+    return count_bits(meld.faces) >= MIN_MELD and meld.faces & ~shape == 0
 
 
 @kernel

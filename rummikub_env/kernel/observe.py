@@ -2,31 +2,13 @@
 
 from typing import Annotated
 
+from ..rulebook.rules import DISCARD, MAX_ACTIONS, MAX_PLAYERS
+from ..rulebook.tiles import KINDS, MAX_JOKERS, MAX_TILES
 from .deal import clear
 from .jit import Array, Byte, bit_index, count_bits, dtype_of, kernel, overlay
 from .melds import Meld, is_meld
-from .state import (
-    DISCARD,
-    MAX_ACTIONS,
-    MAX_PLAYERS,
-    State,
-    all_tiles,
-    set_table,
-    whole_table,
-)
-from .tiles import (
-    JOKER,
-    KINDS,
-    MAX_JOKERS,
-    MAX_TILES,
-    Tiles,
-    copies,
-    minus,
-    plus,
-    put,
-    single,
-    size,
-)
+from .state import State, all_tiles, set_table, whole_table
+from .tiles import JOKER, Tiles, copies, minus, plus, put, single, size
 
 #: The most that a byte of an observation holds.
 MOST = 127

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from ..rulebook.tiles import MAX_JOKERS
 from .jit import count_bits, kernel
 from .melds import Meld, get_meld, meld_tiles, put_meld
 from .moves.arrange import Arranger, Table, rearrange, settle_jokers
@@ -9,20 +10,7 @@ from .moves.case import Case, lock
 from .moves.search import Search, best_play, best_worth, has_play, playable
 from .moves.split import replacements, swap_is_open
 from .state import State, move_to_table, mover
-from .tiles import (
-    JOKER_BIT,
-    LANE_BITS,
-    MAX_JOKERS,
-    Tiles,
-    get,
-    lowest,
-    minus,
-    only,
-    plus,
-    put,
-    single,
-    size,
-)
+from .tiles import JOKER_BIT, LANE_BITS, Tiles, get, lowest, minus, only, plus, put, single, size
 
 
 class Workspace:

@@ -1,7 +1,7 @@
 """What a play would lead to, for agents that look before they lay."""
 
+from ..rulebook.melds import MIN_MELD
 from .jit import Array, kernel
-from .melds import SHORTEST
 from .observe import write_bits
 from .plays import Workspace, is_play, lay
 from .state import State, mover
@@ -26,7 +26,7 @@ def find_small_plays(
     picks a play, and whether one such play keeps a rack of the `unseen` tiles from going out.
     """
     sized = 0
-    for count in (1, 2, SHORTEST):
+    for count in (1, 2, MIN_MELD):
         waiting = able & ~sized & (NUMBERED if count > 1 else able)
         partners = able & NUMBERED
         while waiting:

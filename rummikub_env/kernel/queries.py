@@ -1,5 +1,6 @@
 """The entry points that read games and observations, and change nothing."""
 
+from ..rulebook.tiles import KINDS
 from .deal import clear
 from .jit import Array, entry, kernel, overlay
 from .legal import refresh
@@ -17,7 +18,7 @@ from .observe import (
 from .plays import Workspace, best_tiles, is_play, lay_sparingly, update_table
 from .preview import find_small_plays, lets_out
 from .state import Settings, State, mover
-from .tiles import KINDS, Tiles, get, plus, put, single
+from .tiles import Tiles, get, plus, put, single
 
 
 @entry

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
+from ..rulebook.rules import MAX_PLAYERS
 from .jit import kernel
-from .state import MAX_PLAYERS, Ending, State, all_tiles
+from .state import Ending, State, all_tiles
 from .tiles import value
 
 #: `reward="score"` is the score divided by this.

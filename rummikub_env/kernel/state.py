@@ -3,15 +3,11 @@
 from enum import IntEnum
 from typing import Annotated
 
+from ..rulebook.rules import MAX_PLAYERS
+from ..rulebook.tiles import MAX_JOKERS, MAX_TILES
 from .jit import Byte, Short, kernel
 from .melds import Deck, Meld, column_of, get_meld, meld_tiles, put_meld
-from .tiles import JOKER, KINDS, MAX_JOKERS, MAX_TILES, Tiles, joker_tiles, minus, plus, put, size
-
-MAX_PLAYERS = 4
-
-# Actions below END_TURN pick a tile, and DISCARD + tile discards one.
-END_TURN, DRAW, GO_OUT, TAKE_DISCARD, TAKE_TRUMP, DISCARD = range(JOKER + 1, JOKER + 7)
-MAX_ACTIONS = DISCARD + KINDS
+from .tiles import Tiles, joker_tiles, minus, plus, put, size
 
 
 class Ending(IntEnum):

@@ -1,18 +1,9 @@
 """What each action does. The mask is worked out afterwards, by `legal.refresh`."""
 
+from ..rulebook.rules import DISCARD, DRAW, END_TURN, TAKE_DISCARD, TAKE_TRUMP
 from .jit import kernel
 from .plays import Workspace, lay, winning_discard
-from .state import (
-    DISCARD,
-    DRAW,
-    END_TURN,
-    TAKE_DISCARD,
-    TAKE_TRUMP,
-    Ending,
-    State,
-    give_up,
-    mover,
-)
+from .state import Ending, State, give_up, mover
 from .tiles import Tiles, get, minus, plus, put, single
 from .trump import plan_trump_win, take_trump
 

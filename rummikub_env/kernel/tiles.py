@@ -6,16 +6,11 @@ A tile's bit is its action: four lanes of 13 bits, one for each colour, then the
 
 from typing import NamedTuple
 
+from ..rulebook.tiles import COLOURS, JOKER_VALUE, KINDS, MAX_JOKERS, NUMBERS
 from .jit import bit_index, count_bits, kernel
 
-LANE = 13
-COLOURS = 4
-JOKER = COLOURS * LANE
-KINDS = JOKER + 1
-JOKER_VALUE = 30
-MAX_JOKERS = 2
-MAX_TILES = 2 * KINDS
-
+LANE = NUMBERS
+JOKER = KINDS - 1  # a plain int, where the rule book's is a `Tile`
 JOKER_BIT = 1 << JOKER
 NUMBERED = JOKER_BIT - 1
 LANE_BITS = (1 << LANE) - 1

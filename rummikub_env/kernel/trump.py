@@ -1,5 +1,6 @@
 """Whether taking the trump wins, which is the only reason it may be taken."""
 
+from ..rulebook.tiles import MAX_JOKERS
 from .jit import kernel
 from .melds import get_meld
 from .moves.case import Case, lock
@@ -7,20 +8,7 @@ from .moves.search import has_play
 from .moves.split import split
 from .plays import Workspace, next_tiles, pose, winning_discard
 from .state import State, move_to_table, mover, whole_table
-from .tiles import (
-    JOKER,
-    MAX_JOKERS,
-    NUMBERED,
-    copies,
-    get,
-    meldable,
-    minus,
-    only,
-    plus,
-    put,
-    single,
-    size,
-)
+from .tiles import JOKER, NUMBERED, copies, get, meldable, minus, only, plus, put, single, size
 
 
 @kernel

@@ -11,11 +11,25 @@ from numbers import Real
 from typing import Any, Final
 
 from rummikub_env.rulebook.melds import MIN_MELD
-from rummikub_env.rulebook.tiles import COLOUR_NAMES, JOKER, NUMBERS, TILES, Tile
+from rummikub_env.rulebook.tiles import (
+    COLOUR_NAMES,
+    COLOURS,
+    JOKER,
+    KINDS,
+    MAX_JOKERS,
+    MAX_TILES,
+    NUMBERS,
+    TILES,
+    Tile,
+)
 from rummikub_env.support.checks import flag, require_known, whole_number
 
 FAILED_ATTEMPT_TILES: Final = 3
 OUT_OF_TIME_TILES: Final = 1
+MAX_PLAYERS: Final = 4
+# Actions below END_TURN pick a tile, and DISCARD + tile discards one.
+END_TURN, DRAW, GO_OUT, TAKE_DISCARD, TAKE_TRUMP, DISCARD = range(KINDS, KINDS + 6)
+MAX_ACTIONS: Final = DISCARD + KINDS
 
 PRESETS: Final[Mapping[str, Mapping[str, Any]]] = {
     "sabra": {},
@@ -28,13 +42,13 @@ PRESETS: Final[Mapping[str, Mapping[str, Any]]] = {
     "american": {"opening_points": 21, "discards": True},
 }
 _RANGES: Final = {
-    "players": (2, 4),
+    "players": (2, MAX_PLAYERS),
     "opening_points": (0, 1_000_000),
     "numbers": (5, NUMBERS),
-    "colours": (3, 4),
+    "colours": (3, COLOURS),
     "copies": (1, 2),
-    "jokers": (0, 2),
-    "rack_size": (1, 106),
+    "jokers": (0, MAX_JOKERS),
+    "rack_size": (1, MAX_TILES),
     "max_turns": (1, 1_000_000),
 }
 _FLAGS: Final = (
@@ -77,9 +91,9 @@ class Rules:
     must_play: bool = False
     play_after_opening: bool = False
     numbers: int = NUMBERS
-    colours: int = 4
+    colours: int = COLOURS
     copies: int = 2
-    jokers: int = 2
+    jokers: int = MAX_JOKERS
     rack_size: int = 14
     max_turns: int = 1000
     hold_limit: int | None = None
@@ -162,7 +176,7 @@ class Rules:
 
     @property
     def num_actions(self) -> int:
-        return 111 if self.discards else 56
+        return MAX_ACTIONS if self.discards else TAKE_DISCARD
 
     @cached_property
     def tiles(self) -> tuple[Tile, ...]:

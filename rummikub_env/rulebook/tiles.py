@@ -5,7 +5,11 @@ from typing import Final
 
 COLOUR_LETTERS: Final = "krbo"
 COLOUR_NAMES: Final = ("black", "red", "blue", "orange")
+COLOURS: Final = len(COLOUR_NAMES)
 NUMBERS: Final = 13
+KINDS: Final = COLOURS * NUMBERS + 1
+MAX_JOKERS: Final = 2
+MAX_TILES: Final = 2 * COLOURS * NUMBERS + MAX_JOKERS
 JOKER_VALUE: Final = 30
 
 
@@ -48,7 +52,7 @@ class Tile(int):
 
 
 _NAMES: Final = (*(f"{c}{n}" for c in COLOUR_LETTERS for n in range(1, NUMBERS + 1)), "j")
-TILES: Final[tuple[Tile, ...]] = tuple(Tile(index) for index in range(len(_NAMES)))
+TILES: Final[tuple[Tile, ...]] = tuple(Tile(index) for index in range(KINDS))
 JOKER: Final[Tile] = TILES[-1]
 
 

@@ -6,10 +6,11 @@ the result does not depend on how the sweeps run.
 
 from typing import Annotated
 
+from ...rulebook.melds import MIN_MELD
+from ...rulebook.tiles import MAX_JOKERS, MAX_TILES
 from ..jit import Byte, count_bits, kernel
 from ..melds import (
     LONGEST_NEEDED,
-    SHORTEST,
     Meld,
     MeldList,
     append,
@@ -21,8 +22,6 @@ from ..melds import (
 from ..tiles import (
     JOKER,
     LANE,
-    MAX_JOKERS,
-    MAX_TILES,
     NUMBERED,
     copies,
     levels,
@@ -36,7 +35,7 @@ from .case import Case, lock, needed
 from .search import Search, has_play, last_joker_levels
 from .split import split, swap_is_open
 
-MAX_MELDS = MAX_TILES // SHORTEST
+MAX_MELDS = MAX_TILES // MIN_MELD
 
 
 class Table:
@@ -101,17 +100,17 @@ def _length(meld: Meld) -> int:
 
 @kernel
 def _least_length(case: Case) -> int:
-    total = SHORTEST * copies(needed(case), JOKER)
+    total = MIN_MELD * copies(needed(case), JOKER)
     for slot in range(MAX_JOKERS):
         meld = get_meld(case.locked[slot])
-        total += SHORTEST * count_bits(meld.wild) if case.swappable[slot] else _length(meld)
+        total += MIN_MELD * count_bits(meld.wild) if case.swappable[slot] else _length(meld)
     return total
 
 
 @kernel
 def _length_bound(arranger: Arranger, case: Case) -> int:
     """After `_grow_locked`. With a joker to place there is one locked meld at most."""
-    return count_bits(arranger.trial[0].faces) + SHORTEST * copies(needed(case), JOKER)
+    return count_bits(arranger.trial[0].faces) + MIN_MELD * copies(needed(case), JOKER)
 
 
 @kernel
@@ -145,7 +144,7 @@ def _place_loose(arranger: Arranger, search: Search, base: int, limit: int) -> b
     while copies(arranger.rest.picks, JOKER):
         search.cases.stack[base] = arranger.rest
         possible = last_joker_levels(search, base)
-        lengths = range(SHORTEST, min(LONGEST_NEEDED + 1, limit - _total_length(arranger.trial)))
+        lengths = range(MIN_MELD, min(LONGEST_NEEDED + 1, limit - _total_length(arranger.trial)))
         meld = _take_first(arranger, search, base, Meld(0, 0), lengths, possible)
         if not meld.faces:
             return False
@@ -213,7 +212,7 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
     while rest.picks.ones:
         anchor = lowest(rest.picks.ones & NUMBERED)
         put(rest.picks, minus(rest.picks, single(anchor)))
-        lengths = range(LANE, SHORTEST - 1, -1)
+        lengths = range(LANE, MIN_MELD - 1, -1)
         meld = _take_first(arranger, search, 0, Meld(anchor, 0), lengths, 0)
         if not meld.faces:
             raise AssertionError("a legal play has no arrangement")

@@ -5,10 +5,10 @@ Of equal walks it is the first in the order of the menus, whichever way it is fo
 
 from typing import Annotated
 
+from ...rulebook.tiles import JOKER_VALUE
 from ..jit import kernel
 from ..tiles import (
     JOKER,
-    JOKER_VALUE,
     NUMBERED,
     Tiles,
     copies,

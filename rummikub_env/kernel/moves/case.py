@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
+from ...rulebook.tiles import MAX_JOKERS
 from ..jit import kernel
 from ..melds import Deck, Meld, put_meld
-from ..tiles import JOKER, MAX_JOKERS, Tiles, copies, minus, numbered_value, plus, put
+from ..tiles import JOKER, Tiles, copies, minus, numbered_value, plus, put
 
 
 class Case:

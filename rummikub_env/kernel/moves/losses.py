@@ -10,8 +10,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ...rulebook.tiles import COLOURS
 from ..jit import Short, bit_index, inlined, kernel
-from ..tiles import COLOURS, COLUMN, LANE, only, size
+from ..tiles import COLUMN, LANE, only, size
 from .menus import COSTS, count_laid
 from .runs import TAKES
 from .sweep import LEVELS, Sweep, cross_junction, jokers_left, spend

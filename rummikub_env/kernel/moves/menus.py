@@ -7,9 +7,10 @@ It depends only on the number's own tiles, so each is worked out on first use an
 
 from typing import Annotated
 
+from ...rulebook.melds import MIN_MELD
+from ...rulebook.tiles import COLOURS, MAX_JOKERS
 from ..jit import Index, count_bits, kernel
-from ..melds import SHORTEST
-from ..tiles import COLOURS, COLUMN, LANE, LANE_BITS, MAX_JOKERS, Tiles
+from ..tiles import COLUMN, LANE, LANE_BITS, Tiles
 from .runs import ALL_TAKES, TAKES
 
 #: Flags of a menu's kind. Without EXACT a joker may be left over, so cheaper options are better.
@@ -126,7 +127,7 @@ def _make_groups(counts: int, jokers: int, colours: int) -> bool:
     """Whether these tiles and jokers are whole groups. Dealing them out in turn makes them."""
     tiles = _total(counts) + jokers
     fewest = max((tiles + colours - 1) // colours, 2 if counts & COLUMN << 1 else 0)
-    return SHORTEST * fewest <= tiles
+    return MIN_MELD * fewest <= tiles
 
 
 @kernel

@@ -6,10 +6,10 @@ answers it exactly. For the others a sweep allows too much, which makes it a bou
 
 from typing import Annotated
 
+from ...rulebook.melds import MIN_MELD
 from ..jit import count_bits, kernel
 from ..melds import (
     LONGEST_NEEDED,
-    SHORTEST,
     Meld,
     MeldList,
     get_meld,
@@ -164,7 +164,7 @@ def split_by_level(cases: Cases, place: int, hint: int) -> int:
 def _list_new_melds(cases: Cases) -> MeldList:
     rack = rack_of(cases.parent)
     jokers = 1 + copies(rack, JOKER)
-    list_melds(cases.melds, cases.parent.deck, Meld(0, 0), rack.ones, jokers, SHORTEST)
+    list_melds(cases.melds, cases.parent.deck, Meld(0, 0), rack.ones, jokers, MIN_MELD)
     return cases.melds
 
 
@@ -188,7 +188,7 @@ def _split_opening(cases: Cases, top: int) -> int:
     anchor = highest_numbered(picked if picked else meldable(rack.ones, jokers))
     if not anchor:
         return top
-    for length in range(SHORTEST, LONGEST_NEEDED + 1):
+    for length in range(MIN_MELD, LONGEST_NEEDED + 1):
         list_melds(listed, parent.deck, Meld(anchor, 0), rack.ones, jokers, length)
         for place in range(listed.count):
             meld = get_meld(listed.melds[place])
@@ -215,7 +215,7 @@ def falls_short(cases: Cases, case: Case) -> bool:
     missing = case.points - numbered_value(only(rack, natural))
     if missing <= 0:
         return False
-    for length in range(SHORTEST, LONGEST_NEEDED + 1 if jokers else 0):
+    for length in range(MIN_MELD, LONGEST_NEEDED + 1 if jokers else 0):
         list_melds(listed, case.deck, Meld(0, 0), rack.ones, jokers, length)
         for place in range(listed.count):
             meld = get_meld(listed.melds[place])

@@ -7,14 +7,13 @@ every combination of its sets, and it is at least as good as any node that it co
 
 from typing import Annotated
 
+from ...rulebook.tiles import COLOURS, MAX_JOKERS
 from ..jit import count_bits, kernel
 from ..melds import Deck, Meld, column_of, is_run, missing_colours
 from ..tiles import (
-    COLOURS,
     COLUMN,
     JOKER,
     LANE,
-    MAX_JOKERS,
     Tiles,
     copies,
     lane_of,
