@@ -4,14 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from rummikub_env.kernel.advance import Options
+from rummikub_env.kernel.advance import StepOptions
 from rummikub_env.kernel.jit import Array, dtype_of
 from rummikub_env.kernel.score import Report
 from rummikub_env.support.checks import require_known
 from rummikub_env.support.seeds import checked_seed
 
 REPORT = dtype_of(Report)
-_OPTIONS = dtype_of(Options)
+_OPTIONS = dtype_of(StepOptions)
 
 
 @cache

@@ -4,7 +4,7 @@ from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
 from .deal import deal, deal_unseen, derived_seed, next_seed
 from .jit import Array, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
-from .melds import Meld, get_meld, meld_tiles, put_meld
+from .melds import NO_MELD, get_meld, meld_tiles, put_meld
 from .moves.arrange import Table
 from .moves.case import lock
 from .observe import OBSERVATION, read_observation, unseen_by, write_mask, write_observation
@@ -20,7 +20,7 @@ from .trump import take_trump
 WAIT, REFRESH, DEAL = -1, -2, -3
 
 
-class Options:
+class StepOptions:
     by_score: bool
     auto_reset: bool
     skip_forced: bool
@@ -71,7 +71,7 @@ def _clear_report(report: Report) -> None:
 
 @kernel
 def _carry_out(
-    work: Workspace, options: Options, game: State, command: int, report: Report
+    work: Workspace, options: StepOptions, game: State, command: int, report: Report
 ) -> None:
     """One command, and then the forced actions if those are skipped."""
     skip, is_new = options.skip_forced and command != REFRESH, command == DEAL
@@ -94,7 +94,7 @@ def _carry_out(
 
 
 @kernel
-def _punish(options: Options, game: State) -> None:
+def _punish(options: StepOptions, game: State) -> None:
     if options.penalty:
         penalise(game, FAILED_ATTEMPT_TILES)
     else:
@@ -151,7 +151,7 @@ def lay_table(workspace: Array, games: Array, tables: Array, discard: int, trump
         put(work.opening, single(0))
         take_trump(work, game)
     for meld in work.locked:
-        put_meld(meld, Meld(0, 0))
+        put_meld(meld, NO_MELD)
     tiles = single(0)
     for meld in table.melds:
         tiles = plus(tiles, meld_tiles(meld))

@@ -5,7 +5,7 @@ import numpy as np
 from ..rulebook.rules import MAX_PLAYERS
 from ..support.seeds import DRAWN_BITS, SEED_BITS
 from .jit import bit_index, count_bits, kernel
-from .melds import Meld
+from .melds import NO_MELD
 from .state import Seat, State, all_tiles, set_table
 from .tiles import JOKER, LANE, Tiles, get, plus, put, single, size
 
@@ -93,7 +93,7 @@ def clear(game: State) -> None:
             put(tiles, single(0))
         seat.drawn = seat.last_laid = seat.last_drawn = 0
         seat.opened = False
-    set_table(game, single(0), Meld(0, 0), Meld(0, 0))
+    set_table(game, single(0), NO_MELD, NO_MELD)
     put(game.dead, single(0))
     put(game.picks, single(0))
     game.pool_size = game.trump = game.discard = game.turns = game.passes = game.ending = 0

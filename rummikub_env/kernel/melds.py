@@ -12,14 +12,17 @@ LONGEST_NEEDED = 2 * MIN_MELD - 1
 _LIST_ROOM = 1024
 
 
-class Meld(NamedTuple):
+class MeldBits(NamedTuple):
     """`faces` are the tiles that the meld shows, and `wild` those that jokers stand for.
 
-    In a group the jokers take the first missing colours. No faces means no meld.
+    In a group the jokers take the first missing colours.
     """
 
     faces: int
     wild: int
+
+
+NO_MELD = MeldBits(0, 0)
 
 
 class Deck:
@@ -31,36 +34,36 @@ class Deck:
 
 class MeldList:
     count: int
-    melds: Annotated[list[Meld], _LIST_ROOM]
+    melds: Annotated[list[MeldBits], _LIST_ROOM]
 
 
 @kernel
-def put_meld(field: Meld, meld: Meld) -> None:
+def put_meld(field: MeldBits, meld: MeldBits) -> None:
     field.faces, field.wild = meld.faces, meld.wild  # type: ignore[misc]
 
 
 @kernel
-def get_meld(field: Meld) -> Meld:
-    return Meld(field.faces, field.wild)
+def get_meld(field: MeldBits) -> MeldBits:
+    return MeldBits(field.faces, field.wild)
 
 
 @kernel
-def real(meld: Meld) -> int:
+def real(meld: MeldBits) -> int:
     return meld.faces & ~meld.wild
 
 
 @kernel
-def meld_tiles(meld: Meld) -> Tiles:
+def meld_tiles(meld: MeldBits) -> Tiles:
     return plus(single(real(meld)), joker_tiles(count_bits(meld.wild)))
 
 
 @kernel
-def is_run(meld: Meld) -> bool:
+def is_run(meld: MeldBits) -> bool:
     return meld.faces & meld.faces >> 1 != 0
 
 
 @kernel
-def is_meld(meld: Meld) -> bool:
+def is_meld(meld: MeldBits) -> bool:
     unbroken = (meld.faces + lowest(meld.faces)) & meld.faces == 0
     shape = lane_of(meld.faces) if is_run(meld) and unbroken else COLUMN << level_of(meld.faces)
     return count_bits(meld.faces) >= MIN_MELD and meld.faces & ~shape == 0
@@ -72,20 +75,22 @@ def column_of(deck: Deck, level: int) -> int:
 
 
 @kernel
-def missing_colours(deck: Deck, group: Meld) -> int:
+def missing_colours(deck: Deck, group: MeldBits) -> int:
     return column_of(deck, level_of(group.faces)) & ~real(group)
 
 
 @kernel
-def group_of(tiles: int, jokers: int) -> Meld:
+def group_of(tiles: int, jokers: int) -> MeldBits:
     wild = 0
     for _ in range(jokers):
         wild |= lowest(COLUMN << level_of(tiles) & ~tiles & ~wild)
-    return Meld(tiles | wild, wild)
+    return MeldBits(tiles | wild, wild)
 
 
 @kernel
-def list_melds(out: MeldList, deck: Deck, core: Meld, tiles: int, jokers: int, length: int) -> None:
+def list_melds(
+    out: MeldList, deck: Deck, core: MeldBits, tiles: int, jokers: int, length: int
+) -> None:
     """List the melds of one length that grow from `core` with `tiles` and up to so many jokers.
 
     The core is a meld, one tile or nothing. Runs come first, by colour and then by lowest number,
@@ -100,13 +105,15 @@ def list_melds(out: MeldList, deck: Deck, core: Meld, tiles: int, jokers: int, l
 
 
 @kernel
-def append(out: MeldList, meld: Meld) -> None:
+def append(out: MeldList, meld: MeldBits) -> None:
     put_meld(out.melds[out.count], meld)
     out.count += 1
 
 
 @kernel
-def _list_runs(out: MeldList, deck: Deck, core: Meld, tiles: int, jokers: int, length: int) -> None:
+def _list_runs(
+    out: MeldList, deck: Deck, core: MeldBits, tiles: int, jokers: int, length: int
+) -> None:
     for colour in range(deck.colours):
         if core.faces and bit_index(core.faces) // LANE != colour:
             continue
@@ -115,27 +122,27 @@ def _list_runs(out: MeldList, deck: Deck, core: Meld, tiles: int, jokers: int, l
             added = faces & ~core.faces
             gaps = added & ~tiles
             if core.faces & ~faces == 0 and count_bits(gaps) <= jokers:
-                run = Meld(faces, core.wild | gaps)
+                run = MeldBits(faces, core.wild | gaps)
                 _list_stand_ins(out, run, added & tiles, jokers - count_bits(gaps))
 
 
 @kernel
-def _list_stand_ins(out: MeldList, run: Meld, replaceable: int, jokers: int) -> None:
+def _list_stand_ins(out: MeldList, run: MeldBits, replaceable: int, jokers: int) -> None:
     """List a run, and then the same with jokers in place of tiles that are at hand."""
     append(out, run)
     while jokers > 0 and replaceable:
         wild = run.wild | lowest(replaceable)
-        append(out, Meld(run.faces, wild))
+        append(out, MeldBits(run.faces, wild))
         replaceable &= replaceable - 1
         others = replaceable if jokers > 1 else 0
         while others:
-            append(out, Meld(run.faces, wild | lowest(others)))
+            append(out, MeldBits(run.faces, wild | lowest(others)))
             others &= others - 1
 
 
 @kernel
 def _list_groups(
-    out: MeldList, deck: Deck, core: Meld, tiles: int, jokers: int, length: int
+    out: MeldList, deck: Deck, core: MeldBits, tiles: int, jokers: int, length: int
 ) -> None:
     for level in range(deck.numbers):
         if core.faces and level_of(core.faces) != level:

@@ -6,7 +6,7 @@ from ..rulebook.rules import DISCARD, MAX_ACTIONS, MAX_PLAYERS
 from ..rulebook.tiles import KINDS, MAX_JOKERS, MAX_TILES
 from .deal import clear
 from .jit import Array, Byte, bit_index, count_bits, dtype_of, kernel, overlay
-from .melds import Meld, is_meld
+from .melds import MeldBits, is_meld
 from .state import State, all_tiles, set_table, whole_table
 from .tiles import JOKER, Tiles, copies, minus, plus, put, single, size
 
@@ -148,9 +148,9 @@ def write_mask(game: State, row: Array) -> None:
 
 
 @kernel
-def _read_meld(faces: list[int]) -> Meld:
+def _read_meld(faces: list[int]) -> MeldBits:
     shown = read_counts(faces)
-    meld = Meld(shown.ones, shown.twos)
+    meld = MeldBits(shown.ones, shown.twos)
     if meld.faces and not (meld.wild and is_meld(meld)):
         raise ValueError("an observation's `locked` must hold melds with a joker")
     return meld

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from ..rulebook.tiles import MAX_JOKERS
 from .jit import count_bits, kernel
-from .melds import Meld, get_meld, meld_tiles, put_meld
+from .melds import NO_MELD, MeldBits, get_meld, meld_tiles, put_meld
 from .moves.arrange import Arranger, Table, rearrange, settle_jokers
 from .moves.case import Case, lock
-from .moves.search import Search, best_play, best_worth, has_play, playable
+from .moves.search import CaseSearch, best_play, best_worth, has_play, playable
 from .moves.split import replacements, swap_is_open
 from .state import State, move_to_table, mover
 from .tiles import JOKER_BIT, LANE_BITS, Tiles, get, lowest, minus, only, plus, put, single, size
@@ -16,11 +16,11 @@ from .tiles import JOKER_BIT, LANE_BITS, Tiles, get, lowest, minus, only, plus, 
 class Workspace:
     """Scratch memory for one thread. No answer depends on what it held before."""
 
-    search: Search
+    search: CaseSearch
     arranger: Arranger
     #: Where searches start on the stack of cases: 0, except inside another search.
     base: int
-    locked: Annotated[list[Meld], MAX_JOKERS]
+    locked: Annotated[list[MeldBits], MAX_JOKERS]
     #: The separate opening, if any, by which the trump wins; `locked` is the table's after it.
     opening: Tiles
     #: A game to try things on, and one rebuilt from an observation.
@@ -34,7 +34,7 @@ def _blank(case: Case, game: State) -> None:
     for tiles in (case.table, case.picks, case.spare, case.extra):
         put(tiles, single(0))
     for slot in range(MAX_JOKERS):
-        put_meld(case.locked[slot], Meld(0, 0))
+        put_meld(case.locked[slot], NO_MELD)
         case.swappable[slot] = 0
     case.freed = case.least_faces = case.points = 0
     case.joker_levels = LANE_BITS
@@ -150,7 +150,7 @@ def _may_change_locks(work: Workspace, game: State, tiles: Tiles) -> bool:
     if swap_is_open(case):
         return True
     for meld in case.locked:
-        put_meld(meld, Meld(0, 0))
+        put_meld(meld, NO_MELD)
     return not has_play(work.search, work.base)
 
 

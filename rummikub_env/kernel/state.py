@@ -6,7 +6,7 @@ from typing import Annotated
 from ..rulebook.rules import MAX_PLAYERS
 from ..rulebook.tiles import MAX_JOKERS, MAX_TILES
 from .jit import Byte, Short, kernel
-from .melds import Deck, Meld, column_of, get_meld, meld_tiles, put_meld
+from .melds import Deck, MeldBits, column_of, get_meld, meld_tiles, put_meld
 from .tiles import Tiles, joker_tiles, minus, plus, put, size
 
 
@@ -61,7 +61,7 @@ class State:
     seats: Annotated[list[Seat], MAX_PLAYERS]
     #: The table: tiles that may be rearranged, and the locked melds in a fixed order.
     table: Tiles
-    locked: Annotated[list[Meld], MAX_JOKERS]
+    locked: Annotated[list[MeldBits], MAX_JOKERS]
     #: Drawn from the end.
     pool: Annotated[list[Byte], MAX_TILES]
     pool_size: int
@@ -100,7 +100,7 @@ def all_tiles(rules: Settings) -> Tiles:
 
 
 @kernel
-def locked_tiles(locked: list[Meld]) -> Tiles:
+def locked_tiles(locked: list[MeldBits]) -> Tiles:
     return plus(meld_tiles(locked[0]), meld_tiles(locked[1]))
 
 
@@ -110,7 +110,7 @@ def whole_table(game: State) -> Tiles:
 
 
 @kernel
-def set_table(game: State, tiles: Tiles, first: Meld, second: Meld) -> None:
+def set_table(game: State, tiles: Tiles, first: MeldBits, second: MeldBits) -> None:
     """Put `tiles` on the table with two melds of them locked, in an order that hides no history."""
     if (first.faces, first.wild) < (second.faces, second.wild):
         first, second = second, first
@@ -128,7 +128,7 @@ def give_up(seat: Seat, tiles: Tiles) -> None:
 
 
 @kernel
-def move_to_table(game: State, tiles: Tiles, locked: list[Meld]) -> None:
+def move_to_table(game: State, tiles: Tiles, locked: list[MeldBits]) -> None:
     """Lay the mover's tiles; `locked` are the melds that are locked afterwards."""
     seat = mover(game)
     set_table(game, plus(whole_table(game), tiles), get_meld(locked[0]), get_meld(locked[1]))

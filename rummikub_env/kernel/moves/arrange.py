@@ -11,7 +11,8 @@ from ...rulebook.tiles import MAX_JOKERS, MAX_TILES
 from ..jit import Byte, count_bits, kernel
 from ..melds import (
     LONGEST_NEEDED,
-    Meld,
+    NO_MELD,
+    MeldBits,
     MeldList,
     append,
     get_meld,
@@ -32,7 +33,7 @@ from ..tiles import (
     sum_of_numbers,
 )
 from .case import Case, lock, needed
-from .search import Search, has_play, last_joker_levels
+from .search import CaseSearch, has_play, last_joker_levels
 from .split import split, swap_is_open
 
 MAX_MELDS = MAX_TILES // MIN_MELD
@@ -41,16 +42,16 @@ MAX_MELDS = MAX_TILES // MIN_MELD
 class Table:
     """Melds in their places, the empty places last."""
 
-    melds: Annotated[list[Meld], MAX_MELDS]
+    melds: Annotated[list[MeldBits], MAX_MELDS]
 
 
 class Arranger:
     #: The tiles not yet in a meld.
     rest: Case
     candidates: MeldList
-    trial: Annotated[list[Meld], MAX_JOKERS]
+    trial: Annotated[list[MeldBits], MAX_JOKERS]
     #: The answer of `settle_jokers`.
-    locked: Annotated[list[Meld], MAX_JOKERS]
+    locked: Annotated[list[MeldBits], MAX_JOKERS]
     #: The melds of a table that are not there yet.
     new: MeldList
     #: For each place of a table, whether its meld has been broken up.
@@ -58,7 +59,7 @@ class Arranger:
 
 
 @kernel
-def settle_jokers(arranger: Arranger, search: Search, base: int) -> None:
+def settle_jokers(arranger: Arranger, search: CaseSearch, base: int) -> None:
     """Choose the locked melds after the legal play that lays just the picks of the case at `base`.
 
     Of the ways to swap, no swap first, the first is taken whose joker melds come out shortest.
@@ -88,12 +89,12 @@ def settle_jokers(arranger: Arranger, search: Search, base: int) -> None:
 
 
 @kernel
-def _total_length(melds: list[Meld]) -> int:
+def _total_length(melds: list[MeldBits]) -> int:
     return _length(melds[0]) + _length(melds[1])
 
 
 @kernel
-def _length(meld: Meld) -> int:
+def _length(meld: MeldBits) -> int:
     """A meld counts once for each of its jokers."""
     return count_bits(meld.faces) * count_bits(meld.wild)
 
@@ -114,7 +115,7 @@ def _length_bound(arranger: Arranger, case: Case) -> int:
 
 
 @kernel
-def _grow_locked(arranger: Arranger, search: Search, place: int) -> bool:
+def _grow_locked(arranger: Arranger, search: CaseSearch, place: int) -> bool:
     """Grow each locked meld of a case as little as can be, a freed joker going where it likes.
 
     False if the case has no play.
@@ -128,24 +129,24 @@ def _grow_locked(arranger: Arranger, search: Search, place: int) -> bool:
     put(rest.table, single(0))
     rest.freed = 0
     for slot in range(MAX_JOKERS):
-        put_meld(arranger.trial[slot], Meld(0, 0))
+        put_meld(arranger.trial[slot], NO_MELD)
     for slot in range(MAX_JOKERS):
         core = get_meld(rest.locked[slot])
         if core.faces:
-            put_meld(rest.locked[slot], Meld(0, 0))
+            put_meld(rest.locked[slot], NO_MELD)
             lengths = range(count_bits(core.faces), LANE + 1)
             lock(arranger.trial, _take_first(arranger, search, base, core, lengths, 0))
     return True
 
 
 @kernel
-def _place_loose(arranger: Arranger, search: Search, base: int, limit: int) -> bool:
+def _place_loose(arranger: Arranger, search: CaseSearch, base: int, limit: int) -> bool:
     """Give each joker of the rest its shortest meld. False unless all are shorter than `limit`."""
     while copies(arranger.rest.picks, JOKER):
         search.cases.stack[base] = arranger.rest
         possible = last_joker_levels(search, base)
         lengths = range(MIN_MELD, min(LONGEST_NEEDED + 1, limit - _total_length(arranger.trial)))
-        meld = _take_first(arranger, search, base, Meld(0, 0), lengths, possible)
+        meld = _take_first(arranger, search, base, NO_MELD, lengths, possible)
         if not meld.faces:
             return False
         lock(arranger.trial, meld)
@@ -154,8 +155,13 @@ def _place_loose(arranger: Arranger, search: Search, base: int, limit: int) -> b
 
 @kernel
 def _take_first(
-    arranger: Arranger, search: Search, base: int, core: Meld, lengths: range, joker_levels: int
-) -> Meld:
+    arranger: Arranger,
+    search: CaseSearch,
+    base: int,
+    core: MeldBits,
+    lengths: range,
+    joker_levels: int,
+) -> MeldBits:
     """Take the first meld around `core` that leaves a legal rest, if there is one.
 
     The core's own tiles are not among the rest. With no core, a joker must lie at `joker_levels`.
@@ -168,11 +174,13 @@ def _take_first(
             fits = core.faces or levels(meld.wild) & joker_levels
             if fits and _take(arranger, search, base, meld, core):
                 return meld
-    return Meld(0, 0)
+    return NO_MELD
 
 
 @kernel
-def _take(arranger: Arranger, search: Search, base: int, meld: Meld, core: Meld) -> bool:
+def _take(
+    arranger: Arranger, search: CaseSearch, base: int, meld: MeldBits, core: MeldBits
+) -> bool:
     """Take a meld's tiles from the rest, if it holds them and stays legal without them."""
     rest, tiles = arranger.rest, minus(meld_tiles(meld), meld_tiles(core))
     if minus(tiles, rest.picks).ones:
@@ -190,7 +198,7 @@ def _take(arranger: Arranger, search: Search, base: int, meld: Meld, core: Meld)
 
 
 @kernel
-def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> None:
+def rearrange(arranger: Arranger, search: CaseSearch, table: Table, points: int) -> None:
     """Bring `table` up to date with `arranger.rest`: its picks are the unlocked tiles.
 
     Melds are kept where they can be. New ones are as long as can be, are worth `points` if they
@@ -199,7 +207,7 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
     rest, arranger.new.count = arranger.rest, 0
     for slot in range(MAX_JOKERS):
         arranger.trial[slot] = rest.locked[slot]
-        put_meld(rest.locked[slot], Meld(0, 0))
+        put_meld(rest.locked[slot], NO_MELD)
     for place in range(MAX_MELDS):
         meld = get_meld(table.melds[place])
         arranger.vacant[place] = not meld.faces or not _keep(arranger, search, meld)
@@ -213,7 +221,7 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
         anchor = lowest(rest.picks.ones & NUMBERED)
         put(rest.picks, minus(rest.picks, single(anchor)))
         lengths = range(LANE, MIN_MELD - 1, -1)
-        meld = _take_first(arranger, search, 0, Meld(anchor, 0), lengths, 0)
+        meld = _take_first(arranger, search, 0, MeldBits(anchor, 0), lengths, 0)
         if not meld.faces:
             raise AssertionError("a legal play has no arrangement")
         append(arranger.new, meld)
@@ -222,12 +230,12 @@ def rearrange(arranger: Arranger, search: Search, table: Table, points: int) -> 
 
 
 @kernel
-def _keep(arranger: Arranger, search: Search, meld: Meld) -> bool:
+def _keep(arranger: Arranger, search: CaseSearch, meld: MeldBits) -> bool:
     for locked in arranger.trial:
         if locked.faces == meld.faces and locked.wild == meld.wild:
-            put_meld(locked, Meld(0, 0))
+            put_meld(locked, NO_MELD)
             return True
-    return _take(arranger, search, 0, meld, Meld(0, 0))
+    return _take(arranger, search, 0, meld, NO_MELD)
 
 
 @kernel
@@ -256,7 +264,5 @@ def _close_gaps(arranger: Arranger, table: Table) -> None:
         if arranger.vacant[place]:
             while last > place and arranger.vacant[last]:
                 last -= 1
-            put_meld(
-                table.melds[place], get_meld(table.melds[last]) if last > place else Meld(0, 0)
-            )
+            put_meld(table.melds[place], get_meld(table.melds[last]) if last > place else NO_MELD)
             arranger.vacant[max(last, place)] = True

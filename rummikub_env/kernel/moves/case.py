@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ...rulebook.tiles import MAX_JOKERS
 from ..jit import kernel
-from ..melds import Deck, Meld, put_meld
+from ..melds import Deck, MeldBits, put_meld
 from ..tiles import JOKER, Tiles, copies, minus, numbered_value, plus, put
 
 
@@ -18,7 +18,7 @@ class Case:
     #: Rack tiles beyond the picks that the choices so far have laid.
     extra: Tiles
     #: Melds that can only grow.
-    locked: Annotated[list[Meld], MAX_JOKERS]
+    locked: Annotated[list[MeldBits], MAX_JOKERS]
     #: For each locked meld, the rack tiles that are still to be considered for a swap.
     swappable: Annotated[list[int], MAX_JOKERS]
     #: Swapped jokers that still need their new meld. Until then they count as `table` tiles.
@@ -58,7 +58,7 @@ def take_from_rack(case: Case, tiles: Tiles) -> None:
 
 
 @kernel
-def lock(locked: list[Meld], meld: Meld) -> None:
+def lock(locked: list[MeldBits], meld: MeldBits) -> None:
     """There is a place for each joker, so one is free."""
     put_meld(locked[1 if locked[0].faces else 0], meld)
 

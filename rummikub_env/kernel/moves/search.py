@@ -15,7 +15,7 @@ from .sweep import Sweep
 _PATIENCE = 2000
 
 
-class Search:
+class CaseSearch:
     cases: Cases
     sweep: Sweep
     reach: Reach
@@ -27,7 +27,7 @@ class Search:
 
 
 @kernel
-def playable(search: Search, base: int, wanted: int) -> int:
+def playable(search: CaseSearch, base: int, wanted: int) -> int:
     """Those of `wanted` that some legal play holds beyond the picks."""
     stack = search.cases.stack
     stack[base].hope, search.patience = wanted, _PATIENCE
@@ -50,12 +50,12 @@ def playable(search: Search, base: int, wanted: int) -> int:
 
 
 @kernel
-def has_play(search: Search, base: int) -> bool:
+def has_play(search: CaseSearch, base: int) -> bool:
     return playable(search, base, ANY_PLAY) != 0
 
 
 @kernel
-def _narrow(search: Search, case: Case, hope: int) -> int:
+def _narrow(search: CaseSearch, case: Case, hope: int) -> int:
     if not hope or swap_is_open(case):
         return hope
     if not surely_worth(case.picks, case.points):
@@ -68,7 +68,7 @@ def _narrow(search: Search, case: Case, hope: int) -> int:
 
 
 @kernel
-def _in_openings(search: Search, case: Case, hope: int) -> int:
+def _in_openings(search: CaseSearch, case: Case, hope: int) -> int:
     """Drop hopes that cost the opening its points, until one is met that does not."""
     while hope and not hope & (ANY_PLAY | case.extra.ones):
         if may_open(search.best, search.sweep, case, plus(needed(case), single(lowest(hope)))):
@@ -78,7 +78,7 @@ def _in_openings(search: Search, case: Case, hope: int) -> int:
 
 
 @kernel
-def last_joker_levels(search: Search, base: int) -> int:
+def last_joker_levels(search: CaseSearch, base: int) -> int:
     """The levels at which a joker can lie, if it is the only one outside the locked melds.
 
     Each level at which a walk spends it is barred in turn, until no walk is left.
@@ -96,7 +96,7 @@ def last_joker_levels(search: Search, base: int) -> int:
 
 
 @kernel
-def best_play(search: Search, base: int, by_points: bool, to_beat: int) -> Tiles:
+def best_play(search: CaseSearch, base: int, by_points: bool, to_beat: int) -> Tiles:
     """The tiles that the best legal play lays beyond the picks; none unless it beats `to_beat`.
 
     Of equal plays it is the first in the order of `split`.
@@ -123,7 +123,7 @@ def best_play(search: Search, base: int, by_points: bool, to_beat: int) -> Tiles
 
 
 @kernel
-def best_worth(search: Search, base: int, by_points: bool, to_beat: int) -> int:
+def best_worth(search: CaseSearch, base: int, by_points: bool, to_beat: int) -> int:
     """What `best_play` is worth, or else `to_beat`. It sets `search.swaps` too."""
     stack, top = search.cases.stack, base + 1
     _aim(search, base, by_points)
@@ -141,14 +141,14 @@ def best_worth(search: Search, base: int, by_points: bool, to_beat: int) -> int:
 
 
 @kernel
-def _aim(search: Search, base: int, by_points: bool) -> None:
+def _aim(search: CaseSearch, base: int, by_points: bool) -> None:
     begin(search.best, by_points, search.cases.stack[base].spare)
     search.patience = _PATIENCE
     search.cases.stack[base].hope = worth(search.best, search.cases.stack[base].spare)
 
 
 @kernel
-def _best_after_swaps(search: Search, base: int, to_beat: int) -> int:
+def _best_after_swaps(search: CaseSearch, base: int, to_beat: int) -> int:
     """With no tie to break, the cases can come in whatever order is quickest."""
     stack, best, top = search.cases.stack, search.best, base + 1
     while top > base:
@@ -173,7 +173,7 @@ def _is_legal(case: Case, laid: Tiles) -> bool:
 
 
 @kernel
-def _best_bound(search: Search, case: Case, to_beat: int) -> int:
+def _best_bound(search: CaseSearch, case: Case, to_beat: int) -> int:
     """The worth of the best walk. Dropping the tiles that no walk lays first tightens its bound."""
     possible = _narrow(search, case, case.spare.ones | ANY_PLAY)
     if not possible:

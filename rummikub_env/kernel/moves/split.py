@@ -10,7 +10,8 @@ from ...rulebook.melds import MIN_MELD
 from ..jit import count_bits, kernel
 from ..melds import (
     LONGEST_NEEDED,
-    Meld,
+    NO_MELD,
+    MeldBits,
     MeldList,
     get_meld,
     group_of,
@@ -65,7 +66,7 @@ def is_plain(case: Case) -> bool:
 
 
 @kernel
-def replacements(case: Case, meld: Meld) -> int:
+def replacements(case: Case, meld: MeldBits) -> int:
     """The rack tiles that can replace a joker of this meld."""
     stood_for = missing_colours(case.deck, meld) if meld.wild and not is_run(meld) else meld.wild
     return stood_for & rack_of(case).ones
@@ -112,12 +113,12 @@ def _split_swap(cases: Cases, top: int) -> int:
         child = _child(cases, top)
         top += 1
         take_from_rack(child, single(tile))
-        rest = Meld(meld.faces, meld.wild ^ tile)
+        rest = MeldBits(meld.faces, meld.wild ^ tile)
         if not is_run(meld):
             rest = group_of(real(meld) | tile, count_bits(meld.wild) - 1)
         unlocked = 0 if rest.wild else rest.faces
         put(child.table, plus(child.table, single(unlocked | JOKER_BIT)))
-        put_meld(child.locked[slot], rest if rest.wild else Meld(0, 0))
+        put_meld(child.locked[slot], rest if rest.wild else NO_MELD)
         higher = ~(2 * tile - 1)
         child.swappable[slot] = undecided & higher if rest.wild else 0
         child.freed += 1
@@ -164,12 +165,12 @@ def split_by_level(cases: Cases, place: int, hint: int) -> int:
 def _list_new_melds(cases: Cases) -> MeldList:
     rack = rack_of(cases.parent)
     jokers = 1 + copies(rack, JOKER)
-    list_melds(cases.melds, cases.parent.deck, Meld(0, 0), rack.ones, jokers, MIN_MELD)
+    list_melds(cases.melds, cases.parent.deck, NO_MELD, rack.ones, jokers, MIN_MELD)
     return cases.melds
 
 
 @kernel
-def _make_new_meld(case: Case, meld: Meld) -> Case:
+def _make_new_meld(case: Case, meld: MeldBits) -> Case:
     """A freed joker makes a meld with two rack tiles, which is locked at once."""
     take_from_rack(case, minus(meld_tiles(meld), single(JOKER_BIT)))
     put(case.table, minus(case.table, single(JOKER_BIT)))
@@ -189,7 +190,7 @@ def _split_opening(cases: Cases, top: int) -> int:
     if not anchor:
         return top
     for length in range(MIN_MELD, LONGEST_NEEDED + 1):
-        list_melds(listed, parent.deck, Meld(anchor, 0), rack.ones, jokers, length)
+        list_melds(listed, parent.deck, MeldBits(anchor, 0), rack.ones, jokers, length)
         for place in range(listed.count):
             meld = get_meld(listed.melds[place])
             child = _child(cases, top)
@@ -216,7 +217,7 @@ def falls_short(cases: Cases, case: Case) -> bool:
     if missing <= 0:
         return False
     for length in range(MIN_MELD, LONGEST_NEEDED + 1 if jokers else 0):
-        list_melds(listed, case.deck, Meld(0, 0), rack.ones, jokers, length)
+        list_melds(listed, case.deck, NO_MELD, rack.ones, jokers, length)
         for place in range(listed.count):
             meld = get_meld(listed.melds[place])
             if jokers * sum_of_numbers(meld.wild | real(meld) & ~natural) >= missing:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from ...rulebook.tiles import COLOURS, MAX_JOKERS
 from ..jit import count_bits, kernel
-from ..melds import Deck, Meld, column_of, is_run, missing_colours
+from ..melds import Deck, MeldBits, column_of, is_run, missing_colours
 from ..tiles import (
     COLUMN,
     JOKER,
@@ -111,7 +111,7 @@ def has_room(case: Case, low: Tiles, high: Tiles, owed: int) -> bool:
 
 
 @kernel
-def _admit_locked(sweep: Sweep, deck: Deck, slot: int, meld: Meld) -> None:
+def _admit_locked(sweep: Sweep, deck: Deck, slot: int, meld: MeldBits) -> None:
     sweep.heads[slot] = sweep.tails[slot] = 0
     if is_run(meld):
         sweep.heads[slot] = meld.faces & -meld.faces
