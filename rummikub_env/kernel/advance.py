@@ -4,9 +4,9 @@ from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
 from .deal import deal, deal_unseen, derived_seed, next_seed
 from .jit import Array, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
-from .melds import NO_MELD, get_meld, meld_tiles, put_meld
+from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
-from .moves.case import lock
+from .moves.case import lock, unlock_all
 from .observe import OBSERVATION, read_observation, unseen_by, write_mask, write_observation
 from .plays import Workspace, update_table
 from .score import Report, report_ending
@@ -150,8 +150,7 @@ def lay_table(workspace: Array, games: Array, tables: Array, discard: int, trump
     if trump:
         put(work.opening, single(0))
         take_trump(work, game)
-    for meld in work.locked:
-        put_meld(meld, NO_MELD)
+    unlock_all(work.locked)
     tiles = single(0)
     for meld in table.melds:
         tiles = plus(tiles, meld_tiles(meld))

@@ -79,8 +79,8 @@ def _first_player(game: State) -> int:
 
 
 @kernel
-def _fill_rack(game: State, seat: Seat, tiles: int) -> None:
-    for _ in range(tiles - size(seat.rack)):
+def draw_tiles(game: State, seat: Seat, tiles: int) -> None:
+    for _ in range(tiles):
         put(seat.rack, plus(seat.rack, single(_pop(game))))
 
 
@@ -110,7 +110,7 @@ def deal(game: State) -> None:
     game.player = _first_player(game)
     _shuffle(game, derived_seed(game.seed, 0))
     for seat in range(rules.players):
-        _fill_rack(game, game.seats[seat], rules.rack_size)
+        draw_tiles(game, game.seats[seat], rules.rack_size)
     if rules.discards:
         game.trump = _pop(game)
         game.must_take = True
@@ -124,4 +124,4 @@ def deal_unseen(game: State, viewer: int, unseen: Tiles, rack_sizes: list[int]) 
     for offset in range(1, game.rules.players):
         seat = game.seats[(viewer + offset) % game.rules.players]
         put(seat.rack, get(seat.taken))
-        _fill_rack(game, seat, min(rack_sizes[offset], size(seat.rack) + game.pool_size))
+        draw_tiles(game, seat, min(rack_sizes[offset] - size(seat.rack), game.pool_size))

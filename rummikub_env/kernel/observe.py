@@ -6,7 +6,7 @@ from ..rulebook.rules import DISCARD, MAX_ACTIONS, MAX_PLAYERS
 from ..rulebook.tiles import KINDS, MAX_JOKERS, MAX_TILES
 from .deal import clear
 from .jit import Array, Byte, bit_index, count_bits, dtype_of, kernel, overlay
-from .melds import MeldBits, is_meld
+from .melds import MeldBits, is_meld, real
 from .state import State, all_tiles, set_table, whole_table
 from .tiles import JOKER, Tiles, copies, minus, plus, put, single, size
 
@@ -106,7 +106,7 @@ def write_observation(game: State, viewer: int, row: Array) -> None:
     write_counts(out.unseen, unseen_by(game, viewer))
     for slot in range(MAX_JOKERS):
         meld = game.locked[slot]
-        write_bits(out.locked[slot], meld.faces & ~meld.wild, REAL)
+        write_bits(out.locked[slot], real(meld), REAL)
         write_bits(out.locked[slot], meld.wild, WILD)
     for offset in range(players):
         seat = game.seats[(viewer + offset) % players]

@@ -6,7 +6,7 @@ from ..rulebook.tiles import MAX_JOKERS
 from .jit import count_bits, kernel
 from .melds import NO_MELD, MeldBits, get_meld, meld_tiles, put_meld
 from .moves.arrange import Arranger, Table, rearrange, settle_jokers
-from .moves.case import Case, lock
+from .moves.case import Case, lock, unlock_all
 from .moves.search import CaseSearch, best_play, best_worth, has_play, playable
 from .moves.split import replacements, swap_is_open
 from .state import State, move_to_table, mover
@@ -50,11 +50,9 @@ def pose(work: Workspace, game: State, picks: Tiles, spare: Tiles) -> None:
     if not mover(game).opened:
         case.points = game.rules.opening_points
         return
-    case.table = game.table
+    case.table, case.locked = game.table, game.locked
     for slot in range(MAX_JOKERS):
-        meld = get_meld(game.locked[slot])
-        put_meld(case.locked[slot], meld)
-        case.swappable[slot] = replacements(case, meld)
+        case.swappable[slot] = replacements(case, get_meld(game.locked[slot]))
 
 
 @kernel
@@ -124,8 +122,7 @@ def _best_keeping_one(
 def lay(work: Workspace, game: State, tiles: Tiles) -> None:
     """Make a legal play, with the engine choosing where jokers end."""
     opened = mover(game).opened
-    for slot in range(MAX_JOKERS):
-        work.locked[slot] = game.locked[slot]
+    work.locked = game.locked
     if game.rules.locked_jokers and _may_change_locks(work, game, tiles):
         pose(work, game, tiles, single(0))
         settle_jokers(work.arranger, work.search, work.base)
@@ -149,8 +146,7 @@ def _may_change_locks(work: Workspace, game: State, tiles: Tiles) -> bool:
     case = work.search.cases.stack[work.base]
     if swap_is_open(case):
         return True
-    for meld in case.locked:
-        put_meld(meld, NO_MELD)
+    unlock_all(case.locked)
     return not has_play(work.search, work.base)
 
 
@@ -175,9 +171,7 @@ def update_table(work: Workspace, game: State, table: Table, after_opening: bool
     """Bring the melds of `table` up to date with the game."""
     rest = work.arranger.rest
     _blank(rest, game)
-    rest.picks = game.table
-    for slot in range(MAX_JOKERS):
-        rest.locked[slot] = game.locked[slot]
+    rest.picks, rest.locked = game.table, game.locked
     # Only free jokers can be arranged to make an opening look too small.
     points = game.rules.opening_points if after_opening and not game.rules.locked_jokers else 0
     rearrange(work.arranger, work.search, table, points)

@@ -1,6 +1,7 @@
 """What each action does. The mask is worked out afterwards, by `legal.refresh`."""
 
 from ..rulebook.rules import DISCARD, DRAW, END_TURN, TAKE_DISCARD, TAKE_TRUMP
+from .deal import draw_tiles
 from .jit import kernel
 from .plays import Workspace, lay, winning_discard
 from .state import Ending, State, give_up, mover
@@ -18,7 +19,7 @@ def act(work: Workspace, game: State, action: int) -> None:
     elif action == DRAW:
         _draw(game, 1)
         if game.rules.discards:
-            decline_discard(game)
+            _decline_discard(game)
         else:
             _end_turn(game, 0)
     else:
@@ -60,7 +61,7 @@ def penalise(game: State, tiles: int) -> None:
 
 
 @kernel
-def decline_discard(game: State) -> None:
+def _decline_discard(game: State) -> None:
     """The taking is over, and a discard still on offer leaves the game."""
     put(game.dead, plus(game.dead, single(game.discard)))
     game.discard = 0
@@ -82,17 +83,16 @@ def _draw(game: State, tiles: int) -> None:
     seat = mover(game)
     if not game.pool_size and game.rules.play_on_empty_pool:
         game.passes += 1
-    for _ in range(min(tiles, game.pool_size)):
-        game.pool_size -= 1
-        put(seat.rack, plus(seat.rack, single(1 << game.pool[game.pool_size])))
-        seat.drawn += 1
-        game.turn_drawn += 1
+    drawn = min(tiles, game.pool_size)
+    draw_tiles(game, seat, drawn)
+    seat.drawn += drawn
+    game.turn_drawn += drawn
 
 
 @kernel
 def _end_turn(game: State, discard: int) -> None:
     rules, seat = game.rules, mover(game)
-    decline_discard(game)
+    _decline_discard(game)
     give_up(seat, single(discard))
     game.discard = discard
     seat.last_laid, seat.last_drawn = game.turn_laid, game.turn_drawn

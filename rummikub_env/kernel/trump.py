@@ -1,6 +1,5 @@
 """Whether taking the trump wins, which is the only reason it may be taken."""
 
-from ..rulebook.tiles import MAX_JOKERS
 from .jit import kernel
 from .melds import get_meld
 from .moves.case import Case, lock
@@ -85,9 +84,7 @@ def _try_openings(work: Workspace, game: State) -> int:
 
 @kernel
 def _try_after(work: Workspace, game: State, opening: Case, base: int) -> int:
-    work.opening = opening.extra
-    for slot in range(MAX_JOKERS):
-        work.locked[slot] = game.locked[slot]
+    work.opening, work.locked = opening.extra, game.locked
     for meld in opening.locked:
         if meld.faces and game.rules.locked_jokers:
             lock(work.locked, get_meld(meld))

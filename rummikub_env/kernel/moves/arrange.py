@@ -32,7 +32,7 @@ from ..tiles import (
     single,
     sum_of_numbers,
 )
-from .case import Case, lock, needed
+from .case import Case, lock, needed, unlock_all
 from .search import CaseSearch, has_play, last_joker_levels
 from .split import split, swap_is_open
 
@@ -84,8 +84,7 @@ def settle_jokers(arranger: Arranger, search: CaseSearch, base: int) -> None:
             top = split(search.cases, top)
         elif _place_loose(arranger, search, top, shortest):
             shortest = _total_length(arranger.trial)
-            for slot in range(MAX_JOKERS):
-                arranger.locked[slot] = arranger.trial[slot]
+            arranger.locked = arranger.trial
 
 
 @kernel
@@ -128,8 +127,7 @@ def _grow_locked(arranger: Arranger, search: CaseSearch, place: int) -> bool:
     put(rest.picks, needed(rest))
     put(rest.table, single(0))
     rest.freed = 0
-    for slot in range(MAX_JOKERS):
-        put_meld(arranger.trial[slot], NO_MELD)
+    unlock_all(arranger.trial)
     for slot in range(MAX_JOKERS):
         core = get_meld(rest.locked[slot])
         if core.faces:
@@ -205,9 +203,8 @@ def rearrange(arranger: Arranger, search: CaseSearch, table: Table, points: int)
     can be, and take the place of the broken meld that they share most with.
     """
     rest, arranger.new.count = arranger.rest, 0
-    for slot in range(MAX_JOKERS):
-        arranger.trial[slot] = rest.locked[slot]
-        put_meld(rest.locked[slot], NO_MELD)
+    arranger.trial = rest.locked
+    unlock_all(rest.locked)
     for place in range(MAX_MELDS):
         meld = get_meld(table.melds[place])
         arranger.vacant[place] = not meld.faces or not _keep(arranger, search, meld)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ...rulebook.tiles import MAX_JOKERS
 from ..jit import kernel
-from ..melds import Deck, MeldBits, put_meld
+from ..melds import NO_MELD, Deck, MeldBits, put_meld
 from ..tiles import JOKER, Tiles, copies, minus, numbered_value, plus, put
 
 
@@ -61,6 +61,12 @@ def take_from_rack(case: Case, tiles: Tiles) -> None:
 def lock(locked: list[MeldBits], meld: MeldBits) -> None:
     """There is a place for each joker, so one is free."""
     put_meld(locked[1 if locked[0].faces else 0], meld)
+
+
+@kernel
+def unlock_all(locked: list[MeldBits]) -> None:
+    for meld in locked:
+        put_meld(meld, NO_MELD)
 
 
 @kernel

@@ -19,6 +19,7 @@ from ..tiles import (
     lane_of,
     level_of,
     levels,
+    lowest,
     minus,
     put,
     size,
@@ -114,7 +115,7 @@ def has_room(case: Case, low: Tiles, high: Tiles, owed: int) -> bool:
 def _admit_locked(sweep: Sweep, deck: Deck, slot: int, meld: MeldBits) -> None:
     sweep.heads[slot] = sweep.tails[slot] = 0
     if is_run(meld):
-        sweep.heads[slot] = meld.faces & -meld.faces
+        sweep.heads[slot] = lowest(meld.faces)
         sweep.tails[slot] = up(meld.faces) & ~meld.faces
         sweep.junctions |= levels(sweep.heads[slot] | sweep.tails[slot])
     elif 0 < count_bits(meld.faces) < deck.colours:
