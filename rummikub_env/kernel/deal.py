@@ -24,7 +24,8 @@ def _mix(word: np.uint64) -> np.uint64:
 @kernel
 def derived_seed(seed: int, index: int) -> int:
     """A seed that is not reserved; as good as independent for each seed and index."""
-    word = _mix(_mix(np.uint64(seed)) + np.uint64(index + 1) * _STRIDE)
+    # By way of int64, since NumPy refuses to make a negative Python integer unsigned.
+    word = _mix(_mix(np.uint64(np.int64(seed))) + np.uint64(np.int64(index + 1)) * _STRIDE)
     return np.int64(word >> np.uint64(SEED_BITS - DRAWN_BITS))  # type: ignore[return-value]
 
 

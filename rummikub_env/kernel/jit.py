@@ -15,6 +15,9 @@ import platformdirs
 from numba.core import event, types
 from numba.extending import intrinsic, register_jitable
 
+from ..rulebook import melds, rules, tiles
+from ..support import seeds
+from . import interpreted
 from .pipeline import PIPELINE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,6 +27,9 @@ Byte = Annotated[int, np.int8]
 Short = Annotated[int, np.int16]
 Index = Annotated[int, np.int32]
 
+_CONFIG: Any = numba.config  # its settings are made at run time
+#: Kernels may import whole numbers from these modules, and nothing else from outside.
+_OUTSIDE = (melds, rules, seeds, tiles)
 # Kernels allocate nothing, so reference counting would only cost time.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
@@ -40,20 +46,25 @@ def inlined(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
+    if _CONFIG.DISABLE_JIT:
+        return cast(Function, interpreted.entry(function))
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     if folder := _cache_folder():
-        default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder  # type: ignore[attr-defined]
+        default, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, folder
         dispatcher.enable_caching()
-        numba.config.CACHE_DIR = default  # type: ignore[attr-defined]
+        _CONFIG.CACHE_DIR = default
     return cast(Function, dispatcher)
 
 
 @cache
 def _cache_folder() -> str | None:
-    """A folder named after every kernel source, since Numba only watches an entry's own file."""
+    """A folder named after all that is compiled in, since Numba only watches an entry's file."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    constants = [item for one in _OUTSIDE for item in vars(one).items() if type(item[1]) is int]
+    switches = (PIPELINE, _CONFIG.BOUNDSCHECK, _CONFIG.OPT, _CONFIG.DEBUGINFO_DEFAULT)
+    key = hashlib.sha256(sources + repr((constants, switches)).encode()).hexdigest()
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("rummikub_env")
-    folder = Path(root, hashlib.sha256(sources).hexdigest()[:16])
+    folder = Path(root, key[:16])
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -120,10 +131,13 @@ def _bit_index(_context: Any, bits: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-_intrinsic: Any = intrinsic  # its own annotations describe the generator, not the call
+def _primitive(compiled: Any, plain: Function) -> Function:
+    return plain if _CONFIG.DISABLE_JIT else cast(Function, intrinsic(compiled))
+
+
 #: A contiguous row of bytes, seen as a record of the given dtype.
-overlay: Callable[[Array, np.dtype[Any]], Any] = _intrinsic(_overlay)
+overlay = _primitive(_overlay, interpreted.overlay)
 #: How many bits are set.
-count_bits: Callable[[int], int] = _intrinsic(_count_bits)
+count_bits = _primitive(_count_bits, interpreted.count_bits)
 #: The index of the lowest bit that is set.
-bit_index: Callable[[int], int] = _intrinsic(_bit_index)
+bit_index = _primitive(_bit_index, interpreted.bit_index)

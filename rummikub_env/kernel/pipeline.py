@@ -3,9 +3,10 @@
 
 Numba does both for every function together with all that it calls, so a kernel of many small
 functions would be compiled dozens of times over. This only saves time: it overrides private
-methods, and where a release of Numba lacks them the stock pipeline is used.
+methods, and where Numba lacks them, or `RUMMIKUB_STOCK_PIPELINE=1`, the stock pipeline is used.
 """
 
+import os
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
@@ -44,6 +45,6 @@ class _LinkOnlyCompiler(Compiler):
 
 
 _OVERRIDDEN = ("_optimize_final_module", "_finalize_final_module", "get_pointer_to_function")
-PIPELINE = (
-    _LinkOnlyCompiler if all(hasattr(JITCodeLibrary, name) for name in _OVERRIDDEN) else Compiler
-)
+_STOCK = os.environ.get("RUMMIKUB_STOCK_PIPELINE") == "1"
+_FITS = all(hasattr(JITCodeLibrary, name) for name in _OVERRIDDEN)
+PIPELINE = _LinkOnlyCompiler if _FITS and not _STOCK else Compiler
