@@ -6,8 +6,8 @@ from rummikub_env.engine import codec
 from rummikub_env.engine.observation import Layout, checked_observations
 from rummikub_env.kernel import queries
 from rummikub_env.kernel.jit import Array
-from rummikub_env.kernel.tiles import KINDS
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tiles import KINDS
 from rummikub_env.support.checks import require_known
 
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..rulebook.rules import MAX_PLAYERS
 from ..support.seeds import DRAWN_BITS, SEED_BITS
 from .jit import bit_index, count_bits, kernel
-from .melds import Meld
-from .state import MAX_PLAYERS, Seat, State, all_tiles, set_table
+from .melds import NO_MELD
+from .state import Seat, State, all_tiles, set_table
 from .tiles import JOKER, LANE, Tiles, get, plus, put, single, size
 
 # SplitMix64 (Steele, Lea and Flood, 2014): any seed gives a good stream, and it is one word.
@@ -23,7 +24,8 @@ def _mix(word: np.uint64) -> np.uint64:
 @kernel
 def derived_seed(seed: int, index: int) -> int:
     """A seed that is not reserved; as good as independent for each seed and index."""
-    word = _mix(_mix(np.uint64(seed)) + np.uint64(index + 1) * _STRIDE)
+    # By way of int64, since NumPy refuses to make a negative Python integer unsigned.
+    word = _mix(_mix(np.uint64(np.int64(seed))) + np.uint64(np.int64(index + 1)) * _STRIDE)
     return np.int64(word >> np.uint64(SEED_BITS - DRAWN_BITS))  # type: ignore[return-value]
 
 
@@ -78,8 +80,8 @@ def _first_player(game: State) -> int:
 
 
 @kernel
-def _fill_rack(game: State, seat: Seat, tiles: int) -> None:
-    for _ in range(tiles - size(seat.rack)):
+def draw_tiles(game: State, seat: Seat, tiles: int) -> None:
+    for _ in range(tiles):
         put(seat.rack, plus(seat.rack, single(_pop(game))))
 
 
@@ -92,7 +94,7 @@ def clear(game: State) -> None:
             put(tiles, single(0))
         seat.drawn = seat.last_laid = seat.last_drawn = 0
         seat.opened = False
-    set_table(game, single(0), Meld(0, 0), Meld(0, 0))
+    set_table(game, single(0), NO_MELD, NO_MELD)
     put(game.dead, single(0))
     put(game.picks, single(0))
     game.pool_size = game.trump = game.discard = game.turns = game.passes = game.ending = 0
@@ -109,7 +111,7 @@ def deal(game: State) -> None:
     game.player = _first_player(game)
     _shuffle(game, derived_seed(game.seed, 0))
     for seat in range(rules.players):
-        _fill_rack(game, game.seats[seat], rules.rack_size)
+        draw_tiles(game, game.seats[seat], rules.rack_size)
     if rules.discards:
         game.trump = _pop(game)
         game.must_take = True
@@ -123,4 +125,4 @@ def deal_unseen(game: State, viewer: int, unseen: Tiles, rack_sizes: list[int]) 
     for offset in range(1, game.rules.players):
         seat = game.seats[(viewer + offset) % game.rules.players]
         put(seat.rack, get(seat.taken))
-        _fill_rack(game, seat, min(rack_sizes[offset], size(seat.rack) + game.pool_size))
+        draw_tiles(game, seat, min(rack_sizes[offset] - size(seat.rack), game.pool_size))

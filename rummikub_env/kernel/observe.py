@@ -2,31 +2,13 @@
 
 from typing import Annotated
 
+from ..rulebook.rules import DISCARD, MAX_ACTIONS, MAX_PLAYERS
+from ..rulebook.tiles import KINDS, MAX_JOKERS, MAX_TILES
 from .deal import clear
 from .jit import Array, Byte, bit_index, count_bits, dtype_of, kernel, overlay
-from .melds import Meld, is_meld
-from .state import (
-    DISCARD,
-    MAX_ACTIONS,
-    MAX_PLAYERS,
-    State,
-    all_tiles,
-    set_table,
-    whole_table,
-)
-from .tiles import (
-    JOKER,
-    KINDS,
-    MAX_JOKERS,
-    MAX_TILES,
-    Tiles,
-    copies,
-    minus,
-    plus,
-    put,
-    single,
-    size,
-)
+from .melds import MeldBits, is_meld, real
+from .state import State, all_tiles, set_table, whole_table
+from .tiles import JOKER, Tiles, copies, minus, plus, put, single, size
 
 #: The most that a byte of an observation holds.
 MOST = 127
@@ -124,7 +106,7 @@ def write_observation(game: State, viewer: int, row: Array) -> None:
     write_counts(out.unseen, unseen_by(game, viewer))
     for slot in range(MAX_JOKERS):
         meld = game.locked[slot]
-        write_bits(out.locked[slot], meld.faces & ~meld.wild, REAL)
+        write_bits(out.locked[slot], real(meld), REAL)
         write_bits(out.locked[slot], meld.wild, WILD)
     for offset in range(players):
         seat = game.seats[(viewer + offset) % players]
@@ -166,9 +148,9 @@ def write_mask(game: State, row: Array) -> None:
 
 
 @kernel
-def _read_meld(faces: list[int]) -> Meld:
+def _read_meld(faces: list[int]) -> MeldBits:
     shown = read_counts(faces)
-    meld = Meld(shown.ones, shown.twos)
+    meld = MeldBits(shown.ones, shown.twos)
     if meld.faces and not (meld.wild and is_meld(meld)):
         raise ValueError("an observation's `locked` must hold melds with a joker")
     return meld

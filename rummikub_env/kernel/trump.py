@@ -7,20 +7,7 @@ from .moves.search import has_play
 from .moves.split import split
 from .plays import Workspace, next_tiles, pose, winning_discard
 from .state import State, move_to_table, mover, whole_table
-from .tiles import (
-    JOKER,
-    MAX_JOKERS,
-    NUMBERED,
-    copies,
-    get,
-    meldable,
-    minus,
-    only,
-    plus,
-    put,
-    single,
-    size,
-)
+from .tiles import JOKER, NUMBERED, copies, get, meldable, minus, only, plus, put, single, size
 
 
 @kernel
@@ -97,9 +84,7 @@ def _try_openings(work: Workspace, game: State) -> int:
 
 @kernel
 def _try_after(work: Workspace, game: State, opening: Case, base: int) -> int:
-    work.opening = opening.extra
-    for slot in range(MAX_JOKERS):
-        work.locked[slot] = game.locked[slot]
+    work.opening, work.locked = opening.extra, game.locked
     for meld in opening.locked:
         if meld.faces and game.rules.locked_jokers:
             lock(work.locked, get_meld(meld))

@@ -7,19 +7,19 @@ every combination of its sets, and it is at least as good as any node that it co
 
 from typing import Annotated
 
+from ...rulebook.tiles import COLOURS, MAX_JOKERS
 from ..jit import count_bits, kernel
-from ..melds import Deck, Meld, column_of, is_run, missing_colours
+from ..melds import Deck, MeldBits, column_of, is_run, missing_colours
 from ..tiles import (
-    COLOURS,
     COLUMN,
     JOKER,
     LANE,
-    MAX_JOKERS,
     Tiles,
     copies,
     lane_of,
     level_of,
     levels,
+    lowest,
     minus,
     put,
     size,
@@ -112,10 +112,10 @@ def has_room(case: Case, low: Tiles, high: Tiles, owed: int) -> bool:
 
 
 @kernel
-def _admit_locked(sweep: Sweep, deck: Deck, slot: int, meld: Meld) -> None:
+def _admit_locked(sweep: Sweep, deck: Deck, slot: int, meld: MeldBits) -> None:
     sweep.heads[slot] = sweep.tails[slot] = 0
     if is_run(meld):
-        sweep.heads[slot] = meld.faces & -meld.faces
+        sweep.heads[slot] = lowest(meld.faces)
         sweep.tails[slot] = up(meld.faces) & ~meld.faces
         sweep.junctions |= levels(sweep.heads[slot] | sweep.tails[slot])
     elif 0 < count_bits(meld.faces) < deck.colours:
