@@ -8,7 +8,10 @@ from rummikub_env.rulebook.plain_position import PlainPosition
 
 @dataclass(frozen=True)
 class Position(PlainPosition):
-    """A moment of a game with nothing hidden. It shows itself in a terminal and in a notebook."""
+    """A moment of a game with nothing hidden. It shows itself in a terminal and in a notebook.
+
+    `PlainPosition` explains the fields.
+    """
 
     def __str__(self) -> str:
         return text(self)

@@ -27,6 +27,9 @@ def test_masks(path):
         analyst, rules = rk.Analyst(batch.rules), batch.rules
         position = {key: case[key] for key in ("table", "rack", "opened")}
         goes_out = case["most_tiles"] == len(case["rack"].split())
+        start = batch.reset(positions=[position]).action_mask[0]
+        assert start[Action.GO_OUT] == goes_out, case
+        assert start[: Action.END_TURN].any() == (case["most_tiles"] > 0), case
         for expected in case.get("steps", ()):
             step = batch.reset(positions=[position])
             for tile in rk.parse_tiles(expected["picked"], rules):

@@ -55,7 +55,7 @@ def test_hidden_tiles_show_in_no_observation_or_mask(rules, seed):
             other = game.resample(seat, count)
             assert (other.observe(seat) == game.observe(seat)).all()
             assert (other.action_mask(seat) == game.action_mask(seat)).all()
-            changed += other.position().pool != game.position().pool
+            changed += other.position().racks != game.position().racks
     assert changed
 
 
