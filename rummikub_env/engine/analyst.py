@@ -8,7 +8,7 @@ from rummikub_env.kernel import queries
 from rummikub_env.kernel.jit import Array
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import KINDS
-from rummikub_env.support.checks import require_known
+from rummikub_env.support.checks import as_bytes, require_known
 
 
 def by_points(objective: str) -> bool:
@@ -66,7 +66,7 @@ class Analyst:
         play of that size, `unseen_could_go_out` is false.
         """
         rows = checked_observations(observations, self.layout)
-        masks = np.require(action_masks, np.int8, ["C", "W"])
+        masks = np.require(as_bytes("masks", np.asarray(action_masks), 1), np.int8, ["C", "W"])
         if masks.shape != (len(rows), self.rules.num_actions):
             raise ValueError(f"expected a mask for each observation, not shape {masks.shape}")
         sizes, safe = np.zeros((2, len(rows), KINDS), np.int8)

@@ -9,7 +9,7 @@ from rummikub_env.kernel.observe import HIDDEN, MOST, OBSERVATION
 from rummikub_env.kernel.tiles import JOKER, LANE
 from rummikub_env.rulebook.rules import MAX_PLAYERS, Rules
 from rummikub_env.rulebook.tiles import COLOURS, KINDS, MAX_TILES
-from rummikub_env.support.checks import require_known
+from rummikub_env.support.checks import as_bytes, require_known
 
 _Fields = dict[str, tuple[slice, tuple[int, ...]]]
 
@@ -107,7 +107,4 @@ def checked_observations(observations: Array, layout: Layout) -> Array:
     array = np.asarray(observations)
     if array.ndim != 2 or array.shape[1] != layout.size:
         raise ValueError(f"expected observations of shape (n, {layout.size}), not {array.shape}")
-    rows = np.require(array, np.int8, ["C", "W"])
-    if array.dtype != np.int8 and (rows != array).any():
-        raise ValueError("observations hold whole numbers up to 127; give them unscaled")
-    return rows
+    return np.require(as_bytes("observations", array), requirements=["C", "W"])

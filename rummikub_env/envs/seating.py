@@ -1,7 +1,8 @@
 """Agents in the seats of a batch of games: asking each for its actions, and checking them."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
@@ -39,11 +40,23 @@ class AgentError(ValueError):
         self.row, self.record, self.game = row, record, 0
 
     @classmethod
-    def raised(cls, agent: Any, error: Exception, row: int | None = None) -> "AgentError":
+    def raised(cls, agent: Any, error: BaseException, row: int | None = None) -> "AgentError":
         """Say on one line what an agent raised, and where."""
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{Path(frame.filename).name}:{frame.lineno}"
         return cls(f"{name_of(agent)} raised {type(error).__name__} at {place}: {error}", row)
+
+    @classmethod
+    @contextmanager
+    def blaming(cls, agent: Any, row: int | None = None) -> Iterator[None]:
+        """Report whatever an agent's code raises as its fault, `sys.exit` included."""
+        try:
+            yield
+        except AgentError as error:
+            error.row = error.row if row is None else row
+            raise
+        except (Exception, SystemExit) as error:
+            raise cls.raised(agent, error, row) from error
 
 
 class Seating:
@@ -87,7 +100,7 @@ class Seating:
     ) -> Array:
         """One agent's actions, checked, for these seats of these games: a row for each."""
         agent = self.agents[number]
-        context = Context(games.copy(), seats, ~self._has_acted[games, seats])
+        context = Context(games.copy(), seats.copy(), ~self._has_acted[games, seats])
         self._has_acted[games, seats] = True
         try:
             answer = self._answer(agent, observations, masks.copy(), context)
@@ -99,7 +112,7 @@ class Seating:
     def _answer(self, agent: Any, observations: Array, masks: Array, context: Context) -> Array:
         try:
             return _call(agent, observations, masks, context)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if isinstance(error, AgentError) or not self._blame:
                 raise
             row = _row_that_raises(agent, observations, masks, context)
@@ -121,7 +134,7 @@ def _row_that_raises(agent: Any, observations: Array, masks: Array, context: Con
         one = slice(row, row + 1)
         try:
             _call(agent, observations[one], masks[one], Context._make(c[one] for c in context))
-        except Exception:
+        except (Exception, SystemExit):
             return row
     return None
 

@@ -9,6 +9,7 @@ from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.rules import FAILED_ATTEMPT_TILES, OUT_OF_TIME_TILES
 from rummikub_env.rulebook.tiles import Tile, format_tiles
+from rummikub_env.support.checks import printable
 
 Probabilities = Mapping[int, float] | Iterable[float]
 
@@ -113,7 +114,7 @@ class Turn:
         sentence = _listed(deeds or ["passes"])
         if self.penalty:
             sentence += f" ({self.penalty}: {self.fault})" if self.fault else f" ({self.penalty})"
-        return f"{_name(self.seat, names)} {sentence}"
+        return f"{_name(self.seat, names)} {printable(sentence)}"
 
     def __str__(self) -> str:
         return self.describe()
@@ -153,7 +154,7 @@ def describe_outcome(winners: Sequence[int], ending: Ending, names: Sequence[str
 
 
 def _name(seat: int, names: Sequence[str]) -> str:
-    return names[seat] if names else f"player_{seat}"
+    return printable(names[seat]) if names else f"player_{seat}"
 
 
 def _listed(items: Sequence[str]) -> str:

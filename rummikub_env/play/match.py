@@ -8,8 +8,8 @@ import numpy as np
 from rummikub_env.play.clock import Clock
 from rummikub_env.play.game import Game
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.support.checks import seat_names, whole_number
-from rummikub_env.support.seeds import DRAWN_BITS, SEED_BITS, seed_or_fresh
+from rummikub_env.support.checks import printable, seat_names, whole_number
+from rummikub_env.support.seeds import DRAWN_BITS, SEED_BITS, checked_seed, seed_or_fresh
 
 
 class Match:
@@ -24,6 +24,7 @@ class Match:
         seed: Decides every deal. None draws a fresh one, which `match.seed` then holds.
         names: One for each seat, to head the score sheet.
         clock: Handed to each game.
+        first_deal: The seed of the first game itself, in place of the one that `seed` gives it.
     """
 
     def __init__(
@@ -34,6 +35,8 @@ class Match:
         seed: int | None = 0,
         names: Sequence[str] = (),
         clock: Clock | None = None,
+        *,
+        first_deal: int | None = None,
     ) -> None:
         self.rules = Rules.of(rules, players=players)
         seats = self.rules.players
@@ -41,6 +44,7 @@ class Match:
         self.seed = seed_or_fresh(seed)
         self.names = seat_names(names, seats) or tuple(f"player_{seat}" for seat in range(seats))
         self._clock = clock
+        self._first_deal = None if first_deal is None else checked_seed(first_deal)
         self._games: list[Game] = []
 
     def __iter__(self) -> Iterator[Game]:
@@ -53,6 +57,8 @@ class Match:
                 raise ValueError(f"game {len(self._games)} must be over before the next is dealt")
 
     def _deal(self, index: int) -> Game:
+        if index == 0 and self._first_deal is not None:
+            return Game(self.rules, seed=self._first_deal, clock=self._clock)
         (bits,) = np.random.SeedSequence(self.seed, spawn_key=[index]).generate_state(1, np.uint64)
         return Game(self.rules, seed=int(bits) >> SEED_BITS - DRAWN_BITS, clock=self._clock)
 
@@ -85,11 +91,11 @@ class Match:
         return tuple(seat for seat, total in enumerate(sixths) if total == max(sixths))
 
     def __repr__(self) -> str:
-        totals = ", ".join(map("{} {}".format, self.names, map(_signed, self.totals)))
+        totals = printable(", ".join(map("{} {}".format, self.names, map(_signed, self.totals))))
         return f"<Match {self.rules.name}, {len(self.scores)} of {self.length} games: {totals}>"
 
     def __str__(self) -> str:
-        rows = [["Game", *self.names]]
+        rows = [["Game", *map(printable, self.names)]]
         rows += [[str(n), *map(_signed, row)] for n, row in enumerate(self.scores, start=1)]
         rows.append(["Total", *map(_signed, self.totals)])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -11,6 +11,7 @@ from enum import Enum
 from rummikub_env.rulebook.melds import Meld, tiles_on
 from rummikub_env.rulebook.plain_position import PlainPosition
 from rummikub_env.rulebook.tiles import Tile
+from rummikub_env.support.checks import printable
 
 
 class Mark(Enum):
@@ -100,10 +101,7 @@ def compose(
 
 def seat_labels(names: Sequence[str], players: int) -> list[str]:
     """One name per seat: told apart if alike, and free of terminal codes and line breaks."""
-    labels = [
-        "".join(letter if letter.isprintable() else " " for letter in name)
-        for name in names or [f"player_{seat}" for seat in range(players)]
-    ]
+    labels = [*map(printable, names)] or [f"player_{seat}" for seat in range(players)]
     return [
         f"{label} (seat {seat})" if labels.count(label) > 1 else label
         for seat, label in enumerate(labels)

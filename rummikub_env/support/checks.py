@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterable
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
@@ -44,3 +47,18 @@ def seat_names(names: object, players: int) -> tuple[str, ...]:
     ):
         return tuple(names)
     raise ValueError(f"names must be {players} texts, one for each seat, not {reprlib.repr(names)}")
+
+
+def as_bytes(name: str, array: NDArray[Any], most: int = 127) -> NDArray[np.int8]:
+    """The same whole numbers as int8, from whatever type a wrapper has made of them."""
+    if array.dtype == np.int8:
+        return array
+    numeric = array.dtype.kind in "biuf"
+    if not (numeric and ((array >= 0) & (array <= most) & (array == np.rint(array))).all()):
+        raise ValueError(f"{name} hold whole numbers from 0 to {most}; give them unscaled")
+    return array.astype(np.int8)
+
+
+def printable(text: str) -> str:
+    """Someone's text on one line, and free of the codes that steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -1,6 +1,8 @@
 """Reading a file of bounded size, and writing one whole or not at all."""
 
 import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 PARTIAL = ".partial"  # ends the name of a file that is still being written
@@ -17,14 +19,22 @@ def read_at_most(path: str | os.PathLike[str], limit: int, what: str) -> bytes:
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Replace `path`, so that a crash or a full disk leaves what was there before."""
-    target = Path(path)
+    data, target = content.encode() if isinstance(content, str) else content, Path(path)
+    if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
+        target.write_bytes(data)
+        return
+    target = target.resolve()  # a link stays a link
     partial = target.with_name(f".{target.name}.{os.getpid()}{PARTIAL}")
     try:
         with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
         partial.replace(target)
     except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(target)) from None
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
