@@ -12,6 +12,7 @@ import rummikub_env as rk
 torch.manual_seed(0)
 env = PettingZooWrapper(rk.env("sabra", players=3, illegal="raise"), use_mask=True)
 check_env_specs(env)
+env.set_seed(0)  # the deal; torch's seed only decides the actions
 
 # With no policy, TorchRL samples from the action mask. A policy reads, for each agent,
 # (agent, "observation", "observation") and (agent, "action_mask"), and writes (agent, "action").

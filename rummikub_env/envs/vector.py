@@ -15,18 +15,24 @@ from rummikub_env.envs.screen import RENDER_METADATA, Screen
 from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
-from rummikub_env.support.checks import flag, whole_number
+from rummikub_env.support.checks import flag, require_known, whole_number
 from rummikub_env.support.seeds import checked_seed
 
 Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+_UNLIMITED = 2**62
 
 
 class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
     """`num_envs` games from the seat of `player_0`, as `gymnasium.make_vec` makes them.
 
-    The spaces, rewards and arguments are those of `RummikubEnv`, plus `threads`. A finished game
-    is dealt again in the same step; its end is in `info["final_obs"]` and `info["final_info"]`.
+    The spaces, rewards and arguments are those of `RummikubEnv`, and:
+
+    - `autoreset_mode`: "SameStep" deals a finished game again at once, and puts its end in
+      `info["final_obs"]` and `info["final_info"]`. "NextStep" returns the end, and the next step
+      ignores that game's action and deals it again.
+    - `max_episode_steps`: truncate a game after so many steps of `player_0`.
+    - `threads`: as in `BatchEnv`.
     """
 
     metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
@@ -44,7 +50,15 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         skip_forced: bool = False,
         threads: int = 1,
         render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        max_episode_steps: int | None = None,
     ) -> None:
+        mode = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
+        require_known("autoreset_mode", [mode], ("SameStep", "NextStep"))
+        self.metadata = self.metadata | {"autoreset_mode": AutoresetMode(mode)}
+        self._most_steps = _UNLIMITED
+        if max_episode_steps not in (None, -1):  # which is how Gymnasium turns a limit off
+            self._most_steps = whole_number("max_episode_steps", max_episode_steps, 1, _UNLIMITED)
         self.task, rules, reward = resolve(task, rules, players, reward)
         self.num_envs = whole_number("num_envs", num_envs, 1, 2**24)
         self._opponents = Opponents(opponent, rules, players, self.num_envs)
@@ -69,11 +83,16 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         self._warn_of_forfeit = conventions.ForfeitWarning(illegal)
         self._screens = [Screen(render_mode, LEARNER) for _ in range(self.num_envs)]
         self._masks: Flags | None = None
+        self._steps = np.zeros(self.num_envs, np.int64)
+        self._waiting = np.zeros(self.num_envs, np.bool_)  # over, for the next step to deal again
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[ObservationDict, dict[str, Any]]:
-        """Deal the games of `seed`, `seed + 1` and so on, or of a list of seeds.
+        """Deal the games of `seed`, `seed + 1` and so on, or of a list of seeds and Nones.
 
         `options` may hold a `position` for each game to start from, and a `reset_mask`.
         """
@@ -83,63 +102,79 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
             raise ValueError(f"reset_mask must hold {self.num_envs} booleans, not all false")
         if self._masks is None and not chosen.all():
             raise conventions.reset_needed()
-        games, seeds = np.flatnonzero(chosen), []
-        if seed is not None:
-            every_seed = self._read_seeds(seed)
-            super().reset(seed=every_seed[0])
-            seeds = [every_seed[game] for game in games]
+        seeds = self._read_seeds(seed)
+        super().reset(seed=next((each for each in seeds if each is not None), None))
         self._opponents.seed(self.np_random)
-        step = self._deal(games, seeds, start)
+        games = np.flatnonzero(chosen)
+        step = self._deal(games, [seeds[game] for game in games], start)
         return self._observe(step), _batch_info(self._blank_info(), chosen)
 
-    def _read_seeds(self, seed: int | Sequence[int]) -> list[int]:
+    def _read_seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
         if not isinstance(seed, Sequence | np.ndarray):
             first = checked_seed(seed)
             seed = range(first, first + self.num_envs)
         if len(seed) != self.num_envs:
             raise ValueError(f"expected one seed or {self.num_envs} of them, not {len(seed)}")
-        return [checked_seed(each) for each in seed]
+        return [None if each is None else checked_seed(each) for each in seed]
 
     def step(
         self, actions: Any
     ) -> tuple[ObservationDict, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
-        masks = self.action_masks()
-        following: Step | None = self._batch.step(actions)
+        masks, actions, playing = self.action_masks(), np.asarray(actions), ~self._waiting
+        if actions.shape != (self.num_envs,):
+            raise ValueError(f"expected {self.num_envs} actions, not shape {actions.shape}")
+        step = self._batch.step(actions[playing], where=playing)
         self._masks = None  # Should an opponent raise, only a reset can follow.
         info = self._blank_info()
-        info["illegal_action"] = illegal = ~masks[np.arange(self.num_envs), np.asarray(actions)]
-        if illegal.any():
-            self._warn_of_forfeit(actions[illegal.argmax()])
+        info["illegal_action"][playing] = ~masks[playing, actions[playing]]
+        if info["illegal_action"].any():
+            self._warn_of_forfeit(actions[info["illegal_action"].argmax()])
 
         rewards = np.zeros(self.num_envs)
         terminated, truncated = np.zeros((2, self.num_envs), np.bool_)
-        final = np.full(self.num_envs, None, object)
-        while following:
+        while True:
+            if (games := step.ended).size:
+                rewards[games] = step.rewards[games, LEARNER]
+                terminated[games], truncated[games] = step.terminated[games], step.truncated[games]
+                info["score"][games] = step.scores[games, LEARNER]
+                info["ending"][games], info["turns"][games] = step.ending[games], step.turns[games]
+            if not (following := self._step_opponents(step)):
+                break
             step = following
-            for game, seats in zip(step.ended, step.final_observation, strict=True):
-                rewards[game] = step.rewards[game, LEARNER]
-                terminated[game], truncated[game] = step.terminated[game], step.truncated[game]
-                info["score"][game] = step.scores[game, LEARNER]
-                info["ending"][game], info["turns"][game] = step.ending[game], step.turns[game]
-                no_actions = np.zeros(self.rules.num_actions, np.int8)
-                final[game] = {"observation": seats[LEARNER], "action_mask": no_actions}
-            following = self._step_opponents(step)
-
-        over = terminated | truncated
-        running = {key: np.where(over, value.dtype.type(), value) for key, value in info.items()}
-        infos = _batch_info(running, np.ones(self.num_envs, np.bool_))
-        if over.any():
-            infos |= _batch_info({"final_obs": final, "final_info": _batch_info(info, over)}, over)
-            step = self._deal(np.flatnonzero(over), [], {})
+        self._steps += 1
+        truncated |= playing & (self._steps >= self._most_steps)
+        step, infos = self._autoreset(step, info, terminated | truncated)
         return self._observe(step), rewards, terminated, truncated, infos
 
-    def _deal(self, games: Indices, seeds: list[int], options: conventions.ResetOptions) -> Step:
-        """Start these games, from new seeds if none are given, and play up to the learner."""
-        self._masks = None
+    def _autoreset(
+        self, step: Step, info: dict[str, Any], over: Flags
+    ) -> tuple[Step, dict[str, Any]]:
+        """Deal the games whose time has come, and put `info` in the mode's form."""
+        due, ends = over, {}
+        if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
+            due, self._waiting = self._waiting, over
+        elif over.any():
+            last, final = self._seen(step), np.full(self.num_envs, None, object)
+            final[over] = [
+                {key: last[key][game].copy() for key in last} for game in np.flatnonzero(over)
+            ]
+            ends = _batch_info({"final_obs": final, "final_info": _batch_info(info, over)}, over)
+            info = {key: np.where(over, value.dtype.type(), value) for key, value in info.items()}
+        if (games := np.flatnonzero(due)).size:
+            step = self._deal(games, [None] * len(games), {})
+        return step, _batch_info(info, np.ones(self.num_envs, np.bool_)) | ends
+
+    def _deal(
+        self, games: Indices, seeds: list[int | None], options: conventions.ResetOptions
+    ) -> Step:
+        """Start these games, from new seeds where none are given, and play up to the learner."""
+        self._masks, self._steps[games], self._waiting[games] = None, 0, False
         spec = options.get("position")
         for _ in attempts_to_deal():
             step = self._batch.reset(
-                seeds=seeds or [conventions.draw_seed(self.np_random) for _ in games],
+                seeds=[conventions.draw_seed(self.np_random) if s is None else s for s in seeds],
                 positions=None if spec is None else [spec] * len(games),
                 where=None if len(games) == self.num_envs else games,
             )
@@ -148,8 +183,8 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
                 self._screens[game].clear()
             while following := self._step_opponents(step):
                 step = following
-            games, seeds = np.flatnonzero(step.done), []
-            if not len(games):
+            games = games[step.done[games]]
+            if not (seeds := [None] * len(games)):
                 break
         return step
 
@@ -167,7 +202,12 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         self._masks = step.action_mask.astype(np.bool_)
         if self.render_mode == "human":
             self.render()
-        return {"observation": step.observation, "action_mask": step.action_mask}
+        return self._seen(step)
+
+    def _seen(self, step: Step) -> ObservationDict:
+        """The learner's view. A step has the mover's, and a game may end on another seat's move."""
+        observation = self._batch.observe(LEARNER) if step.player.any() else step.observation
+        return {"observation": observation, "action_mask": step.action_mask}
 
     def _blank_info(self) -> dict[str, Any]:
         return {key: np.full(self.num_envs, value) for key, value in conventions.BLANK_INFO.items()}
