@@ -301,8 +301,11 @@ class Record:
 
         It is one game that moves on, so keep its `position` or a `copy()`.
         """
+        return self._walk(self.moves)
+
+    def _walk(self, moves: Iterable[Move]) -> Iterator[tuple[Game, Move | None]]:
         game = Game(self.rules, seed=self.seed, position=self.position)
-        for number, move in enumerate(self.moves, start=1):
+        for number, move in enumerate(moves, start=1):
             yield game, move
             try:
                 game.apply(move)
@@ -315,18 +318,21 @@ class Record:
         return next(game for game, move in self.walk() if move is None)
 
     def to_json(self) -> str:
-        return record_file.write(vars(self), self._result())
+        return record_file.write(vars(self), _result(self.replay()))
 
     @staticmethod
     def from_json(text: str | bytes) -> "Record":
         """Read a record and replay it. Raises ValueError if it is damaged, or of a newer format."""
         document = record_file.parse(text)
         try:
-            record = Record(**record_file.read_fields(document))
-            record_file.require_result(document, record._result())
+            start = Record(moves=(), **record_file.read_start(document))
+            # Each move is made as it is read, so that the first bad one ends the reading.
+            walk = start._walk(record_file.read_moves(document, start.rules))
+            game = next(game for game, move in walk if move is None)
+            record_file.require_result(document, _result(game))
         except (ValueError, OverflowError) as error:
             raise ValueError(f"the record is damaged: {error}") from error
-        return record
+        return game.record(start.names)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON. A file already there is replaced only once the new one is whole."""
@@ -340,12 +346,12 @@ class Record:
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from error
 
-    def _result(self) -> dict[str, Any]:
-        """Where the moves lead. A file states it, so that a change to it or to the engine shows."""
-        game = self.replay()
-        return {
-            "turns": game.turns,
-            "ending": game.ending.name.lower(),
-            "scores": [round(score, 3) for score in game.scores],
-            "racks": game.position.to_dict()["racks"],
-        }
+
+def _result(game: Game) -> dict[str, Any]:
+    """Where the moves lead. A file states it, so that a change to it or to the engine shows."""
+    return {
+        "turns": game.turns,
+        "ending": game.ending.name.lower(),
+        "scores": [round(score, 3) for score in game.scores],
+        "racks": game.position.to_dict()["racks"],
+    }

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Final
 
 from rummikub_env.play.history import Move, Penalty
@@ -68,18 +68,23 @@ def _write_move(move: Move) -> int | dict[str, Any]:
     return move.action if move.action is not None and len(given) == 1 else given
 
 
-def read_fields(document: dict[str, Any]) -> dict[str, Any]:
+def read_start(document: dict[str, Any]) -> dict[str, Any]:
     require_known("key", document, _KEYS)
     whole_number("version", document.get("version"), 1, VERSION)
-    rules = Rules.from_dict(_typed(document, "rules", dict))
-    moves = []
+    return {
+        "rules": Rules.from_dict(_typed(document, "rules", dict)),
+        "seed": _typed(document, "seed", int),
+        "names": document.get("names", ()),
+        "position": document.get("position"),
+    }
+
+
+def read_moves(document: dict[str, Any], rules: Rules) -> Iterator[Move]:
     for number, entry in enumerate(_typed(document, "moves", list), start=1):
         try:
-            moves.append(_read_move(entry if isinstance(entry, dict) else {"action": entry}, rules))
+            yield _read_move(entry if isinstance(entry, dict) else {"action": entry}, rules)
         except ValueError as error:
             raise ValueError(f"move {number}: {error}") from error
-    start = {"seed": _typed(document, "seed", int), "position": document.get("position")}
-    return {"rules": rules, "moves": moves, "names": document.get("names", ()), **start}
 
 
 def require_result(document: dict[str, Any], result: dict[str, Any]) -> None:

@@ -113,3 +113,10 @@ def test_a_record_that_does_not_replay_is_not_saved(tmp_path):
     with pytest.raises(ValueError, match="move 1 cannot be made"):
         rk.Record.from_actions("sabra", 0, [rk.Action.END_TURN]).save(tmp_path / "game.json")
     assert not any(tmp_path.iterdir())
+
+
+def test_reading_ends_at_the_first_move_that_cannot_be_made():
+    document = json.loads(rk.Game().record().to_json())
+    document["moves"] = [rk.Action.GO_OUT, "never read"]
+    with pytest.raises(ValueError, match="move 1 cannot be made"):
+        rk.Record.from_json(json.dumps(document))
