@@ -1,5 +1,6 @@
 """What every player has in common."""
 
+import reprlib
 from abc import ABC, abstractmethod
 from numbers import Integral
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from rummikub_env import AgentError as AgentError  # where it was released
+from rummikub_env.support.checks import as_bytes, printable
 
 Observations = NDArray[np.int8]
 Masks = NDArray[np.int8]
@@ -40,6 +42,13 @@ class Agent(ABC):
         self.name = self.name or type(self).__name__
         self.rng = np.random.default_rng(checked_seed(seed))
 
+    def __setattr__(self, key: str, value: Any) -> None:
+        if key == "name":  # which goes to terminals and into tables
+            if not isinstance(value, str):
+                raise ValueError(f"an agent's name is a text, not {value!r:.60}")
+            value = printable(value)
+        super().__setattr__(key, value)
+
     def seed(self, seed: int) -> None:
         """Restart the agent's random numbers."""
         self.rng = np.random.default_rng(checked_seed(seed))
@@ -49,11 +58,11 @@ class Agent(ABC):
         """One legal action for each row. Rows may come from any games and seats."""
 
     def checked(self, observations: Observations, masks: Masks) -> tuple[Observations, Masks]:
-        """Both as arrays, or a ValueError unless they are shaped as a batch under `self.rules`."""
+        """Both as int8 arrays, or a ValueError unless they are a batch under `self.rules`."""
         observations, masks = np.asarray(observations), np.asarray(masks)
         size, actions = self.layout.size, self.rules.num_actions
         if observations.shape[1:] == (size,) and masks.shape == (len(observations), actions):
-            return observations, masks
+            return as_bytes("observations", observations), as_bytes("masks", masks, most=1)
         if 1 in (observations.ndim, masks.ndim):
             advice = "for one game, pass obs[None] and mask[None]"
         elif observations.ndim != 2 or masks.ndim != 2 or len(observations) != len(masks):
@@ -100,3 +109,26 @@ class MostLikely(Policy):
     ) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
         probabilities, values = self._policy.explain(*self.checked(observations, action_masks))
         return probabilities, values
+
+
+def reseed(agent: Agent, seed: int) -> None:
+    with AgentError.blaming(agent):
+        agent.seed(seed)
+
+
+def act_explained(game: rk.Game, agent: Agent, action: int) -> None:
+    """Take an agent's action, with its probabilities and value for the record if it has any."""
+    if not (explain := getattr(agent, "explain", None)):
+        game.act(action)
+        return
+    with AgentError.blaming(agent):
+        answer = explain(game.observe()[None], game.action_mask()[None])
+    try:
+        probabilities, values = (np.asarray(part, np.float64) for part in answer)
+        probabilities, value = probabilities.reshape(game.rules.num_actions), values.item()
+    except (TypeError, ValueError, RuntimeError):
+        raise AgentError(
+            f"{agent.name}.explain must return probabilities [n, {game.rules.num_actions}] and "
+            f"values [n], not {reprlib.repr(answer)}"
+        ) from None
+    game.act(action, probabilities, value)

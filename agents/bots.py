@@ -28,10 +28,8 @@ class Bot(Agent):
         observations, action_masks = self.checked(observations, action_masks)
         actions = np.empty(len(observations), np.int64)
         for row, (observation, mask) in enumerate(zip(observations, action_masks, strict=True)):
-            try:
+            with AgentError.blaming(self, row):
                 action = self.choose(self.layout.view(observation), np.flatnonzero(mask).tolist())
-            except Exception as error:
-                raise AgentError.raised(self, error, row) from error
             try:
                 actions[row] = operator.index(action)
             except (TypeError, OverflowError):
@@ -125,13 +123,8 @@ class TurnBot(Planner):
     def _plan(self, observations: Observations, masks: Masks, rows: Actions) -> list[Plan]:
         plans = []
         for row in rows.tolist():
-            try:
+            with AgentError.blaming(self, row):
                 plans.append(self._go_on(TurnView(self._tactics, observations[row], masks[row])))
-            except AgentError as error:
-                error.row = row
-                raise
-            except Exception as error:
-                raise AgentError.raised(self, error, row) from error
         return plans
 
     def _go_on(self, turn: TurnView) -> Plan:

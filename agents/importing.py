@@ -18,7 +18,7 @@ def import_class(module_name: str, class_name: str) -> Any:
     importlib.invalidate_caches()
     try:
         module = importlib.import_module(file.stem if file else module_name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(f"cannot import {module_name}: {type(error).__name__}: {error}") from error
     if file and Path(getattr(module, "__file__", None) or "").resolve() != file:
         raise ValueError(f"another module is already called {file.stem}; rename {module_name}")

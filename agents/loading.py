@@ -105,6 +105,6 @@ def _build(cls: object, rules: rk.Rules, seed: int) -> Agent:
         raise ValueError(f"{name} must be a subclass of agents.Agent, agents.Bot or agents.TurnBot")
     try:
         agent = cls(rules, seed)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(f"{name}(rules, seed) raised {type(error).__name__}: {error}") from error
     return _fitting(agent, rules)

@@ -5,6 +5,8 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rummikub_env.support.checks import printable
+
 
 def to_csv(rows: Sequence[Mapping[Any, Any]]) -> str:
     """The last row names the columns, and earlier ones may lack some."""
@@ -17,5 +19,6 @@ def to_csv(rows: Sequence[Mapping[Any, Any]]) -> str:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):  # a spreadsheet would run a name that begins like a formula
-        return f"'{value}" if value.lstrip().startswith(tuple("=+-@")) else value
+        text = printable(value)
+        return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text
     return value if value == value else None  # NaN is a blank

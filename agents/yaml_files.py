@@ -18,8 +18,23 @@ _MISREAD_NUMBER = re.compile(r"[-+]?(0[\d_]+|\d+(:\d+)+(\.\d*)?)")  # YAML: 010 
 _TAG = "tag:yaml.org,2002:"
 
 
+class AsWritten(float):
+    """A number such as 200.000, which is 200 to some and 200,000 to others."""
+
+    def __repr__(self) -> str:
+        return f"{self:.3f}"
+
+
 class _Loader(yaml.SafeLoader):
     """Reads 3e-4 as a number and 2024-01-31 as text, where YAML 1.1 does the opposite."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            value = super().construct_object(node, deep)
+        except (LookupError, ValueError):  # a value that does not suit its tag
+            raise _fault(f"{node.value!r:.60} is no {node.tag.removeprefix(_TAG)}", node) from None
+        doubtful = type(value) is float and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", node.value)
+        return AsWritten(value) if doubtful else value
 
 
 _Loader.add_implicit_resolver(

@@ -14,6 +14,7 @@ from agents.arena.games import Games, play
 from agents.arena.intervals import Interval, rate_interval, score_interval
 from agents.base import Agent
 from agents.loading import AgentSpec, load
+from rummikub_env.support.seeds import checked_seed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -164,6 +165,13 @@ def compare(
     others = _load_opponents(opponents, setting.rules)
     with setting.progress_bar(2, progress) as bar:
         return Comparison(*(play_rotations([rival, *others], setting, bar) for rival in rivals))
+
+
+def play_deal(agent: AgentSpec, opponent: Opponents, rules: rk.Rules, deal: int) -> rk.Record:
+    """The game of `rk.Game(seed=deal)` with `agent` in seat 0, as an evaluation would play it."""
+    seeds = np.array([checked_seed(deal)], np.uint64)
+    table = [load(agent, rules), *_load_opponents(_listed(opponent), rules)]
+    return export.record(rules, deal, play(table, rules, seeds).actions[0], table)
 
 
 def play_rotations(table: Sequence[Agent], setting: Setting, bar: "tqdm[Any]") -> Evaluation:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 import rummikub_env as rk
 from agents.arena.games import Games
 from agents.arena.protocol import win_shares
-from agents.base import Agent
+from agents.base import Agent, act_explained
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,13 +53,7 @@ def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
 def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) -> rk.Record:
     game = rk.Game(rules, seed=seed)
     for action in actions:
-        if explain := getattr(seated[game.player], "explain", None):
-            probabilities, values = explain(
-                game.observe(game.player)[None], game.action_mask()[None]
-            )
-            game.act(action, probabilities=probabilities[0], value=float(values[0]))
-        else:
-            game.act(action)
+        act_explained(game, seated[game.player], action)
     return game.record(names=[agent.name for agent in seated])
 
 

@@ -2,14 +2,14 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.arena.protocol import agent_seed
-from agents.base import Agent
+from agents.base import Agent, reseed
 
 
 class Games(NamedTuple):
@@ -34,8 +34,8 @@ class Games(NamedTuple):
 def play(
     seated: Sequence[Agent],
     rules: rk.Rules,
-    seeds: NDArray[np.int64],
-    on_finished: Callable[[int], object],
+    seeds: NDArray[Any],
+    on_finished: Callable[[int], object] = lambda games: None,
 ) -> Games:
     """Play each deal once, with a fresh copy of `seated[i]` in seat i."""
     players = [_fresh_copy(agent, agent_seed(seeds[0], seat)) for seat, agent in enumerate(seated)]
@@ -67,7 +67,7 @@ def play(
 def _fresh_copy(agent: Agent, seed: int) -> Agent:
     try:
         player = copy.deepcopy(agent)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise rk.AgentError(f"{agent.name} cannot be copied with copy.deepcopy: {error}") from error
-    player.seed(seed)
+    reseed(player, seed)
     return player

@@ -1,5 +1,7 @@
 """Ratings from win rates, by the Bradley-Terry model and its extension to more seats."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,8 @@ ELO_PER_NAT = 400 / np.log(10)
 RESAMPLES = 1000
 PRIOR_DEALS = 0.5
 """Imaginary deals won, and as many lost, in each meeting: a clean sweep gets a finite rating."""
+SWEEP_DEALS, SWEEP_SHARE = 5, 0.1
+"""A side that wins less than both in a meeting was swept: by how much is left to the prior."""
 
 
 def ratings_with_intervals(
@@ -31,6 +35,23 @@ def ratings_with_intervals(
     ratings = ELO_PER_NAT * _fit(pairs, won / played, players)
     low, high = np.quantile(ratings[1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
     return np.stack([ratings[0], low, high], axis=1)
+
+
+def rating_bounds(pairs: NDArray[np.int64], wins: NDArray[np.float64]) -> list[str]:
+    """For each agent, what kind of bound its rating is, or "" if the games settle it.
+
+    They do if a chain of meetings leads from any agent to any other, in each of which the one was
+    not swept by the next. If not, more deals can widen the gap that is left without end.
+    """
+    holds = np.eye(pairs.max() + 1, dtype=bool)
+    enough = min(SWEEP_DEALS, SWEEP_SHARE * wins.shape[1])
+    for (first, second), won in zip(pairs, wins.sum(axis=1), strict=True):
+        holds[first, second] |= won >= enough
+        holds[second, first] |= wins.shape[1] - won >= enough
+    chained: Any = np.linalg.matrix_power(holds, len(holds))
+    kinds = {(True, True): "", (True, False): "at least", (False, True): "at most"}
+    ends = zip(chained.all(axis=1).tolist(), chained.all(axis=0).tolist(), strict=True)
+    return [kinds.get(end, "unsettled") for end in ends]
 
 
 def _fit(pairs: NDArray[np.int64], rates: NDArray[np.float64], players: int) -> NDArray[np.float64]:

@@ -32,7 +32,8 @@ def results_table(results: Iterable[Figures]) -> Table:
 def report(result: Result) -> RenderableType:
     """All there is to say about a result, under a line that says which games were played."""
     if isinstance(result, RoundRobin):
-        return Group(_heading(result.setting), _cross_table(result), _ratings_table(result))
+        tables = _cross_table(result), _ratings_table(result)
+        return Group(_heading(result.setting), *tables, *map(Text, filter(None, [result.caveat])))
     results = [result] if isinstance(result, Figures) else [result.first, result.second]
     table = results_table(results)
     if isinstance(result, Comparison):
@@ -111,7 +112,8 @@ def _cross_table(result: RoundRobin) -> Table:
 def _ratings_table(result: RoundRobin) -> Table:
     table = _table(["agent"], ["rating (95%)"])
     for name, rating, *interval in result.ratings().itertuples():
-        table.add_row(Text(name), _estimate(rating, interval, "+.0f"))
+        figure = _estimate(rating, interval, "+.0f")
+        table.add_row(Text(name), f"{result.bounds[name]} {figure}".strip())
     return table
 
 

@@ -12,7 +12,7 @@ import rummikub_env as rk
 from agents.arena import export
 from agents.arena.evaluation import Evaluation, play_rotations
 from agents.arena.figures import Setting
-from agents.arena.ratings import ratings_with_intervals
+from agents.arena.ratings import rating_bounds, ratings_with_intervals
 from agents.loading import AgentSpec, load
 
 if TYPE_CHECKING:
@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 
 class RoundRobin:
-    """`results[a, b]` is the evaluation of the agent named a against a table of b."""
+    """`results[a, b]` is the evaluation of the agent named a against a table of b.
+
+    `bounds[a]` is "" where the games settle a's rating. After sweeps it is "at least", "at most" or
+    "unsettled".
+    """
 
     def __init__(
         self, names: list[str], results: dict[tuple[str, str], Evaluation], setting: Setting
@@ -31,6 +35,16 @@ class RoundRobin:
         wins = np.stack([results[names[a], names[b]].wins.mean(axis=1) for a, b in pairs])
         self._ratings: NDArray[np.float64] = ratings_with_intervals(
             np.array(pairs), wins, setting.rules.players
+        )
+        self.bounds = dict(zip(names, rating_bounds(np.array(pairs), wins), strict=True))
+
+    @property
+    def caveat(self) -> str:
+        """In words, which ratings are only bounds; empty if none is."""
+        listed = ", ".join(f"{name} ({bound})" for name, bound in self.bounds.items() if bound)
+        return listed and (
+            f"Some meetings were all but swept, so these ratings are only bounds: {listed}. They "
+            "move with the number of deals, and their intervals are too narrow."
         )
 
     def cross_table(self) -> "pd.DataFrame":
@@ -59,7 +73,10 @@ class RoundRobin:
                 a: {b: self.results[a, b].win_rate for b in self.names if b != a}
                 for a in self.names
             },
-            "ratings": {name: {"rating": row[0], "rating_ci": row[1:]} for name, row in ratings},
+            "ratings": {
+                name: {"rating": row[0], "rating_ci": row[1:], "bound": self.bounds[name]}
+                for name, row in ratings
+            },
             "results": [result.to_dict() for result in self.results.values()],
             "task": self.setting.task_name,
         }
@@ -69,10 +86,12 @@ class RoundRobin:
         frame = export.figures_frame(self.to_dict()["results"])
         rows = [self.names.index(a) for a, _ in self.results]
         frame[["rating", "rating_low", "rating_high"]] = self._ratings[rows]
-        return frame
+        return frame.assign(rating_bound=[self.bounds[a] for a, _ in self.results])
 
     def __repr__(self) -> str:
-        return f"{self.cross_table().round(3)}\n\n{self.ratings().round()}"
+        return f"{self.cross_table().round(3)}\n\n{self.ratings().round()}\n{self.caveat}".strip(
+            "\n"
+        )
 
 
 def round_robin(

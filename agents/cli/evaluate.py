@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import sys
 import tempfile
 from contextlib import redirect_stdout
@@ -114,7 +115,8 @@ def evaluate(
     else:
         Console().print(report(result))
     if isinstance(result, arena.Evaluation):
-        _save_games(result, export, records)
+        with redirect_stdout(sys.stderr):
+            _save_games(result, export, records)
 
 
 def _save_games(result: arena.Evaluation, export: Path | None, records: Path | None) -> None:
@@ -125,8 +127,12 @@ def _save_games(result: arena.Evaluation, export: Path | None, records: Path | N
         write_whole(export, packed.getvalue())
     if records:
         records.mkdir()
-        for game in range(min(result.games, MAX_RECORDS)):
-            result.record(game).save(records / f"game-{game:02}.json")
+        try:
+            for game in range(min(result.games, MAX_RECORDS)):
+                result.record(game).save(records / f"game-{game:02}.json")
+        except BaseException:
+            shutil.rmtree(records)  # half a folder would block the next try
+            raise
 
 
 def _save_failure(error: AgentError) -> str:
@@ -135,4 +141,4 @@ def _save_failure(error: AgentError) -> str:
         return ""
     path = Path(tempfile.mkdtemp(prefix="rummikub-")) / "failure.json"
     error.record.save(path)
-    return f"; the game up to that point is saved in {path}"
+    return f"; deal {error.record.seed}, up to that point, is saved in {path}"

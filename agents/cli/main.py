@@ -15,6 +15,7 @@ from agents.cli.solve import solve
 from agents.cli.tasks import tasks
 from agents.cli.train import exploit, train
 from agents.loading import OtherRulesWarning
+from rummikub_env.support.checks import printable
 
 BAD_INPUT = 2
 
@@ -43,9 +44,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except typer.TyperException as error:
         message = error.format_message()
-    except (ValueError, OSError) as error:
+    except OSError as error:
+        message = f"{error.strerror}: {error.filename!r}" if error.filename else str(error)
+    except ValueError as error:
         message = str(error)
-    print("error:", " ".join(message.splitlines()), file=sys.stderr)
+    print("error:", printable(message), file=sys.stderr)
     return BAD_INPUT
 
 
@@ -59,7 +62,7 @@ def _plain_warnings() -> Iterator[None]:
             show_other(message, category, *place, **more)
         elif str(message) not in shown:
             shown.add(str(message))
-            print("warning:", message, file=sys.stderr)
+            print("warning:", printable(str(message)), file=sys.stderr)
 
     with warnings.catch_warnings():
         warnings.showwarning = show

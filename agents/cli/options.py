@@ -21,6 +21,10 @@ Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="RULE=VALUE", help="Change a rule, as in must_play=true."),
 ]
+Deal = Annotated[
+    int | None,
+    typer.Option(metavar="SEED", help="Repeat a deal that was printed: that of Game(seed=SEED)."),
+]
 
 
 def rules_from(
@@ -53,5 +57,11 @@ def require_new(path: Path) -> None:
     """Checked before playing, so that a long run is not lost to a slip."""
     if path.exists():
         raise ValueError(f"{path} already exists; choose another name")
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+    require_writable(path)
+
+
+def require_writable(path: Path) -> None:
+    if path.is_dir():
+        raise ValueError(f"cannot write {path}: it is a folder")
+    if not path.exists() and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise ValueError(f"cannot write {path}: {path.parent} is not a folder open to writing")

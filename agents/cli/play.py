@@ -13,7 +13,9 @@ import typer
 
 import agents
 import rummikub_env as rk
+from agents.base import act_explained
 from agents.cli.options import (
+    Deal,
     Overrides,
     Players,
     RulesName,
@@ -38,6 +40,7 @@ def play(
     overrides: Overrides = None,
     games: Annotated[int, typer.Option(help="More than one makes a match.")] = 1,
     seed: Annotated[int | None, typer.Option(help="Chooses the deals; random by default.")] = None,
+    deal: Deal = None,
     clock: Annotated[
         bool, typer.Option("--clock", help="A turn that takes too long costs a tile.")
     ] = False,
@@ -59,8 +62,11 @@ def play(
         raise ValueError(
             f"{len(specs)} opponents make {len(specs) + 1} players, not {rule_set.players}"
         )
-    seed = secrets.randbelow(1_000_000) if seed is None else seed
-    match = rk.Match(rule_set, games=games, seed=seed, clock=time.monotonic if clock else None)
+    if seed is None:
+        seed = secrets.randbelow(1_000_000) if deal is None else 0
+    match = rk.Match(
+        rule_set, games=games, seed=seed, clock=time.monotonic if clock else None, first_deal=deal
+    )
     bots = {
         seat: agents.load(specs[(seat - 1) % len(specs)], rule_set, seed + seat)
         for seat in range(1, rule_set.players)
@@ -79,8 +85,8 @@ def play(
             rk.solve([], "r1", rule_set)  # loads the hints' solver before time counts
             read_line("\nPress Enter to start the clock. ")
         for number, game in enumerate(match, start=1):
-            if games > 1:
-                print(f"\nGame {number} of {games}")
+            which = f"Game {number} of {games}. " if games > 1 else ""
+            print(f"\n{which}The deal is --deal {game.seed}.")
             try:
                 _play_game(game, Person(game, match.names, colour, penalties), bots, match.names)
             finally:
@@ -111,11 +117,7 @@ def _play_game(
 def _bot_move(game: rk.Game, seating: rk.Seating) -> None:
     seen = game.observe()[None], game.action_mask()[None]
     (action,) = seating.act(np.array([game.player]), *seen)
-    if isinstance(bot := seating.agents[game.player], agents.Policy):
-        (probabilities,), (value,) = bot.explain(*seen)
-        game.act(action, probabilities, value)
-    else:
-        game.act(action)
+    act_explained(game, seating.agents[game.player], action)
 
 
 def _show_result(match: rk.Match, colour: bool) -> None:

@@ -5,9 +5,19 @@ from typing import Annotated
 
 import typer
 
-import agents
 import rummikub_env as rk
-from agents.cli.options import Overrides, Players, RulesName, TaskName, rules_from, seats_for
+from agents.arena import deal_seeds
+from agents.arena.evaluation import play_deal
+from agents.cli.options import (
+    Deal,
+    Overrides,
+    Players,
+    RulesName,
+    TaskName,
+    require_writable,
+    rules_from,
+    seats_for,
+)
 
 _OWN_TITLE = b"<title>Rummikub replay: "
 
@@ -33,27 +43,37 @@ def replay(
     rules: RulesName = None,
     players: Players = None,
     overrides: Overrides = None,
-    seed: Annotated[int | None, typer.Option(help="Chooses a new game's deal.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Chooses a tuning deal, as in eval; 0 by default.")
+    ] = None,
+    deal: Deal = None,
 ) -> None:
     """Write one HTML page of a saved game, or of a new game between agents."""
     first, *opponents = sources
     if opponents:
+        if seed is not None and deal is not None:
+            raise ValueError("choose one of --seed and --deal")
         rule_set = rules_from(task, rules, players, overrides, seats_for(opponents))
-        games = agents.evaluate(first, opponents, rule_set, deals=1, seed=seed or 0, tuning=True)
-        record, out = games.record(0), out or Path("replay.html")
+        _require_replaceable(out := out or Path("replay.html"))
+        deal = int(deal_seeds(1, seed or 0, tuning=True)[0]) if deal is None else deal
+        record = play_deal(first, opponents, rule_set, deal)
     elif not Path(first).is_file():
         raise ValueError(f"there is no file {first}; name a saved game, or two or more agents")
-    elif any(option is not None for option in (task, rules, players, seed)) or overrides:
+    elif any(option is not None for option in (task, rules, players, seed, deal)) or overrides:
         raise ValueError("a saved game has its own rules and deal, so it takes no such options")
     else:
-        record, out = rk.Record.load(first), out or Path(first).with_suffix(".html")
-    _require_replaceable(out)
+        _require_replaceable(out := out or Path(first).with_suffix(".html"))
+        record = rk.Record.load(first)
     rk.Replay(record, seat).save(out)
+    if record.position is None:
+        others = " This command always plays it; --seed N plays another." if opponents else ""
+        print(f"The deal is --deal {record.seed}.{others}")
     print(f"Open {out.resolve().as_uri()}")
 
 
 def _require_replaceable(path: Path) -> None:
     """An earlier replay can be made again, and anything else perhaps not."""
+    require_writable(path)
     if path.is_file():
         with path.open("rb") as file:
             if _OWN_TITLE not in file.read(1024):

@@ -4,7 +4,7 @@ import pytest
 from agents.arena import deal_seeds
 from agents.arena.intervals import rate_interval, score_interval
 from agents.arena.protocol import MAX_DEALS, MAX_SEED, win_shares
-from agents.arena.ratings import ratings_with_intervals
+from agents.arena.ratings import rating_bounds, ratings_with_intervals
 
 TRIALS = 1500
 
@@ -84,3 +84,18 @@ def test_clean_sweeps_get_finite_ratings_and_wide_intervals():
     assert rating.sum() == pytest.approx(0, abs=1e-6)
     assert np.isfinite(high).all()
     assert (high - low > 200).all()
+
+
+@pytest.mark.parametrize(
+    ("rates", "deals", "bounds"),
+    [
+        ((0.7, 0.8, 0.6), 100, ["", "", ""]),
+        ((0.7, 1.0, 0.6), 100, ["", "", ""]),  # the agent in between ties the other two together
+        ((0.5, 0.5, 0.5), 4, ["", "", ""]),
+        ((0.98, 0.99, 0.6), 100, ["at least", "at most", "at most"]),
+        ((0.98, 0.99, 0.6), 1000, ["", "", ""]),
+        ((1.0, 1.0, 1.0), 500, ["at least", "unsettled", "at most"]),
+    ],
+)
+def test_a_rating_is_a_bound_where_only_sweeps_place_it(rates, deals, bounds):
+    assert rating_bounds(PAIRS, np.repeat(np.array(rates)[:, None], deals, axis=1)) == bounds

@@ -121,3 +121,15 @@ def test_bad_input_gets_one_line(run, line, message):
     status, out, err = run(line)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+@pytest.mark.parametrize(
+    ("form", "words"),
+    [([], "only bounds"), (["--json"], '"bound": "at least"'), (["--csv"], ",at least")],
+)
+def test_every_form_says_where_a_rating_is_only_a_bound(capsys, form, words):
+    command = ["eval", "--round-robin", "--deals", "20", "--tuning", *form, "greedy"]
+    assert main([*command, "hoarder"]) == 0
+    assert words in capsys.readouterr().out
+    assert main([*command, "joker-saver"]) == 0
+    assert words not in capsys.readouterr().out

@@ -146,6 +146,14 @@ def test_bad_input_gets_one_line(capsys, arguments, cause):
         (b"rack: r5\nplayers: 3", "set it in the rules"),
         (b"racks: [14, 14]", "not 14"),
         (b"rack: !!python/object/apply:os.getcwd []", "line 1"),
+        (b"rack: r5\nopened: !!bool maybe", "line 2: 'maybe' is no bool"),
+        (b"rack: r5\npool: !!int ''", "line 2: '' is no int"),
+        pytest.param(
+            b"0: &0 r5\n"
+            + b"".join(b"%d: &%d [%s]\n" % (n + 1, n + 1, b"*%d," % n * 9) for n in range(9)),
+            "with its aliases written out",
+            id="aliases",
+        ),
         pytest.param(b"rack: r5" + b" " * 70_000, "64 KiB", id="too large"),
     ],
 )
