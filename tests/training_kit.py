@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 import torch
 
@@ -76,6 +77,18 @@ class Saboteur(agents.BASELINES["random"]):
             rank, number = map(int, os.environ["SABOTAGE"].split())
             if rank == (torch.distributed.get_rank() if torch.distributed.is_initialized() else 0):
                 os.kill(os.getpid(), number)
+
+
+class Sleeper(agents.BASELINES["random"]):
+    """With SLEEP="RANK SECONDS", that rank says so and sleeps, once."""
+
+    def act(self, observations, action_masks):
+        rank, seconds = map(int, os.environ["SLEEP"].split())
+        if rank == (torch.distributed.get_rank() if torch.distributed.is_initialized() else 0):
+            os.environ["SLEEP"] = "-1 0"
+            print("asleep", flush=True)
+            time.sleep(seconds)
+        return super().act(observations, action_masks)
 
 
 class OwnNetwork(MLP):

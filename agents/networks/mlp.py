@@ -18,8 +18,8 @@ class MLP(nn.Module):
         self, rules: Rules, width: int = 128, layers: int = 2, critic_sees_state: bool = False
     ) -> None:
         super().__init__()
-        if width < 1 or layers < 1:
-            raise ValueError("width and layers must be at least 1")
+        if not (0 < width <= 16_384 and 0 < layers <= 256 and layers * width**2 <= 2**29):
+            raise ValueError("width goes from 1 to 16,384, layers to 256, and weights to 2**29")
         high = np.concatenate([Layout(rules).high, np.ones(rules.num_actions)])
         self.register_buffer("scale", _scale(high))
         self.trunk = _stack(len(high), width, layers)

@@ -61,7 +61,17 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     for key, kind in _POLICY_TYPES.items():
         if not isinstance(contents.get(key), kind):
             raise ValueError(f"{path} is damaged: it has no {key}")
+    if ":" not in contents["network"]:
+        _require_sizes_held(contents, path)
     return contents
+
+
+def _require_sizes_held(policy: Mapping[str, Any], path: Path) -> None:
+    """A built-in network's options are sizes, so a small file cannot have a huge one built."""
+    lengths = [n for tensor in policy["weights"].values() for n in getattr(tensor, "shape", ())]
+    for key, size in policy["network_options"].items():
+        if isinstance(size, int) and size > max([len(lengths), *lengths]):
+            raise ValueError(f"{path} is damaged: its weights are too few for {key}={size}")
 
 
 def read_policy(path: Path, rules: Rules) -> dict[str, Any]:

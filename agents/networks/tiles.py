@@ -26,8 +26,8 @@ class TileNetwork(nn.Module):
         self, rules: rk.Rules, width: int = 128, channels: int = 24, critic_sees_state: bool = False
     ) -> None:
         super().__init__()
-        if width < 1 or channels < 1:
-            raise ValueError("width and channels must be at least 1")
+        if not (0 < width <= 16_384 and 0 < channels <= 4096):
+            raise ValueError("width goes from 1 to 16,384, and channels to 4,096")
         self.describe = Features(rules)
         self.discards = rules.discards
         tiles = np.arange(KINDS)

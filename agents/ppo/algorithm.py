@@ -30,7 +30,7 @@ class PPO(Learner[Config]):
 
         decisions = self.collect()
         history: dict[str, list[Tensor]] = defaultdict(list)
-        with self.updating():
+        with self.updating(decisions):
             advantages = gae(decisions, config.gae_lambda, config.gae_lambda_within_turn)
             returns, rows = advantages + decisions.values, decisions.closed
             for _ in range(config.update_epochs):

@@ -20,13 +20,19 @@ from pydantic import (
 
 from agents.arena.export import rule_changes
 from agents.training.league import SELF
-from agents.yaml_files import parse_mapping, parse_setting, read_text
+from agents.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
 from rummikub_env import Rules, Task
 
 DEFAULT_MINUTES = 5.0
 BUDGETS = ("minutes", "steps")
 GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
+FIXED_KEYS = (  # what a run's weights and games depend on
+    *("task", *GAME_KEYS, "seed"),
+    *("network", "network_options", "critic_sees_state", "init_from"),
+    *("opponents", "pool_size", "num_games"),
+)
 _DEFAULT_NETWORK = "tiles"
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 
 def _number(value: object) -> object:
@@ -35,7 +41,13 @@ def _number(value: object) -> object:
     return value
 
 
-Whole = Annotated[int, Field(ge=0, lt=2**62), BeforeValidator(_number)]
+def _whole(value: object) -> object:
+    if isinstance(value, str | AsWritten) and _THOUSANDS.fullmatch(text := str(value).strip()):
+        raise ValueError(f"{text} is ambiguous: write {re.sub('[.,]', '_', text)} for thousands")
+    return _number(value)
+
+
+Whole = Annotated[int, Field(ge=0, lt=2**62), BeforeValidator(_whole)]
 Count = Annotated[Whole, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_number)]
 Positive = Annotated[Amount, Field(gt=0)]
@@ -182,6 +194,12 @@ class RunConfig(BaseModel):
         return not rules.discards and largest <= (rules.limit_in_force or largest)
 
     @property
+    def all_network_options(self) -> dict[str, Any]:
+        return self.network_options | (
+            {"critic_sees_state": True} if self.critic_sees_state else {}
+        )
+
+    @property
     def batch_size(self) -> int:
         """Decisions in one update."""
         return self.num_games * self.rollout_steps
@@ -208,11 +226,14 @@ class RunConfig(BaseModel):
         names = [value] if isinstance(value, str) else value
         return {str(name): 1 for name in names} if isinstance(names, list) else value
 
-    @field_validator("rule_options", "network_options")
+    @field_validator("rule_options", "network_options", mode="before")
     @classmethod
-    def _1e3_does_for_a_count(cls, options: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    def _1e3_does_for_a_count(cls, options: object) -> object:
+        """But 2.000 does not: it stays a fraction, which a count then refuses."""
+        if not isinstance(options, Mapping):
+            return options
         return {
-            key: int(value) if isinstance(value, float) and value.is_integer() else value
+            key: int(value) if type(value) is float and value.is_integer() else value
             for key, value in options.items()
         }
 

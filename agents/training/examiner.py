@@ -13,6 +13,7 @@ from agents.loading import load
 from agents.networks.agent import NetworkAgent
 from agents.training.config import RunConfig
 from agents.training.ranks import Ranks
+from rummikub_env.support.checks import printable
 
 Row = dict[str, Any]
 _OWN_DEALS = 300
@@ -61,7 +62,7 @@ class Examiner:
         met = {table: self._meet(*table, deals, tuning) for table in mine}
         for theirs in self._ranks.gather(met):
             met = met | theirs
-        meetings = [Meeting(name, met[players, name]) for players, name in tables]
+        meetings = [Meeting(printable(name), met[players, name]) for players, name in tables]
         task = rk.Task.of(self._config.task)
         if task and set(self._opponents) == set(task.opponents):
             outcomes = joined([figures for _, figures in meetings])

@@ -15,7 +15,10 @@ import yaml
 
 import rummikub_env as rk
 from agents.networks.policy_file import POLICY_FILE, read_checkpoint, write_checkpoint
+from agents.training.config import read_settings
 from rummikub_env.support.files import PARTIAL, write_whole
+
+_LAST_KEY = "keep_checkpoints"  # ends every run's config file, so that a cut shows
 
 
 def fresh_path(name: str) -> Path:
@@ -59,11 +62,20 @@ class RunFolder:
             for folder in self.path, self.checkpoints:
                 for left_by_a_crash in folder.glob(f".*{PARTIAL}"):
                     left_by_a_crash.unlink()
-            text = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None)
+            ordered = dict(sorted(settings.items(), key=lambda item: item[0] == _LAST_KEY))
+            text = yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None)
             write_whole(self.config, text)
             if not self.versions.exists():
                 write_whole(self.versions, json.dumps(_versions(), indent=2))
             yield
+
+    def settings(self) -> dict[str, Any]:
+        """The keys of its config file."""
+        if not self.config.is_file():
+            raise ValueError(f"there is no run to resume in {self}: it has no {self.config.name}")
+        if _LAST_KEY not in (settings := read_settings(self.config)):
+            raise ValueError(f"{self.config} is cut short: it should go on to {_LAST_KEY}")
+        return settings
 
     def save(self, policy: Mapping[str, Any], training: Mapping[str, Any], keep: int) -> None:
         """Add a checkpoint and renew the policy file. Only then do old checkpoints go."""

@@ -3,25 +3,17 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import torch.distributed as dist
-
 from agents.networks.registry import find_network
-from agents.training.config import DEFAULT_MINUTES, GAME_KEYS, RunConfig, read_settings
+from agents.training.config import DEFAULT_MINUTES, FIXED_KEYS, RunConfig
 from agents.training.folder import RunFolder, fresh_path
 from agents.training.league import POOL, SELF
 from agents.training.learner import Method, initial_policy
 from agents.training.loop import run_rank
-from agents.training.machine import count_processes, require_memory, uses_gpu
-from agents.training.ranks import start_ranks
+from agents.training.machine import count_processes, require_memory
+from agents.training.ranks import Ranks, launched_ranks, with_workers
 from agents.training.report import Outcome
-from rummikub_env import Layout
+from rummikub_env import Layout, Rules
 
-# What a checkpoint's weights and games depend on
-_FIXED_FOR_A_RUN = (
-    *("task", *GAME_KEYS, "seed"),
-    *("network", "network_options", "critic_sees_state", "init_from"),
-    *("opponents", "pool_size", "num_games"),
-)
 _WINS = (
     "wins at least {win_rate:.1%} (95% interval {win_rate_low:.1%} to {win_rate_high:.1%}, "
     "{games:,} games); the fair share is {fair:.1%}"
@@ -34,28 +26,28 @@ _POINTS = (
 
 def train(method: Method, config: RunConfig, out: str | Path | None) -> Outcome:
     folder = RunFolder(fresh_path(config.task or config.rules) if out is None else out)
-    folder.require_unused()
-    if config.init_from is not None:
-        config = _inherit_network(config)
-    return _launch(method, config, folder, resuming=False)
+    with launched_ranks() as ranks:
+        ranks.ask_first(folder.require_unused)
+        if config.init_from is not None:
+            config = _inherit_network(config)
+        return _launch(method, config, folder, ranks, resuming=False)
 
 
 def resume(
     method: Method, run: str | Path, path: str | Path | None, overrides: Iterable[str]
 ) -> Outcome:
-    folder = RunFolder(run)
-    if not folder.config.is_file():
-        raise ValueError(f"there is no run to resume in {folder}: it has no {folder.config.name}")
-    settings = read_settings(folder.config)
-    before = method.config_class.of(settings)
-    config = method.config_class.load(path, overrides, base=settings)
-    for key in _FIXED_FOR_A_RUN:
-        if getattr(config, key) != getattr(before, key):
-            raise ValueError(
-                f"{key} cannot change on resuming (it was {getattr(before, key)}); "
-                f"start a new run with init_from={folder}"
-            )
-    return _launch(method, config, folder, resuming=True)
+    folder, kind = RunFolder(run), method.config_class
+    with launched_ranks() as ranks:
+        settings = ranks.ask_first(folder.settings)
+        before, config = kind.of(settings), kind.load(path, overrides, base=settings)
+        ranks.ask_first(lambda: _require_unedited(before, folder))
+        for key in FIXED_KEYS:
+            if getattr(config, key) != getattr(before, key):
+                raise ValueError(
+                    f"{key} cannot change on resuming (it was {getattr(before, key)}); "
+                    f"start a new run with init_from={folder}"
+                )
+        return _launch(method, config, folder, ranks, resuming=True)
 
 
 def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | None) -> Outcome:
@@ -76,8 +68,24 @@ def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | Non
     finding = _POINTS if config.task and config.reward == "score" else _WINS
     for row in outcome.results:
         figures = finding.format_map(row | {"fair": 1 / row["players"]})
-        print(f"With {row['players']} players, a best response to {agent} {figures}.")
+        print(f"With {row['players']} players, a best response to {row['opponent']} {figures}.")
     return outcome
+
+
+def _require_unedited(config: RunConfig, folder: RunFolder) -> None:
+    """Hold a run's config file to its last checkpoint. Early ones hold no `settings`."""
+    if not (checkpoint := folder.last_checkpoint()):
+        return
+    training = checkpoint["training"]
+    games = sum(len(own["occupants"]) for own in training["games"])
+    known = {"network": checkpoint["network"], "num_games": games} | training.get("settings", {})
+    written = config.game_rules().to_dict() | {key: getattr(config, key) for key in known}
+    for key, value in (Rules.from_dict(checkpoint["rules"]).to_dict() | known).items():
+        if written[key] != value:
+            raise ValueError(
+                f"{folder.config} has {key}={written[key]}, but the run was trained with {value}, "
+                f"which cannot change: put it back, or start a new run with init_from={folder}"
+            )
 
 
 def _inherit_network(config: RunConfig) -> RunConfig:
@@ -96,20 +104,21 @@ def _inherit_network(config: RunConfig) -> RunConfig:
     return config.of(inherited | config.model_dump(exclude_unset=True))
 
 
-def _launch(method: Method, config: RunConfig, folder: RunFolder, resuming: bool) -> Outcome:
+def _launch(
+    method: Method, config: RunConfig, folder: RunFolder, ranks: Ranks, resuming: bool
+) -> Outcome:
     # Observations stand in for the features, to refuse a huge batch before anything compiles.
     require_memory(config, Layout(config.game_rules()).size)
     settings = config.model_dump() | {"processes": count_processes(config)}
     if config.steps is None:
         settings["minutes"] = config.minutes or DEFAULT_MINUTES
     config = config.of(settings)
-    starts_workers = settings["processes"] > 1 and not dist.is_torchelastic_launched()
-    if starts_workers and method.__module__ == "__main__":
+    if settings["processes"] > ranks.size and method.__module__ == "__main__":
         raise ValueError(
             f"further processes cannot import {method.__name__} from the script that is running: "
             "define it in a module, or set processes=1"
         )
     job = {"config": settings, "folder": str(folder), "resuming": resuming}
     job["method"] = [method.__module__, method.__name__]
-    with start_ranks(settings["processes"], uses_gpu(config), job) as ranks:
-        return run_rank(method, config, folder, resuming, ranks)
+    with with_workers(ranks, settings["processes"], job) as everyone:
+        return run_rank(method, config, folder, resuming, everyone)

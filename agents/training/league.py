@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import nn
 
 import rummikub_env as rk
+from agents.base import reseed
 from agents.loading import load
 from agents.training.decisions import Indices
 from rummikub_env.support.seeds import FIRST_RESERVED
@@ -56,7 +57,7 @@ class League:
         One snapshot a rollout keeps few in play at a time, and so their batches large.
         """
         for agent in self.named.values():
-            agent.seed(int(rng.integers(FIRST_RESERVED)))
+            reseed(agent, int(rng.integers(FIRST_RESERVED)))
         if _ANY_SNAPSHOT not in self._kinds:
             return
         taken, since = divmod(rollouts, self._snapshot_every)

@@ -11,10 +11,11 @@ import torch
 
 import rummikub_env as rk
 from agents.loading import pretrained_path
+from agents.networks.agent import Diverged, infer
 from agents.networks.policy_file import describe_policy, load_weights, read_policy
 from agents.networks.registry import build_network, features_of, trust_network
 from agents.training.collector import Collector
-from agents.training.config import RunConfig
+from agents.training.config import FIXED_KEYS, RunConfig
 from agents.training.decisions import Decisions
 from agents.training.late_starts import LateStarts
 from agents.training.league import League
@@ -25,6 +26,8 @@ from rummikub_env.support.seeds import FIRST_RESERVED
 
 ConfigT = TypeVar("ConfigT", bound=RunConfig)
 _DEALS, _CHOICES = range(2)  # separate streams of random numbers
+_TRIED = 256  # decisions
+_WILD_VALUE = 1e6  # no reward reaches 10
 
 
 class Learner(ABC, Generic[ConfigT]):
@@ -55,7 +58,7 @@ class Learner(ABC, Generic[ConfigT]):
 
         trust_network(config.network)  # naming it in the config is the user's say-so
         torch.manual_seed(config.seed)  # the same first weights on every rank
-        self.network = build_network(config.network, self.rules, self._network_options())
+        self.network = build_network(config.network, self.rules, config.all_network_options)
         if checkpoint:
             load_weights(self.network, checkpoint, "the checkpoint")
         elif config.init_from is not None:
@@ -87,11 +90,15 @@ class Learner(ABC, Generic[ConfigT]):
         return decisions
 
     @contextmanager
-    def updating(self) -> Iterator[None]:
+    def updating(self, decisions: Decisions) -> Iterator[None]:
+        """Times an update, and tries its result, so that ruined weights are never saved."""
         with self.watch.timing("update"):
             self.network.train()
             yield
             self.network.eval()
+            _, values = infer(self.network, decisions.features[:_TRIED], decisions.masks[:_TRIED])
+            if not (np.abs(values) < _WILD_VALUE).all():
+                raise Diverged("the network's values have run away")
 
     @property
     def steps_per_second(self) -> float:
@@ -101,7 +108,9 @@ class Learner(ABC, Generic[ConfigT]):
     def policy(self) -> dict[str, Any]:
         """What it takes to play."""
         name, task = self.config.network, self.config.task
-        return describe_policy(self.network, name, self._network_options(), self.rules, task)
+        return describe_policy(
+            self.network, name, self.config.all_network_options, self.rules, task
+        )
 
     def training_state(self) -> dict[str, Any]:
         """What else it takes to go on. All ranks must call this together."""
@@ -111,6 +120,7 @@ class Learner(ABC, Generic[ConfigT]):
             "seconds": self.watch.seconds,
             "spent": self.watch.spent,
             "curve": self.curve,
+            "settings": {key: getattr(self.config, key) for key in FIXED_KEYS},
             "optimiser": self.optimiser.state_dict(),
             "snapshots": [snapshot.state_dict() for snapshot in self.collector.league.snapshots],
             "games": self.ranks.gather(self.collector.state_dict()),
@@ -143,10 +153,6 @@ class Learner(ABC, Generic[ConfigT]):
     def _rng(self, stream: int) -> np.random.Generator:
         key = (stream, self.ranks.rank, self.updates)
         return np.random.default_rng(np.random.SeedSequence(self.config.seed, spawn_key=key))
-
-    def _network_options(self) -> dict[str, Any]:
-        critic = {"critic_sees_state": True} if self.config.critic_sees_state else {}
-        return self.config.network_options | critic
 
     def _rehearse(self) -> int:
         """Take one step, so that compiling is not charged to the budget. Returns its bytes."""

@@ -1,11 +1,9 @@
 """What every rank does from start to finish: train, evaluate, save. Only rank 0 writes."""
 
-import signal
-import threading
-import time
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import threadpoolctl
@@ -20,10 +18,10 @@ from agents.training.examiner import Examiner, Meeting
 from agents.training.folder import RunFolder
 from agents.training.learner import Learner, Method
 from agents.training.logs import Log
+from agents.training.machine import choose_device
 from agents.training.ranks import Ranks
+from agents.training.signals import catching_signals
 from rummikub_env.support.files import write_whole
-
-_INSISTING_SECONDS = 2  # wrappers may pass one Ctrl-C on twice; a later one is the user's own
 
 
 def run_rank(
@@ -35,10 +33,12 @@ def run_rank(
             stack.enter_context(
                 warnings.catch_warnings(action="ignore", category=OtherRulesWarning)
             )
-        learner = method(config, ranks, folder.last_checkpoint() if resuming else None)
+        ranks = replace(ranks, device=choose_device(config, ranks))
+        checkpoint = ranks.ask_first(folder.last_checkpoint) if resuming else None
+        learner = method(config, ranks, checkpoint)
         examiner = Examiner(config, learner.network, ranks)
         ranks.gather(None)  # every rank has accepted the config: only now is anything written
-        with _catching_signals() as caught:
+        with catching_signals() as caught:
             if ranks.rank == 0:
                 stack.enter_context(folder.claim(config.model_dump(), resuming))
                 report.announce(learner, folder.path)
@@ -91,7 +91,7 @@ def _learn(
         except Diverged as error:
             raise ValueError(
                 f"{error} after step {learner.steps:,}. The checkpoint of step {saved_steps:,} is "
-                f"untouched: try --resume {folder} with a lower learning_rate"
+                f"untouched: try --resume {folder} with a lower learning rate"
             ) from error
         scalars["charts/SPS"] = learner.steps_per_second
         log.scalars(learner.steps, scalars | {f"time/{k}": v for k, v in watch.shares().items()})
@@ -126,22 +126,3 @@ def _using_threads(threads: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(before)
-
-
-@contextmanager
-def _catching_signals() -> Iterator[list[int]]:
-    """Note Ctrl-C and SIGTERM in a list, for the loop to act on between two updates."""
-    caught, first_at = [0], float("inf")
-
-    def note(number: int, frame: object) -> None:
-        nonlocal first_at
-        if number == signal.SIGINT and time.monotonic() - first_at > _INSISTING_SECONDS:
-            raise KeyboardInterrupt
-        first_at = min(first_at, time.monotonic())
-        caught.append(number)
-
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                stack.callback(signal.signal, number, signal.signal(number, note))
-        yield caught

@@ -9,22 +9,45 @@ import psutil
 import torch
 import torch.distributed as dist
 
+from agents.networks.registry import build_network, trust_network
 from agents.training.config import RunConfig
+from agents.training.ranks import Ranks
+
+GPU_WEIGHTS = 250_000
+"""A smaller network is a small part of a run's time, and a GPU could only speed up that part."""
 
 
 def count_processes(config: RunConfig) -> int:
-    """torchrun's count, else the config's, else two where there are cores for them."""
+    """torchrun's count, else the config's, else two where there are cores and no use for a GPU."""
     if dist.is_torchelastic_launched():
         return int(os.environ["WORLD_SIZE"])
     if config.processes is not None:
         return config.processes
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     two_fit = cores >= 2 * config.threads and config.num_games >= 2
-    return 2 if two_fit and not uses_gpu(config) else 1
+    return 2 if two_fit and not _wants_gpu(config) else 1
 
 
-def uses_gpu(config: RunConfig) -> bool:
-    return config.device == "cuda" or (config.device == "auto" and torch.cuda.is_available())
+def choose_device(config: RunConfig, ranks: Ranks) -> torch.device:
+    """A GPU of its own for every rank, or else the CPU for all. All ranks must call this."""
+    index = int(os.environ["LOCAL_RANK"]) if dist.is_torchelastic_launched() else ranks.rank
+    if all(ranks.gather(_wants_gpu(config) and index < torch.cuda.device_count())):
+        torch.cuda.set_device(index)
+        return torch.device("cuda", index)
+    if config.device == "cuda":
+        raise ValueError(
+            f"device: torch finds {torch.cuda.device_count()} GPUs, and each process needs one; "
+            "use --device auto, or fewer processes"
+        )
+    return torch.device("cpu")
+
+
+def _wants_gpu(config: RunConfig) -> bool:
+    if config.device != "auto" or not torch.cuda.is_available():
+        return config.device == "cuda"
+    trust_network(config.network)
+    network = build_network(config.network, config.game_rules(), config.all_network_options)
+    return sum(weights.numel() for weights in network.parameters()) >= GPU_WEIGHTS
 
 
 def require_memory(config: RunConfig, decision_bytes: int) -> None:

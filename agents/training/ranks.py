@@ -10,10 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from datetime import timedelta
+from typing import Any, TypeVar, cast
 
 import torch
 import torch.distributed as dist
@@ -22,6 +23,8 @@ from torch.distributed import FileStore, Store  # type: ignore[attr-defined]
 
 T = TypeVar("T")
 FAILURE_KEY = "failure"  # in the store: why a worker gave up
+# A rank may wait out another's long evaluation. One that dies is noticed by its closed sockets.
+_PATIENCE = timedelta(days=14)
 
 
 class RankLost(OSError):
@@ -34,7 +37,7 @@ class Ranks:
 
     rank: int
     size: int
-    device: torch.device
+    device: torch.device = torch.device("cpu")  # noqa: RUF009
 
     def gather(self, value: T) -> list[T]:
         """Every rank's value, on every rank."""
@@ -43,6 +46,21 @@ class Ranks:
             with _exchanging():
                 dist.all_gather_object(values, value)
         return values
+
+    def ask_first(self, question: Callable[[], T]) -> T:
+        """Rank 0's answer or refusal, on every rank. Others may not see the same files."""
+        if self.size == 1:
+            return question()
+        reply: list[Any] = [None]
+        try:
+            reply[0] = question() if self.rank == 0 else None
+        except (ValueError, OSError) as error:
+            reply[0] = error
+        with _exchanging():
+            dist.broadcast_object_list(reply, src=0)
+        if isinstance(reply[0], Exception):
+            raise reply[0]
+        return cast(T, reply[0])
 
     def average_gradients(self, network: nn.Module, loss: Tensor) -> Tensor:
         """Replace the gradients by their means over the ranks, and return the mean loss.
@@ -64,29 +82,33 @@ class Ranks:
 
 
 @contextmanager
-def start_ranks(size: int, on_gpu: bool, job: dict[str, Any]) -> Iterator[Ranks]:
-    """Join torchrun's ranks, or start workers that are given `job`. None outlives the block."""
-    if dist.is_torchelastic_launched():
-        rank, local_rank = int(os.environ["RANK"]), int(os.environ["LOCAL_RANK"])
-        with joined(Ranks(rank, size, device_for(on_gpu, local_rank))) as ranks:
-            yield ranks
+def launched_ranks() -> Iterator[Ranks]:
+    """Those that torchrun started, or else this process alone."""
+    if not dist.is_torchelastic_launched():
+        yield Ranks(0, 1)
         return
-    device_for(on_gpu, size - 1)
-    ranks = Ranks(0, size, device_for(on_gpu, 0))
-    if size == 1:
+    with joined(Ranks(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]))) as ranks:
+        yield ranks
+
+
+@contextmanager
+def with_workers(ranks: Ranks, size: int, job: dict[str, Any]) -> Iterator[Ranks]:
+    """Make up `size` ranks with workers that are given `job`. None outlives the block."""
+    if ranks.size == size:
         yield ranks
         return
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         store = open_store(folder)
-        workers = [_start_worker(rank, job | {"store": folder}, stack) for rank in range(1, size)]
+        job = job | {"store": folder, "parent": os.getpid()}
+        workers = [_start_worker(rank, job, stack) for rank in range(1, size)]
         try:
             while not store.check([str(rank) for rank in range(1, size)]):
                 if any(worker.poll() is not None for worker in workers):
                     raise RankLost("a training process could not start")
                 time.sleep(0.02)
-            with joined(ranks, store):
-                yield ranks
+            with joined(Ranks(0, size), store) as together:
+                yield together
         except RankLost:
             if store.check([FAILURE_KEY]):
                 raise ValueError(store.get(FAILURE_KEY).decode()) from None
@@ -104,41 +126,31 @@ def joined(ranks: Ranks, store: Store | None = None) -> Iterator[Ranks]:
         for _, name in socket.if_nameindex():
             if name in ("lo", "lo0"):
                 os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
-    if ranks.device.type == "cuda":
-        torch.cuda.set_device(ranks.device)
-    backend = "nccl" if ranks.device.type == "cuda" else "gloo"
+    has_nccl = torch.cuda.is_available() and dist.is_nccl_available()
+    backend = "cpu:gloo,cuda:nccl" if has_nccl else "gloo"  # each tensor goes by its device
     with _exchanging(), _starting_patient_threads():
-        dist.init_process_group(backend, store=store, rank=ranks.rank, world_size=ranks.size)
+        dist.init_process_group(
+            backend, store=store, rank=ranks.rank, world_size=ranks.size, timeout=_PATIENCE
+        )
     try:
         yield ranks
     finally:
         dist.destroy_process_group()
 
 
-def device_for(on_gpu: bool, local_rank: int) -> torch.device:
-    if not on_gpu:
-        return torch.device("cpu")
-    if local_rank >= torch.cuda.device_count():
-        raise ValueError(
-            f"device: torch finds {torch.cuda.device_count()} GPUs, and each process needs one; "
-            "use --device cpu, or fewer processes"
-        )
-    return torch.device("cuda", local_rank)
-
-
 def _start_worker(rank: int, job: dict[str, Any], stack: ExitStack) -> subprocess.Popen[bytes]:
     # torch.multiprocessing would run the user's script again in the worker, guarded or not.
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", "agents.training.worker", str(rank)],
-        stdin=subprocess.PIPE,  # held open: when it closes, the worker knows that we have died
+        stdin=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)},
         start_new_session=True,  # Ctrl-C is rank 0's to handle
     )
     stack.enter_context(worker)
     stack.callback(worker.kill)
     assert worker.stdin is not None
-    worker.stdin.write(json.dumps(job).encode() + b"\n")
-    worker.stdin.flush()
+    worker.stdin.write(json.dumps(job).encode())
+    worker.stdin.close()
     return worker
 
 

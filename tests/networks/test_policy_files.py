@@ -83,6 +83,15 @@ def test_a_file_records_its_features_version_and_one_without_has_the_first(run, 
         agents.load(path, RULES)
 
 
+@pytest.mark.parametrize("options", [{"layers": 10_000_000}, {"width": 16_000}])
+def test_a_small_file_cannot_have_a_huge_network_built(run, tmp_path, options):
+    policy = read_checkpoint(run / "policy.pt")
+    policy["network_options"] |= options
+    write_checkpoint(tmp_path / "huge.pt", policy)
+    with pytest.raises(ValueError, match="weights are too few for"):
+        agents.load(tmp_path / "huge.pt", RULES)
+
+
 def test_loading_runs_no_pickled_code(run, tmp_path):
     class Touch:
         def __reduce__(self):

@@ -32,6 +32,12 @@ def test_options_take_counts_in_any_spelling(tmp_path):
     assert load(tmp_path, "rule_options: {max_turns: 2e3}").game_rules().max_turns == 2000
 
 
+def test_three_decimals_are_no_thousands_where_a_fraction_is_meant(tmp_path):
+    config = load(tmp_path, "vf_coef: 1.000\nsteps: 200.0\nrule_options: {turn_seconds: 60.000}")
+    assert (config.vf_coef, config.steps, config.game_rules().turn_seconds) == (1, 200, 60)
+    assert type(config.vf_coef) is type(config.rule_options["turn_seconds"]) is float
+
+
 def test_tabs_indent(tmp_path):
     assert load(tmp_path, "opponents:\n\tgreedy:\t2\n").opponents == {"greedy": 2}
 
@@ -73,6 +79,13 @@ def test_interpolations_stay_text(tmp_path):
         ("learning_rate: .nan", "^learning_rate: "),
         ("learning_rate: 0,001", "^learning_rate: "),
         ("steps: 1.5", "^steps: "),
+        ("steps: 200.000", "^steps: 200.000 is ambiguous: write 200_000"),
+        ("steps: '200.000'", "^steps: 200.000 is ambiguous"),
+        ("steps: 200,000", "^steps: 200,000 is ambiguous"),
+        ("steps: 1.000.000", "write 1_000_000"),
+        ("num_games: 1.024", "^num_games: 1.024 is ambiguous"),
+        ("rule_options: {max_turns: 2.000}", "max_turns must be a whole number"),
+        ("norm_adv: !!bool maybe", "'maybe' is no bool"),
         ("steps: yes", "^steps: should be a number"),
         ("gae_lambda: 1.1", "^gae_lambda: "),
         ("players: [2, 5]", "^players: "),
@@ -110,6 +123,9 @@ def test_a_fault_is_one_line_that_names_it(tmp_path, text, message):
         (["opponents=hoader"], "opponents: .*did you mean 'hoarder'"),
         (["eval_opponents=gredy"], "eval_opponents: .*did you mean 'greedy'"),
         (["network=mlp", "network_options={widht: 3}"], "network_options.*widht"),
+        (["network=mlp", "network_options={layers: 10000000}"], "layers to 256"),
+        (["network_options={width: 1e6}"], "width goes from 1 to"),
+        (["--steps", "200.000"], "ambiguous"),
         (["network=resnet"], "network: "),
         (["init_from=missing.pt"], "init_from: "),
     ],

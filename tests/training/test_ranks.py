@@ -1,8 +1,11 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
+import time
+from datetime import timedelta
 from pathlib import Path
 
 import psutil
@@ -15,18 +18,31 @@ from training_kit import LEAGUE, checkpoints, weights
 from agents import ppo
 from agents.ppo.algorithm import PPO
 from agents.training import launch
+from agents.training.ranks import Ranks, with_workers
 
 TRAIN = Path(__file__).parents[2] / "train.py"
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
 TWO_RANKS = LEAGUE | {"processes": 2, "keep_checkpoints": 99}
 
 
-def python(folder, *arguments, **variables):
-    """Returns only once the process and all that share its output have gone."""
+def start(folder, *arguments, **variables):
     paths = [str(Path(training_kit.__file__).parent), str(TRAIN.parent)]
     env = os.environ | {"PYTHONPATH": os.pathsep.join(paths)} | variables
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
+    command, pipe = [sys.executable, *map(str, arguments)], subprocess.PIPE
+    return subprocess.Popen(command, cwd=folder, env=env, stdout=pipe, stderr=pipe, text=True)
+
+
+def finish(process, seconds=300):
+    """Returns only once the process and all that share its output have gone."""
+    try:
+        output = process.communicate(timeout=seconds)
+    finally:
+        process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, *output)
+
+
+def python(folder, *arguments, **variables):
+    return finish(start(folder, *arguments, **variables))
 
 
 def torchrun(folder, *arguments):
@@ -89,3 +105,70 @@ def test_a_method_in_the_running_script_is_told_that_workers_cannot_import_it(tm
     with pytest.raises(ValueError, match=r"cannot import Mine .* processes=1"):
         launch.train(method, training_kit.quick(processes=2), tmp_path)
     assert launch.train(method, training_kit.quick(steps=100), tmp_path).steps >= 100
+
+
+def test_two_nodes_with_a_folder_each_train_and_resume(unbroken, tmp_path):
+    def on_two_nodes(*arguments):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            meeting = ["--master-addr=127.0.0.1", f"--master-port={free.getsockname()[1]}"]
+        launcher = ["-m", "torch.distributed.run", "--nnodes=2", "--nproc-per-node=1", *meeting]
+        nodes = [
+            start(folder, *launcher, f"--node-rank={rank}", TRAIN, *arguments)
+            for rank, folder in enumerate((first, second))
+        ]
+        for done in list(map(finish, nodes)):
+            assert done.returncode == 0, done.stderr
+        assert torch.equal(weights(first / "run"), weights(unbroken))
+        assert not any(second.iterdir())
+
+    first, second = tmp_path / "first", tmp_path / "second"
+    first.mkdir(), second.mkdir()
+    on_two_nodes("--config", unbroken.parent / "two.yaml", "--out", "run")
+    for path in [*checkpoints(first / "run")[5:], first / "run/policy.pt"]:
+        path.unlink()
+    on_two_nodes("--resume", "run")
+
+
+def test_a_rank_waits_out_anothers_long_evaluation(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "torch.distributed.distributed_c10d.default_pg_timeout", timedelta(seconds=2)
+    )
+    monkeypatch.setenv("SLEEP", "1 4")
+    slow = {"eval_opponents": ["random", "training_kit:Sleeper"], "final_deals": 1, "steps": 1}
+    assert len(ppo.train(training_kit.quick(processes=2, **slow), tmp_path).results) == 2
+
+
+@pytest.mark.parametrize(
+    ("hanging", "number"), [(0, signal.SIGTERM), (1, signal.SIGTERM), (1, signal.SIGINT)]
+)
+def test_a_second_signal_ends_a_run_whose_bot_hangs(tmp_path, hanging, number):
+    settings = training_kit.QUICK | {"opponents": "training_kit:Sleeper", "processes": hanging + 1}
+    (tmp_path / "hang.yaml").write_text(yaml.safe_dump(settings))
+    run = start(tmp_path, TRAIN, "--config", "hang.yaml", "--out", "run", SLEEP=f"{hanging} 999")
+    assert "asleep\n" in run.stdout
+    run.send_signal(number)
+    time.sleep(2.5)
+    assert run.poll() is None
+    run.send_signal(number)
+    assert finish(run, seconds=60).returncode == 128 + number
+    assert len(checkpoints(tmp_path / "run")) == 1
+
+
+def test_no_thread_of_a_worker_waits_on_its_input(tmp_path, monkeypatch):
+    """On Windows that hangs later imports. So a worker's input is closed, and it must live on."""
+    workers, popen = [], subprocess.Popen
+
+    def note(*arguments, **options):
+        workers.append(popen(*arguments, **options))
+        return workers[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", note)
+    with with_workers(Ranks(0, 1), 2, job_for(tmp_path)) as ranks:
+        assert workers[0].stdin.closed
+        assert ranks.gather(False) == [False, False]  # the worker's word on a GPU
+
+
+def job_for(folder):
+    config = training_kit.quick(processes=2).model_dump()
+    method = ["agents.ppo.algorithm", "PPO"]
+    return {"config": config, "folder": str(folder), "resuming": False, "method": method}

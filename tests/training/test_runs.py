@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import re
+import shutil
 import signal
 from pathlib import Path
 
@@ -133,6 +134,51 @@ def test_numbers_that_are_not_finite_spare_the_last_checkpoint(tmp_path, monkeyp
         ppo.resume(tmp_path, overrides=["steps=600"])
     assert torch.equal(weights(checkpoints(tmp_path)[-1]), good)
     assert torch.equal(weights(tmp_path), good)
+
+
+@pytest.mark.parametrize("rate", ["1e30", "1e6"])
+def test_ruined_weights_are_never_saved_and_the_advice_works(tmp_path, capsys, rate):
+    settings = ["update_epochs=1", "num_minibatches=1", "checkpoint_seconds=0", "final_deals=0"]
+    start = ["train", "--config", str(TINY), "--out", str(tmp_path), "--steps", "9000", *settings]
+    assert main([*start, "evaluations=0", f"learning_rate={rate}"]) == 2
+    assert f"step 0 is untouched: try --resume {tmp_path}" in capsys.readouterr().err
+    assert weights(tmp_path).abs().max() < 10
+    assert main(["train", "--resume", str(tmp_path), "learning_rate=1e-3"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("reward: win", "reward: score"),
+        ("seed: 0", "seed: 1"),
+        ("num_games: 16", "num_games: 32"),
+        ("opening_points: 9", "opening_points: 10"),
+        ("greedy: 1.0", "greedy: 2.0"),
+    ],
+)
+def test_an_edit_of_what_is_fixed_is_noticed(unbroken, tmp_path, old, new):
+    path = shutil.copytree(unbroken, tmp_path / "run") / "config.yaml"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(ValueError, match=r"config.yaml has \w+=.* cannot change: put it back"):
+        ppo.resume(path.parent)
+
+
+def test_other_edits_are_taken_and_a_cut_file_is_not(unbroken, tmp_path):
+    path = shutil.copytree(unbroken, tmp_path / "run") / "config.yaml"
+    text = path.read_text()
+    for length in range(0, text.index("keep_checkpoints"), 7):
+        path.write_text(text[:length])
+        with pytest.raises(ValueError, match=r"config\.yaml"):
+            ppo.resume(path.parent)
+    path.write_text(text.replace("steps: 1500", "steps: 2000"))
+    assert ppo.resume(path.parent).steps >= 2000
+
+
+def test_a_run_from_before_checkpoints_held_settings_is_checked_as_far_as_can_be(tmp_path):
+    path = shutil.copytree(Path(__file__).with_name("run-v1"), tmp_path / "run") / "config.yaml"
+    path.write_text(re.sub(r"num_games: \d+", "num_games: 99", path.read_text()))
+    with pytest.raises(ValueError, match="has num_games=99"):
+        ppo.resume(path.parent)
 
 
 def test_a_run_is_never_overwritten_changed_or_shared(unbroken, tmp_path, monkeypatch):
