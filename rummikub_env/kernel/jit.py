@@ -1,23 +1,15 @@
-"""How kernels are compiled and cached, and how their records are declared."""
+"""How kernels are compiled, and how their records are declared."""
 
-import hashlib
-import os
-import sys
-import tempfile
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
-import platformdirs
-from numba.core import event, types
+from numba.core import types
 from numba.extending import intrinsic, register_jitable
 
-from ..rulebook import melds, rules, tiles
-from ..support import seeds
 from . import interpreted
+from .cache import EntryCache
 from .pipeline import PIPELINE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,8 +20,6 @@ Short = Annotated[int, np.int16]
 Index = Annotated[int, np.int32]
 
 _CONFIG: Any = numba.config  # its settings are made at run time
-#: Kernels may import whole numbers from these modules, and nothing else from outside.
-_OUTSIDE = (melds, rules, seeds, tiles)
 # Kernels allocate nothing, so reference counting would only cost time.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
@@ -49,47 +39,8 @@ def entry(function: Function) -> Function:
     if _CONFIG.DISABLE_JIT:
         return cast(Function, interpreted.entry(function))
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    if folder := _cache_folder():
-        default, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, folder
-        dispatcher.enable_caching()
-        _CONFIG.CACHE_DIR = default
+    dispatcher._cache = EntryCache(function)
     return cast(Function, dispatcher)
-
-
-@cache
-def _cache_folder() -> str | None:
-    """A folder named after all that is compiled in, since Numba only watches an entry's file."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    constants = [item for one in _OUTSIDE for item in vars(one).items() if type(item[1]) is int]
-    switches = (PIPELINE, _CONFIG.BOUNDSCHECK, _CONFIG.OPT, _CONFIG.DEBUGINFO_DEFAULT)
-    key = hashlib.sha256(sources + repr((constants, switches)).encode()).hexdigest()
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("rummikub_env")
-    folder = Path(root, key[:16])
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return str(folder)
-
-
-class _CompileNotice(event.Listener):
-    """Explains the pause, once a process. Loading from the cache fires no event."""
-
-    shown = False
-
-    def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__ or ""
-        if not self.shown and module.startswith(__package__):
-            self.shown = True
-            later = "later starts are quick" if _cache_folder() else "no cache folder is writable"
-            print(f"rummikub_env: compiling the game kernel ({later})...", file=sys.stderr)
-
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())  # type: ignore[no-untyped-call]
 
 
 def dtype_of(hint: Any) -> np.dtype[Any]:

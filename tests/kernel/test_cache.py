@@ -1,23 +1,31 @@
-"""The cache's folder changes with everything that is compiled in."""
+"""The cache's folder changes with everything that is compiled in, and no fault in it is fatal."""
 
 import ast
 import importlib
 import importlib.util
+import os
 import shutil
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
 
-from rummikub_env.kernel import jit
+from rummikub_env.kernel import cache, jit
 
-KERNEL = Path(jit.__file__).parent
-folder = jit._cache_folder.__wrapped__
+KERNEL = Path(cache.__file__).parent
+folder = cache.folder.__wrapped__
+DAY = 24 * 60 * 60
 
 
 @pytest.fixture(autouse=True)
 def scratch_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "folder", folder)
+    cache._say_once.cache_clear()
 
 
 def imports(file):
@@ -34,7 +42,7 @@ def imports(file):
 FROM_OUTSIDE = {
     (module, name)
     for file in KERNEL.rglob("*.py")
-    if file.name != "jit.py"  # which imports those modules to make the key
+    if file.name != "cache.py"  # which makes the key, and has no kernels
     for module, name in imports(file)
     if module.startswith("rummikub_env") and not module.startswith("rummikub_env.kernel")
 }
@@ -50,7 +58,7 @@ def test_each_constant_from_outside_changes_the_folder(module, name, monkeypatch
     value = getattr(source, name, None)
     assert type(value) is int, "the key covers whole numbers alone"
     monkeypatch.setattr(source, name, value + 1)
-    assert folder() != before, "add the module to `jit._OUTSIDE`"
+    assert folder() != before, "add the module to `cache._OUTSIDE`"
 
 
 @pytest.mark.parametrize("switch", ["BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT"])
@@ -62,14 +70,160 @@ def test_a_switch_of_numba_changes_the_folder(switch, monkeypatch):
 
 def test_the_pipeline_changes_the_folder(monkeypatch):
     before = folder()
-    monkeypatch.setattr(jit, "PIPELINE", object)
+    monkeypatch.setattr(cache, "PIPELINE", object)
     assert folder() != before
 
 
 def test_a_kernel_source_changes_the_folder(tmp_path, monkeypatch):
     before, copy = folder(), shutil.copytree(KERNEL, tmp_path / "kernel")
-    monkeypatch.setattr(jit, "__file__", str(copy / "jit.py"))
+    monkeypatch.setattr(cache, "__file__", str(copy / "cache.py"))
     assert folder() == before
     with (copy / "moves" / "runs.py").open("a") as source:
         source.write("CLOSED = 0\n")
     assert folder() != before
+
+
+@pytest.mark.parametrize(
+    ("owner", "name"),
+    [
+        (numba.config, "CPU_NAME"),
+        (numba, "__version__"),
+        (np, "__version__"),
+        (sys, "version"),
+    ],
+)
+def test_another_machine_has_another_folder(owner, name, monkeypatch):
+    before = folder()
+    monkeypatch.setattr(owner, name, "another")
+    assert folder() != before
+
+
+def double(number):
+    return 2 * number
+
+
+def start(number=21):
+    """Use an entry as a new process would, and say whether it came from the cache."""
+    entry = jit.entry(double)
+    assert entry(number) == 2 * number
+    return bool(entry.stats.cache_hits)
+
+
+def flipped(content, place):
+    return content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]
+
+
+def aged(path, days):
+    os.utime(path, (time.time() - days * DAY,) * 2)
+    return path
+
+
+def other_kernel(name, days, files=("a.compiled", ".b.compiled.7.partial")):
+    path = folder().with_name(name)
+    path.mkdir(parents=True)
+    for file in files:
+        (path / file).touch()
+    return aged(path, days)
+
+
+def test_code_is_compiled_once_for_each_signature(capsys):
+    assert [start(1), start(0.25), start(1), start(0.25)] == [False, False, True, True]
+    assert capsys.readouterr().err.count("compiling") == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[:20],
+        lambda content: content[:-1],
+        lambda content: bytes(len(content)),
+        lambda content: flipped(content, 0),
+        lambda content: flipped(content, len(content) // 4),
+    ],
+)
+def test_a_damaged_file_is_rebuilt(damage):
+    start()
+    (file,) = folder().iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert [start(), start()] == [False, True]
+
+
+def test_sound_code_in_the_wrong_place_is_rebuilt():
+    start(1)
+    (whole,) = folder().iterdir()
+    start(0.25)
+    (fraction,) = set(folder().iterdir()) - {whole}
+    shutil.copy(whole, fraction)
+    assert not start(0.25)
+
+
+def test_a_folder_that_cannot_be_made_only_costs_time(tmp_path, capsys):
+    (tmp_path / "cache").touch()
+    assert [start(), start()] == [False, False]
+    assert capsys.readouterr().err.count("set NUMBA_CACHE_DIR") == 1
+
+
+def test_a_full_disk_only_costs_time(capsys):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        start()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "cannot keep the kernel" in capsys.readouterr().err and not any(folder().iterdir())
+    assert [start(), start()] == [False, True]
+
+
+def test_the_folder_may_go_while_a_process_runs():
+    start()
+    entry = jit.entry(double)
+    assert entry(1) == 2
+    shutil.rmtree(folder().parent)
+    assert entry(2) == 4 and entry(0.25) == 0.5
+    assert start(0.25)
+
+
+def test_processes_may_compile_at_once():
+    script = (
+        f"import json, sys; from {__name__} import start; print(flush=True); input()\n"
+        "for number in sys.argv[1:]: start(json.loads(number))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    processes = [
+        subprocess.Popen([sys.executable, "-c", script, *numbers], cwd=KERNEL.parents[1], **pipes)
+        for numbers in (("1", "0.25"), ("0.25", "1"), ("1", "0.25"))
+    ]
+    for process in processes:
+        process.stdout.readline()
+    for process in processes:
+        process.stdin.write(b"\n")
+        process.stdin.flush()
+    for process in processes:
+        process.communicate()
+    assert [process.returncode for process in processes] == [0, 0, 0]
+    assert start(1) and start(0.25) and len(list(folder().iterdir())) == 2
+
+
+def test_only_our_own_long_unused_folders_are_pruned(tmp_path):
+    abandoned = other_kernel("rummikub-kernel-" + "0" * 16, 31)
+    shared = other_kernel("rummikub-kernel-" + "1" * 16, 31, ["a.compiled", "notes.txt"])
+    kept = [
+        other_kernel("rummikub-kernel-" + "2" * 16, 29),
+        other_kernel("rummikub-kernel-" + "3" * 16 + ".copy", 400),
+        other_kernel("4" * 16, 400),
+        other_kernel("elsewhere", 400),
+    ]
+    folder().with_name("rummikub-kernel-" + "5" * 16).symlink_to(kept[-1])
+    start()
+    assert not abandoned.exists() and (shared / "notes.txt").exists()
+    assert all(len(list(path.iterdir())) == 2 for path in kept)
+
+
+def test_a_kernel_that_is_only_ever_loaded_is_in_use(monkeypatch):
+    start()
+    first = aged(folder(), 400)
+    assert start()
+    monkeypatch.setattr(cache, "PIPELINE", object)
+    assert not start() and any(first.iterdir())
