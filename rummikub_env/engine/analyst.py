@@ -1,9 +1,12 @@
 """The move generator for agents: batched answers from observations alone."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rummikub_env.engine import codec
 from rummikub_env.engine.observation import Layout, checked_observations
+from rummikub_env.engine.refusals import require_sound
 from rummikub_env.kernel import queries
 from rummikub_env.kernel.jit import Array
 from rummikub_env.rulebook.rules import Rules
@@ -20,7 +23,8 @@ class Analyst:
     """Answers what a player could work out from what it sees, as if it were to move.
 
     Each method takes observations of shape (n, size), from games of any player count. To ask
-    "what if", edit a copy through `Layout.view`, for instance by adding picks.
+    "what if", edit a copy through `Layout.view`, for instance by adding picks. An observation
+    that leaves the question no meaning, such as one of other tiles, raises ValueError.
     """
 
     def __init__(self, rules: Rules | str = "sabra") -> None:
@@ -31,7 +35,7 @@ class Analyst:
         """The exact masks, int8 of shape (n, actions)."""
         rows = checked_observations(observations, self.layout)
         masks = np.empty((len(rows), self.rules.num_actions), np.int8)
-        queries.action_masks(codec.workspace(), codec.settings(self.rules), rows, masks)
+        self._ask(queries.action_masks, rows, masks)
         return masks
 
     def best_plays(
@@ -43,8 +47,7 @@ class Analyst:
         """
         rows = checked_observations(observations, self.layout)
         plays = np.zeros((len(rows), KINDS), np.int8)
-        rules, points = codec.settings(self.rules), by_points(objective)
-        queries.best_plays(codec.workspace(), rules, rows, points, bool(jokers), plays)
+        self._ask(queries.best_plays, rows, by_points(objective), bool(jokers), plays)
         return plays
 
     def unseen_could_go_out(self, observations: Array) -> Array:
@@ -54,7 +57,7 @@ class Analyst:
         """
         rows = checked_observations(observations, self.layout)
         answers = np.empty(len(rows), np.bool_)
-        queries.unseen_go_out(codec.workspace(), codec.settings(self.rules), rows, answers)
+        self._ask(queries.unseen_go_out, rows, answers)
         return answers
 
     def small_plays(self, observations: Array, action_masks: Array) -> tuple[Array, Array]:
@@ -70,5 +73,9 @@ class Analyst:
         if masks.shape != (len(rows), self.rules.num_actions):
             raise ValueError(f"expected a mask for each observation, not shape {masks.shape}")
         sizes, safe = np.zeros((2, len(rows), KINDS), np.int8)
-        queries.small_plays(codec.workspace(), codec.settings(self.rules), rows, masks, sizes, safe)
+        self._ask(queries.small_plays, rows, masks, sizes, safe)
         return sizes, safe > 0
+
+    def _ask(self, query: Callable[..., tuple[int, int]], *arguments: object) -> None:
+        row, fault = query(codec.workspace(), codec.settings(self.rules), *arguments)
+        require_sound("observation", row, fault)

@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from rummikub_env.engine import codec, stepping
 from rummikub_env.engine.actions import Ending, IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.observation import Layout, checked_observations
+from rummikub_env.engine.refusals import refusal, require_sound
 from rummikub_env.engine.threads import share_out
 from rummikub_env.kernel import advance, queries
+from rummikub_env.kernel.faults import Fault
 from rummikub_env.kernel.jit import Array
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.plain_position import PositionLike
@@ -150,7 +152,8 @@ class BatchEnv:
                 deal = int(games["seed"][place])
                 position = Position.from_spec(spec, self._rules_of(games[place]), deal % 2**64)
                 games[place] = codec.encode_position(position, deal)[0]
-        return self._put(games, rows, advance.DEAL if positions is None else advance.REFRESH)
+        self._games[rows] = games
+        return self._start(rows, advance.DEAL if positions is None else advance.REFRESH)
 
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
         """Take an action in each game, or one in each of the games at the indices `where`."""
@@ -205,29 +208,43 @@ class BatchEnv:
         return self._games.copy()
 
     def set_states(self, states: Array, where: ArrayLike | None = None) -> Step:
-        """Replace all games, or those at the indices `where`."""
+        """Replace all games, or those at the indices `where`; none, if a state is refused."""
         rows = self._rows(where)
-        if not isinstance(states, np.ndarray) or states.dtype != codec.STATE:
+        if not isinstance(states, np.ndarray) or states.dtype != codec.STATE or states.ndim != 1:
             raise ValueError("states must come from get_states or sample_states")
-        rules = _one_each("states", states, len(rows))["rules"].copy()
-        fits = rules["players"] <= self.rules.players
-        rules["players"] = self.rules.players
-        if not (fits & (rules == codec.settings(self.rules))).all():
-            raise ValueError("the states are of games with other rules or more players")
+        states = np.require(_one_each("states", states, len(rows)), requirements=["C", "A", "W"])
+        self._require_own_rules(states)
+        require_sound("state", *queries.check_games(codec.workspace(), states))
         if self._options["auto_reset"] and states["ending"].any():
-            raise ValueError("a finished game can only be set with auto_reset off")
-        return self._put(states, rows, np.where(states["ending"], advance.WAIT, advance.REFRESH))
+            row = np.flatnonzero(states["ending"])[0]
+            raise ValueError(f"the finished game in row {row} can only be set with auto_reset off")
+        advance.set_games(self._games, rows, states)
+        return self._start(rows, np.where(states["ending"], advance.WAIT, advance.REFRESH))
 
     def sample_states(self, observations: Array, seed: int = 0) -> Array:
-        """For each observation a game that fits it, the viewer in seat 0, for `set_states`.
+        """For each observation a game under way that gives it, the viewer in seat 0.
 
-        The unseen tiles are shared out uniformly at random.
+        The unseen tiles are shared out uniformly at random. Raises ValueError if there is none.
         """
         rows = checked_observations(observations, self.layout)
-        games = codec.new_games(len(rows), self.rules)
+        games, shown = codec.new_games(len(rows), self.rules), np.empty(self.layout.size, np.int8)
         advance.seed_games(games, stepping.seed_word(seed))
-        advance.sample_games(games, rows)
+        row, fault = advance.sample_games(games, rows, shown)
+        if fault == Fault.UNLIKE:
+            unlike = rows[row] != shown
+            name = next(name for name, span in self.layout.slices.items() if unlike[span].any())
+            raise refusal("observation", row, f"its `{name}` does not fit its other fields")
+        require_sound("observation", row, fault)
+        require_sound("observation", *queries.check_games(codec.workspace(), games))
         return games
+
+    def _require_own_rules(self, states: Array) -> None:
+        rules = states["rules"].copy()
+        fits = rules["players"] <= self.rules.players
+        rules["players"] = self.rules.players
+        fits &= rules == codec.settings(self.rules)
+        if not fits.all():
+            raise ValueError(f"the state in row {fits.argmin()} has other rules or more players")
 
     def _require_dealt(self) -> None:
         if not self._is_dealt:
@@ -258,8 +275,7 @@ class BatchEnv:
         commands[rows] = given
         return commands
 
-    def _put(self, games: Array, rows: Array, command: Array | int) -> Step:
-        self._games[rows] = games
+    def _start(self, rows: Array, command: Array | int) -> Step:
         self._is_dealt = True
         return self._advance(self._commands(rows, command))
 

@@ -2,15 +2,16 @@
 
 from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
 from .deal import deal, deal_unseen, derived_seed, next_seed
+from .faults import Fault, view_fault
 from .jit import Array, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
 from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
 from .moves.case import lock, unlock_all
-from .observe import OBSERVATION, read_observation, unseen_by, write_mask, write_observation
+from .observe import OBSERVATION, read_history, read_turn, unseen_by, write_mask, write_observation
 from .plays import Workspace, update_table
 from .score import Report, report_ending
-from .state import Ending, State, move_to_table, mover, whole_table
+from .state import Ending, State, forget_racks, move_to_table, mover, whole_table
 from .step import act, finish_play, penalise
 from .tiles import minus, plus, put, single, size
 from .trump import take_trump
@@ -123,12 +124,43 @@ def next_seeds(games: Array) -> None:
 
 
 @entry
-def sample_games(games: Array, observations: Array) -> None:
-    """Make each game fit an observation, the hidden tiles dealt from its seed."""
+def set_games(games: Array, rows: Array, states: Array) -> None:
+    """Copy games in, without what was worked out about them: an edit may have made it untrue."""
+    for place in range(len(rows)):
+        games[rows[place]] = states[place]
+        game = games[rows[place]]
+        game.actions = game.discardable = 0
+        forget_racks(game)
+
+
+@entry
+def sample_games(games: Array, observations: Array, shown: Array) -> tuple[int, int]:
+    """Make each game fit an observation, the hidden tiles dealt from its seed.
+
+    Returns the first row that fails, and its fault. If `UNLIKE`, its game looks like `shown`.
+    """
     for row in range(len(games)):
-        game = games[row]
-        read_observation(game, observations[row])
-        deal_unseen(game, 0, unseen_by(game, 0), overlay(observations[row], OBSERVATION).rack_size)
+        game, given = games[row], observations[row]
+        read_turn(game, given)
+        is_new = row == 0 or _differ(given, shown)  # a search repeats each many times
+        fault = view_fault(game, given) if is_new else Fault.NONE.value
+        if fault:
+            return row, fault
+        read_history(game, given)
+        deal_unseen(game, 0, unseen_by(game, 0), overlay(given, OBSERVATION).rack_size)
+        if is_new:
+            write_observation(game, 0, shown)
+            if _differ(given, shown):
+                return row, Fault.UNLIKE.value
+    return 0, Fault.NONE.value
+
+
+@kernel
+def _differ(first: Array, second: Array) -> bool:
+    found = False
+    for place in range(len(first)):
+        found |= first[place] != second[place]
+    return found
 
 
 @entry

@@ -5,10 +5,10 @@ from typing import Annotated
 from ..rulebook.rules import DISCARD, MAX_ACTIONS, MAX_PLAYERS
 from ..rulebook.tiles import KINDS, MAX_JOKERS, MAX_TILES
 from .deal import clear
-from .jit import Array, Byte, bit_index, count_bits, dtype_of, kernel, overlay
-from .melds import MeldBits, is_meld, real
+from .jit import Array, Byte, bit_index, dtype_of, kernel, overlay
+from .melds import MeldBits, real
 from .state import State, all_tiles, set_table, whole_table
-from .tiles import JOKER, Tiles, copies, minus, plus, put, single, size
+from .tiles import JOKER, Tiles, minus, plus, put, single, size
 
 #: The most that a byte of an observation holds.
 MOST = 127
@@ -150,24 +150,29 @@ def write_mask(game: State, row: Array) -> None:
 @kernel
 def _read_meld(faces: list[int]) -> MeldBits:
     shown = read_counts(faces)
-    meld = MeldBits(shown.ones, shown.twos)
-    if meld.faces and not (meld.wild and is_meld(meld)):
-        raise ValueError("an observation's `locked` must hold melds with a joker")
-    return meld
+    return MeldBits(shown.ones, shown.twos)
 
 
 @kernel
-def read_observation(game: State, row: Array) -> None:
-    """Rebuild all that an observation shows, the viewer in seat 0. `game.rules` must be set."""
+def read_turn(game: State, row: Array) -> None:
+    """Rebuild what decides the viewer's plays, with it in seat 0. `game.rules` must be set."""
     seen: Observation = overlay(row, OBSERVATION)
     clear(game)
     game.rules.players = 2 + int(seen.seated[2] != 0) + int(seen.seated[3] != 0)
     put(game.seats[0].rack, read_counts(seen.rack))
     put(game.picks, read_counts(seen.picks))
     set_table(game, read_counts(seen.table), _read_meld(seen.locked[0]), _read_meld(seen.locked[1]))
-    in_locks = count_bits(game.locked[0].wild) + count_bits(game.locked[1].wild)
-    if in_locks + copies(game.table, JOKER) + copies(game.seats[0].rack, JOKER) > MAX_JOKERS:
-        raise ValueError("an observation's table and rack hold more than two jokers")
+    game.seats[0].opened, game.just_opened = seen.opened[0] != 0, seen.just_opened != 0
+    game.player = seen.mover % game.rules.players
+    if game.rules.discards:
+        game.must_take = seen.must_take != 0
+        game.trump, game.discard = read_counts(seen.trump).ones, read_counts(seen.discard).ones
+
+
+@kernel
+def read_history(game: State, row: Array) -> None:
+    """Rebuild the rest of what an observation shows, after `read_turn`."""
+    seen: Observation = overlay(row, OBSERVATION)
     for place in range(game.rules.players):
         seat = game.seats[place]
         put(seat.laid, read_counts(seen.laid[place]))
@@ -175,10 +180,9 @@ def read_observation(game: State, row: Array) -> None:
         seat.last_laid, seat.last_drawn = seen.last_laid[place], seen.last_drawn[place]
         if game.rules.discards:
             put(seat.taken, read_counts(seen.taken[place]))
-    game.player = seen.mover % game.rules.players
-    game.passes, game.just_opened = seen.passes, seen.just_opened != 0
-    game.turns = game.rules.max_turns - seen.turns_left if seen.turns_left < MOST else 0
+    game.passes = seen.passes
+    # An agent may play a longer game than its own rules have, and then this is below zero.
+    turns = game.rules.max_turns - seen.turns_left
+    game.turns = turns if seen.turns_left < MOST else min(turns, 0)
     if game.rules.discards:
-        game.must_take = seen.must_take != 0
-        game.trump, game.discard = read_counts(seen.trump).ones, read_counts(seen.discard).ones
         put(game.dead, read_counts(seen.dead))

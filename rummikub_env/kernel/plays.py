@@ -69,6 +69,33 @@ def is_play(work: Workspace, game: State, tiles: Tiles) -> bool:
 
 
 @kernel
+def picks_can_be_laid(work: Workspace, game: State) -> bool:
+    """Whether a legal play holds the picks. With discards it must leave a tile."""
+    picks, spare = get(game.picks), minus(mover(game).rack, game.picks)
+    if not game.rules.discards:
+        pose(work, game, picks, spare)
+        return has_play(work.search, work.base)
+    candidates = spare.ones
+    while candidates:
+        pose(work, game, picks, minus(spare, single(lowest(candidates))))
+        if has_play(work.search, work.base):
+            return True
+        candidates &= candidates - 1
+    return False
+
+
+@kernel
+def table_is_melds(work: Workspace, game: State) -> bool:
+    """Whether the unlocked tiles make melds, as they do after every legal play."""
+    if game.rules.locked_jokers and game.table.ones & JOKER_BIT:
+        return False
+    case = work.search.cases.stack[work.base]
+    _blank(case, game)
+    case.picks = game.table
+    return has_play(work.search, work.base)
+
+
+@kernel
 def winning_discard(work: Workspace, game: State, picks: Tiles, spare: Tiles, able: int) -> int:
     """The lowest spare tile without which the rack is a play, or 0. Only `able` can be laid."""
     rack, stuck = plus(picks, spare), spare.ones & ~able

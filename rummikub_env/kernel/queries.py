@@ -1,7 +1,11 @@
-"""The entry points that read games and observations, and change nothing."""
+"""The entry points that read games and observations, and change nothing.
+
+Those that are given something from outside return the first row that fails, and its `Fault`.
+"""
 
 from ..rulebook.tiles import KINDS
 from .deal import clear
+from .faults import Fault, state_fault, view_fault
 from .jit import Array, entry, kernel, overlay
 from .legal import refresh
 from .melds import get_meld, meld_tiles
@@ -9,7 +13,7 @@ from .moves.case import lock
 from .observe import (
     OBSERVATION,
     read_counts,
-    read_observation,
+    read_turn,
     write_counts,
     write_mask,
     write_observation,
@@ -36,51 +40,81 @@ def expose(games: Array, states: Array) -> None:
         write_state(games[row], states[row])
 
 
+@entry
+def check_games(workspace: Array, games: Array) -> tuple[int, int]:
+    sound = single(0)
+    for row in range(len(games)):
+        fault = state_fault(workspace[0], games[row], sound)
+        if fault:
+            return row, fault
+        sound = get(games[row].table)
+    return 0, Fault.NONE.value
+
+
 @kernel
-def _rebuild(work: Workspace, rules: Settings, observation: Array) -> State:
-    """The viewer's game, as if it were to move."""
-    work.seen.rules = rules
-    read_observation(work.seen, observation)
-    if work.seen.player:
-        work.seen.player, work.seen.just_opened = 0, False
-    return work.seen
+def _rebuild(game: State, rules: Settings, observation: Array) -> int:
+    """Make the viewer's game, as if it were to move, and give the observation's fault."""
+    game.rules = rules
+    read_turn(game, observation)
+    if game.player:
+        game.player, game.just_opened = 0, False
+    return view_fault(game, observation)
 
 
 @entry
-def action_masks(workspace: Array, rules: Array, observations: Array, masks: Array) -> None:
+def action_masks(
+    workspace: Array, rules: Array, observations: Array, masks: Array
+) -> tuple[int, int]:
+    work, game = workspace[0], workspace[0].seen
     for row in range(len(observations)):
-        game = _rebuild(workspace[0], rules[0], observations[row])
-        refresh(workspace[0], game, False)
+        fault = _rebuild(game, rules[0], observations[row])
+        if fault:
+            return row, fault
+        refresh(work, game, False)
         write_mask(game, masks[row])
+    return 0, Fault.NONE.value
 
 
 @entry
 def best_plays(
     workspace: Array, rules: Array, observations: Array, by_points: bool, jokers: bool, plays: Array
-) -> None:
+) -> tuple[int, int]:
+    work, game = workspace[0], workspace[0].seen
     for row in range(len(observations)):
-        game = _rebuild(workspace[0], rules[0], observations[row])
-        write_counts(plays[row], best_tiles(workspace[0], game, by_points, jokers))
+        fault = _rebuild(game, rules[0], observations[row])
+        if fault:
+            return row, fault
+        write_counts(plays[row], best_tiles(work, game, by_points, jokers))
+    return 0, Fault.NONE.value
 
 
 @entry
-def unseen_go_out(workspace: Array, rules: Array, observations: Array, answers: Array) -> None:
-    work: Workspace = workspace[0]
+def unseen_go_out(
+    workspace: Array, rules: Array, observations: Array, answers: Array
+) -> tuple[int, int]:
+    work, game = workspace[0], workspace[0].seen
     for row in range(len(observations)):
-        game = _rebuild(work, rules[0], observations[row])
+        fault = _rebuild(game, rules[0], observations[row])
+        if fault:
+            return row, fault
         is_complete = game.picks.ones != 0 and is_play(work, game, get(game.picks))
         laid = get(game.picks) if is_complete else single(0)
         answers[row] = lets_out(work, game, laid, _unseen(observations[row]))
+    return 0, Fault.NONE.value
 
 
 @entry
 def small_plays(
     workspace: Array, rules: Array, observations: Array, masks: Array, sizes: Array, safe: Array
-) -> None:
+) -> tuple[int, int]:
+    work, game = workspace[0], workspace[0].seen
     for row in range(len(observations)):
-        game = _rebuild(workspace[0], rules[0], observations[row])
+        fault = _rebuild(game, rules[0], observations[row])
+        if fault:
+            return row, fault
         able, unseen = read_counts(masks[row][:KINDS]).ones, _unseen(observations[row])
-        find_small_plays(workspace[0], game, able, unseen, sizes[row], safe[row])
+        find_small_plays(work, game, able, unseen, sizes[row], safe[row])
+    return 0, Fault.NONE.value
 
 
 @kernel

@@ -117,6 +117,11 @@ def set_table(game: State, tiles: Tiles, first: MeldBits, second: MeldBits) -> N
     put_meld(game.locked[0], first)
     put_meld(game.locked[1], second)
     put(game.table, minus(tiles, locked_tiles(game.locked)))
+    forget_racks(game)
+
+
+@kernel
+def forget_racks(game: State) -> None:
     for seat in range(MAX_PLAYERS):
         put(game.seats[seat].known_rack, Tiles(0, 0))
 

@@ -61,6 +61,11 @@ def minus(a: Tiles, b: Tiles) -> Tiles:
 
 
 @kernel
+def same(a: Tiles, b: Tiles) -> bool:
+    return a.ones == b.ones and a.twos == b.twos
+
+
+@kernel
 def only(tiles: Tiles, bits: int) -> Tiles:
     return Tiles(tiles.ones & bits, tiles.twos & bits)
 
