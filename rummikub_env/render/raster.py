@@ -50,8 +50,8 @@ def _paint(image: Image.Image, shapes: Iterable[Shape], scale: int) -> None:
                     shape.fill,
                     _font(shape.size * scale),
                     anchor="ms" if shape.centred else "ls",
-                    # The one font that Pillow ships has no bold face.
-                    stroke_width=shape.bold * shape.size * scale / 45,
+                    # The one font that Pillow ships has no bold face. Pillow 10 needs whole pixels.
+                    stroke_width=round(shape.bold * shape.size * scale / 45),
                 )
 
 
