@@ -18,6 +18,7 @@ from agents.loading import OtherRulesWarning
 from rummikub_env.support.checks import printable
 
 BAD_INPUT = 2
+_UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
 
 app = typer.Typer(
     help="Train, measure, watch and play Rummikub agents.",
@@ -42,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return int(app(list(arguments) or ["--help"], "rummikub", standalone_mode=False) or 0)
     except typer.Abort:
         return 1
-    except typer.TyperException as error:
+    except _UsageError as error:
         message = error.format_message()
     except OSError as error:
         message = f"{error.strerror}: {error.filename!r}" if error.filename else str(error)

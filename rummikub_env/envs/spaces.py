@@ -12,7 +12,7 @@ from rummikub_env.rulebook.rules import Rules
 ObservationDict = dict[str, NDArray[np.int8]]
 
 
-class ActionSpace(spaces.Discrete[np.int64]):
+class ActionSpace(spaces.Discrete):
     """`Discrete` with the same samples, drawn sooner: its masked draw costs more than a step."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
