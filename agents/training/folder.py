@@ -6,7 +6,7 @@ import platform
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib import metadata
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -106,5 +106,5 @@ class RunFolder:
 
 def _versions() -> dict[str, str]:
     system = {"python": platform.python_version(), "platform": platform.platform()}
-    packages = {package: metadata.version(package) for package in ("numpy", "numba", "torch")}
+    packages = {name: import_module(name).__version__ for name in ("numpy", "numba", "torch")}
     return system | {"rummikub-env": rk.__version__} | packages
