@@ -28,7 +28,7 @@ benchmark: .venv/installed-benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name it as in: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("Python 3.11 to 3.14 is needed, not %d.%d. Name one as in: make PYTHON=python3.14" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
