@@ -10,6 +10,7 @@ from dataclasses import replace
 import rummikub_env as rk
 from agents.cli.play_advice import hint, instructions, spell
 from agents.cli.play_prompt import read_line
+from rummikub_env.support.black import minding_black
 
 SEAT = 0
 
@@ -104,16 +105,21 @@ class Person:
     def _lay_tiles(self, line: str) -> None:
         game = self._game
         text, *named = _DISCARD.split(line, maxsplit=1)
-        tiles = rk.parse_tiles(text, game.rules)
+        tiles = minding_black(self._from_rack, text)
         if not tiles and not named:
             raise ValueError("name the tiles to lay, or type help")
         discard = self._discard(named, self._kept(tiles))
-        if not self._goes_ahead(tiles, game.check_tiles(tiles, discard)):
+        if not self._goes_ahead(tiles, game.check_tiles(text, discard)):
             return
         if table := self._with_new_melds(text, discard):
             game.play(table, discard)
         else:
             game.play_tiles(tiles, discard)
+
+    def _from_rack(self, text: str) -> tuple[rk.Tile, ...]:
+        tiles = rk.parse_tiles(text, self._game.rules)
+        self._kept(tiles)
+        return tiles
 
     def _with_new_melds(self, text: str, discard: rk.Tile | None) -> tuple[rk.Meld, ...]:
         """The new table, if `text` is whole melds: then jokers go where they were written."""
@@ -132,14 +138,18 @@ class Person:
     def _lay_table(self, line: str) -> None:
         game = self._game
         text, *named = _DISCARD.split(line, maxsplit=1)
-        written = Counter(rk.parse_tiles(text, game.rules))
-        lying = Counter(tile for meld in game.position.table for tile in meld)
-        if forgotten := lying - written:
-            raise ValueError(f"write the whole table; you left out {spell(forgotten.elements())}")
-        tiles = list((written - lying).elements())
+        tiles = minding_black(self._added, text)
         discard = self._discard(named, self._kept(tiles))
         if self._goes_ahead(tiles, game.check(text, discard)):
             game.play(text, discard)
+
+    def _added(self, table: str) -> tuple[rk.Tile, ...]:
+        """The rack tiles in a whole table."""
+        written = Counter(rk.parse_tiles(table, self._game.rules))
+        lying = Counter(tile for meld in self._game.position.table for tile in meld)
+        if forgotten := lying - written:
+            raise ValueError(f"write the whole table; you left out {spell(forgotten.elements())}")
+        return self._from_rack(spell((written - lying).elements()))
 
     def _kept(self, tiles: Iterable[rk.Tile]) -> list[rk.Tile]:
         """The rack without `tiles`. To name a tile that is not there is a slip, not an attempt."""
@@ -162,7 +172,10 @@ class Person:
         text = "".join(named).strip()
         if not text and len(kept) == 1:
             return kept[0]
-        tiles = rk.parse_tiles(text or self._ask("Discard which tile? "), rules)
+        return minding_black(self._one_of, kept, text or self._ask("Discard which tile? "))
+
+    def _one_of(self, kept: Sequence[rk.Tile], text: str) -> rk.Tile:
+        tiles = rk.parse_tiles(text, self._game.rules)
         if len(tiles) != 1 or tiles[0] not in kept:
             raise ValueError(f"discard one of {spell(set(kept))}")
         return tiles[0]

@@ -11,6 +11,7 @@ import typer
 import rummikub_env as rk
 from agents.cli.options import Overrides, RulesName, TaskName, rules_from
 from agents.cli.position_file import read_position_file
+from rummikub_env.support.black import minding_black
 
 _DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles"}
 
@@ -56,7 +57,7 @@ def solve(
     rule_set = rules_from(task, asked.pop("rules", None), None, overrides, seats)
     goal = asked.pop("objective")
 
-    before, held, has_opened = _movers_view(asked, rule_set)
+    before, held, has_opened = minding_black(_movers_view, asked, rule_set)
     play = rk.solve(before, held, rule_set, has_opened, goal)
     answer = {
         "tiles": _names(play.tiles),
@@ -91,7 +92,9 @@ def _movers_view(
             rack = spec["racks"][position.player]
     if rack is None:
         raise ValueError('there is no rack: give --rack "r5 k9 k11", or a position file with one')
-    return rk.parse_table(spec["table"], rules), rk.parse_tiles(rack, rules), opened
+    table, held = rk.parse_table(spec["table"], rules, arrange=True), rk.parse_tiles(rack, rules)
+    rules.require_in_set([*(tile for meld in table for tile in meld), *held])
+    return table, held, opened
 
 
 def _names(things: Iterable[object]) -> list[str]:

@@ -1,6 +1,7 @@
 """From what a person asks for to the moves that do it, or to the reason that none do."""
 
 import copy
+from dataclasses import replace
 
 from rummikub_env.engine.actions import Action, IllegalAction
 from rummikub_env.engine.live import LiveGame
@@ -12,12 +13,26 @@ from rummikub_env.rulebook.notation import TableLike, TilesLike, parse_tile
 from rummikub_env.rulebook.referee import judge_holding, judge_turn
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import TILES, format_tiles
+from rummikub_env.support.black import HINT, fits_as_black, minding_black
 
 
 def table_move(
     game: LiveGame, position: Position, table: TableLike, discard: str | int | None, trump: bool
 ) -> Move:
     """The move that leaving `table` comes to: that table, or a failed attempt."""
+    move = _table_move(game, position, table, discard, trump)
+
+    def is_legal(table: TableLike, discard: str | int | None) -> bool:
+        return not _table_move(game, position, table, discard, trump).fault
+
+    if move.fault and HINT not in move.fault and fits_as_black(is_legal, table, discard):
+        return replace(move, fault=move.fault + HINT)
+    return move
+
+
+def _table_move(
+    game: LiveGame, position: Position, table: TableLike, discard: str | int | None, trump: bool
+) -> Move:
     rules, tile = game.rules, parse_tile(discard, game.rules)
     _require_in_order(game, position, tile is not None, trump)
     try:
@@ -34,6 +49,10 @@ def table_move(
 
 def actions_to_lay(game: LiveGame, laid: TilesLike, discarded: str | int | None) -> list[int]:
     """The picks still to make and the action that lays them, tried out on a copy of `game`."""
+    return minding_black(_actions_to_lay, game, laid, discarded)
+
+
+def _actions_to_lay(game: LiveGame, laid: TilesLike, discarded: str | int | None) -> list[int]:
     tiles, discard = notation.parse_tiles(laid, game.rules), parse_tile(discarded, game.rules)
     position = game.position()
     _require_in_order(game, position, discard is not None)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from rummikub_env.engine import codec
 from rummikub_env.engine.analyst import by_points
 from rummikub_env.kernel import queries
-from rummikub_env.rulebook.melds import Meld, tiles_on
+from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.notation import TableLike, TilesLike, parse_table, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile, format_tiles
+from rummikub_env.support.black import minding_black
 from rummikub_env.support.checks import flag
 
 
@@ -37,11 +38,7 @@ def solve(
     (<Meld r4 r5 r6>, <Meld k9 j=k10 k11>)
     """
     rules = Rules.of(rules)
-    melds, held = parse_table(table, rules), parse_tiles(rack, rules)
-    picked = parse_tiles(picks, rules)
-    rules.require_in_set([*tiles_on(melds), *held])
-    if any(picked.count(tile) > held.count(tile) for tile in picked):
-        raise ValueError(f"the picks {format_tiles(picked)} are not all in the rack")
+    melds, held, picked = minding_black(_read, table, rack, picks, rules)
     encoded = codec.encode_table(melds)
     laid = queries.solve(
         codec.workspace(),
@@ -54,3 +51,14 @@ def solve(
     )
     tiles = codec.tiles_of(*laid)
     return Play(tiles, codec.decode_table(encoded, melds) if tiles else melds)
+
+
+def _read(
+    table: TableLike, rack: TilesLike, picks: TilesLike, rules: Rules
+) -> tuple[tuple[Meld, ...], tuple[Tile, ...], tuple[Tile, ...]]:
+    melds, held = parse_table(table, rules, arrange=True), parse_tiles(rack, rules)
+    picked = parse_tiles(picks, rules)
+    rules.require_in_set([*tiles_on(melds), *held])
+    if picked and without(picked, held):
+        raise ValueError(f"the picks {format_tiles(picked)} are not all in the rack")
+    return melds, held, picked

@@ -11,6 +11,7 @@ from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.notation import parse_table, parse_tile, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile, format_tiles
+from rummikub_env.support.black import minding_black
 from rummikub_env.support.checks import flag, plain, require_known, whole_number
 
 _AMERICAN_KEYS: Final = ("must_take", "trump", "discard", "dead", "taken")
@@ -78,7 +79,7 @@ class PlainPosition:
             raise ValueError(f"{stray[0]!r} is no key of a position; set it in the rules")
         require_known("key of a position", spec, SPEC_KEYS)
         given = {key: value for key, value in spec.items() if value is not None}
-        position = cls(**_read(given, Rules.of(rules), seed))
+        position = cls(**minding_black(_read, given, Rules.of(rules), seed))
         _require_under_way(position)
         return position
 
@@ -120,7 +121,7 @@ def _read(spec: Mapping[str, Any], rules: Rules, seed: int) -> dict[str, Any]:
     if not rules.discards and (stray := [key for key in _AMERICAN_KEYS if spec.get(key)]):
         raise ValueError(f"{stray[0]!r} belongs to games with discards, such as american")
     player = whole_number("player", spec.get("player", 0), 0, rules.players - 1)
-    table = parse_table(spec.get("table", ()), rules)
+    table = parse_table(spec.get("table", ()), rules, arrange=True)
     taken = [parse_tiles(t or (), rules) for t in _per_seat("taken", spec.get("taken"), rules)]
     racks = _read_racks(spec, rules, player, taken)
     pool = _read_heap("pool", spec.get("pool"), rules)

@@ -34,11 +34,19 @@ def type_in(monkeypatch, capsys):
     return type_in
 
 
-@pytest.mark.parametrize("line", ["r5 r6 r7", "R5, 6r, red 7\r", "lay r5-7", " r7 +r6 r5 "])
+@pytest.mark.parametrize(
+    "line", ["r5 r6 r7", "R5, 6r, red 7\r", "lay r5-7", " r7 +r6 r5 ", "red 5 6 7", "5, 6, 7 red"]
+)
 def test_naming_tiles_lays_them(type_in, line):
     game = game_at(["r2-4"], "r5 r6 r7 k9")
     type_in(game, line)
     assert [str(tile) for tile in game.position.racks[0]] == ["k9"]
+
+
+@pytest.mark.parametrize("line", ["b7 b8 b9", "table b7-9", "b1 b2 b3"])
+def test_a_slip_says_if_b_would_fit_as_black(type_in, line):
+    printed = type_in(game_at(rack="k7 k8 k9 o1"), line, "draw")
+    assert ("b as black" in printed) == ("b1" not in line)
 
 
 def test_the_table_is_rearranged_for_named_tiles(type_in):

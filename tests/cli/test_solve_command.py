@@ -70,6 +70,11 @@ def test_repeated_options_add_up(solve):
     assert solve(*table, "--rack", "r5", "--rack", "k9 k11") == ANSWER
 
 
+def test_a_table_needs_no_commas(solve):
+    assert solve("--table", "r4 j r6 k8 b8 o8", "--rack", RACK) == ANSWER
+    assert rk.solve("r1 r2 r3 k7 b7 o7", "r7").tiles == rk.parse_tiles("r7", rk.Rules())
+
+
 def test_options(solve):
     assert solve("--table", "6R joker red 4; 8y,8k,8b", "--rack", "K11,5r, black 9") == ANSWER
     assert solve("--rack", "r9-11", "--not-opened")["tiles"] == []
@@ -90,8 +95,11 @@ def test_options(solve):
         f"table: {TABLE}\nracks: [9, {RACK}, 4]\nplayer: 1\nopened: [no, yes, no]",
         f"# Tuesday's game\nTable:\n  r4 j r6 \n  k8 b8 o8\n\nRack:\t{RACK}\nrules: sabra\n",
         f"table:\n- r4, j, r6\n- k8 b8 o8\nrack: [{RACK.replace(' ', ', ')}]\nopened: yes",
+        "table: r4 * r6 8 k b o\nrack: red: 5; black: 9 11",
+        "table: [[4, *, 6, red], [[k, 8], [b, 8], [8, o]]]\nrack: [red 5, 9, black, [k, 11]]",
+        "table: k8 r4 b8 w o8 r6\nrack:\n  Red: 5\n  Black: 9, 11\nturns: 4",
     ],
-    ids=["json", "long form", "third seat", "typed", "yaml lists"],
+    ids=["json", "long form", "third seat", "typed", "yaml lists", "loose", "pairs", "by colour"],
 )
 def test_position_files(solve, tmp_path, text, encoding):
     (tmp_path / "position").write_text(text, encoding=encoding, newline="\r\n")
@@ -117,6 +125,9 @@ def assert_refused(capsys, arguments, cause):
         (["--table", "r4-6", "--rack", "r5 r5"], "3 copies of r5"),
         (["--table", "r4 r5 r7", "--rack", "k1"], "'r4 r5 r7' is not a valid meld"),
         (["--table", "k1 j j", "--rack", "k4"], "'k1 j=k2 j=k3' or 'k1 j=r1 j=b1'"),
+        (["--table", "blue 4-6", "--rack", "b5 b5"], "b as black"),
+        (["--table", "r4 r5 r6 j k8 b8 o8", "--rack", "k4"], "a joker locks its meld"),
+        (["--table", "r1 r2 k7, r3 b7 o7", "--rack", "k4"], "'r1 r2 k7' is not a valid meld"),
         (["--rack", "r5 purple 3"], "'purple'"),
         (["--rack", "r5", "--objective", "glory"], "glory"),
         (["--table", "r4-6"], "there is no rack"),
@@ -139,6 +150,7 @@ def test_bad_input_gets_one_line(capsys, arguments, cause):
         (b"rack: [5, 6, 7]", "'rack' holds the bare number 5"),
         (b"rack: r5\ntable: [[5, 6, 7]]", "'table' holds the bare number 5"),
         (b"racks: [[r4, 5], 14]", "'racks' holds the bare number 5"),
+        (b"rack: [[5, red], 6, j]", "'rack' holds the bare number 6"),
         (b"rack: r5\npool: [5]", "'pool' holds the bare number 5"),
         (b"rules: american\nrack: r5\ntrump: 5", "'trump' holds the bare number 5"),
         (b"rules: american\nrack: r7 r8 k1\nmust_take: yes", "still to be taken"),

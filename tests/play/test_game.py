@@ -229,3 +229,21 @@ def test_an_observations_fields_do_for_flags():
     assert rk.Game(position={"opened": view.just_opened}).position.opened == (False, False)
     assert [len(rk.solve("", "r1-3", opened=flag).tiles) for flag in view.opened[:2]] == [3, 0]
     assert rk.Rules(must_play=1).must_play is True
+
+
+def test_a_position_is_arranged_but_a_play_is_judged_as_written():
+    game = rk.Game(position={"table": "k7 r1 b7 r2 o7 r3", "rack": "r4 k9", "opened": True})
+    assert game.check("r1 r2 r3 r4, k7 b7 o7") is None
+    assert game.play("r1 r2 r3 r4 k7 b7 o7").penalty == rk.Penalty.FAILED_ATTEMPT
+
+
+def test_errors_say_if_b_would_fit_as_black():
+    position = {"table": "blue 4-6", "rack": "b5 b5"}
+    with pytest.raises(ValueError, match=r"3 copies of b5.*b as black"):
+        rk.Game(position=position)
+    with pytest.raises(ValueError, match=r"3 copies of b5.*b as black"):
+        rk.solve(**position)
+    game = rk.Game(position={"rack": "k1-3 o9", "opened": True})
+    assert "b as black" in game.check_tiles("b1-3")
+    assert "b as black" in game.check("b1-3")
+    assert "b as black" not in game.check("b4-6")

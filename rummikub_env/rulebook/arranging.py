@@ -1,0 +1,161 @@
+"""Makes a table of tiles that nobody parted into melds.
+
+Which plays a table allows depends only on its tiles and its locked melds. So any arrangement will
+do, provided that all agree on those melds.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache
+from itertools import combinations, count
+from typing import Final, NamedTuple, TypeAlias, TypeVar
+
+from rummikub_env.rulebook.grammar import Written, quote
+from rummikub_env.rulebook.melds import MIN_MELD, Meld, every_meld
+from rummikub_env.rulebook.rules import Rules, require_in_range
+from rummikub_env.rulebook.tiles import JOKER, NUMBERS, TILES, Tile
+from rummikub_env.rulebook.written_melds import InvalidMeld, readings
+
+#: Melds tried before the search gives up, which bounds its time.
+_PATIENCE: Final = 50_000
+#: A longer run can be cut in two, unless it is locked.
+_LONGEST_NEEDED: Final = 2 * MIN_MELD - 1
+_BY_NUMBER: Final = sorted(TILES, key=lambda tile: tile.value)
+
+_Table: TypeAlias = tuple[Meld, ...]
+_Rest = TypeVar("_Rest", bound=Hashable)
+
+
+class _Heap(NamedTuple):
+    """The numbered tiles held once or more and those held twice, as bits; each joker's face."""
+
+    ones: int
+    twos: int
+    jokers: tuple[Tile | None, ...]
+
+
+_EMPTY: Final = _Heap(0, 0, ())
+
+
+def arranged(written: Sequence[Written], rules: Rules) -> _Table:
+    """Melds in the order typed if it makes any, and otherwise in any order."""
+    rules.require_in_set(tile.tile for tile in written)
+    for face in filter(None, (tile.face for tile in written)):
+        require_in_range(face, rules.numbers, rules.colours)
+    tables = _tables(tuple(written), (), _leading_melds, rules)
+    tables = tables or _tables(_heap(written), _EMPTY, _melds_of_one_tile, rules)
+    if not tables:
+        raise InvalidMeld(f"{quote(written)} is not a valid meld, nor can it be arranged as melds")
+    if len(tables) > 1:
+        one, other = (", ".join(str(m) for m in table if m.has_joker) for table in tables)
+        raise ValueError(
+            f"the table is ambiguous, since a joker locks its meld: that may be {one!r} or "
+            f"{other!r}; put commas between the melds, and write a joker like j=r5"
+        )
+    return tables[0]
+
+
+def _tables(
+    tiles: _Rest,
+    nothing: _Rest,
+    first_melds: Callable[[_Rest, Rules], Iterator[tuple[Meld, _Rest]]],
+    rules: Rules,
+) -> list[_Table]:
+    """An arrangement, if there is one, and a second if one has other locked melds."""
+    tries = count()
+
+    @cache
+    def search(rest: _Rest) -> list[_Table]:
+        if rest == nothing:
+            return [()]
+        found: dict[Hashable, _Table] = {}
+        for meld, smaller in first_melds(rest, rules):
+            if next(tries) > _PATIENCE:
+                raise ValueError("no arrangement of the table was found; put commas between melds")
+            for others in search(smaller):
+                locks = _locks(table := (meld, *others), rules)
+                found.setdefault(locks, table)
+                if not locks or len(found) > 1:
+                    return list(found.values())
+        return list(found.values())
+
+    return search(tiles)
+
+
+def _locks(table: _Table, rules: Rules) -> tuple[tuple[Tile, ...], ...]:
+    """Equal for tables that are the same in play: a joker's face counts only in a run."""
+    locked = [meld for meld in table if rules.locked_jokers and meld.has_joker]
+    return tuple(sorted(m.tiles + m.faces if m.is_run else tuple(sorted(m)) for m in locked))
+
+
+def _leading_melds(
+    written: tuple[Written, ...], rules: Rules
+) -> Iterator[tuple[Meld, tuple[Written, ...]]]:
+    for size in range(min(len(written), NUMBERS), MIN_MELD - 1, -1):
+        for meld in readings(written[:size], rules.numbers, rules.colours):
+            yield meld, written[size:]
+
+
+def _heap(written: Sequence[Written]) -> _Heap:
+    ones = twos = 0
+    for bit in (1 << tile.tile for tile in written if tile.tile != JOKER):
+        ones, twos = ones | bit, twos | ones & bit
+    return _Heap(ones, twos, tuple(tile.face for tile in written if tile.tile == JOKER))
+
+
+def _melds_of_one_tile(heap: _Heap, rules: Rules) -> Iterator[tuple[Meld, _Heap]]:
+    """Each meld that the hardest tile to place can lie in, those with fewer jokers first."""
+    tile = _hardest(heap.ones, rules)
+    shapes = _shapes_by_tile(rules.numbers, rules.colours)[tile]
+    for jokers in range(len(heap.jokers) + 1):
+        for bits, faces in shapes:
+            lacking = (bits & ~heap.ones).bit_count()
+            is_needless = len(faces) > _LONGEST_NEEDED and not (jokers and rules.locked_jokers)
+            if lacking > jokers or is_needless:
+                continue
+            missing = [face for face in faces if not heap.ones >> face & 1]
+            held = [face for face in faces if face != tile and face not in missing]
+            for replaced in combinations(held, jokers - lacking):
+                wild = [*missing, *replaced]
+                if rest := _without(heap, bits, wild):
+                    yield Meld(tuple(JOKER if f in wild else f for f in faces), faces), rest
+
+
+def _hardest(ones: int, rules: Rules) -> Tile:
+    """A tile in as few melds of three as any, counting up to four; a joker if there is none."""
+    once = twice = thrice = often = 0
+    for bits in _threes(rules.numbers, rules.colours):
+        if bits & ones == bits:
+            often |= thrice & bits
+            thrice |= twice & bits
+            twice |= once & bits
+            once |= bits
+    scarce = ones & ~once or ones & ~twice or ones & ~thrice or ones & ~often or ones
+    # Going up through the numbers, different choices soon leave the same rest.
+    return next((tile for tile in _BY_NUMBER if scarce >> tile & 1), JOKER)
+
+
+def _without(heap: _Heap, bits: int, wild: Sequence[Tile]) -> _Heap | None:
+    """What a meld leaves, or None if the jokers were said to stand for other tiles."""
+    jokers = list(heap.jokers)
+    for face in wild:
+        if face not in jokers and None not in jokers:
+            return None
+        jokers.remove(face if face in jokers else None)
+        bits ^= 1 << face
+    return _Heap(heap.ones & ~bits | heap.twos & bits, heap.twos & ~bits, tuple(jokers))
+
+
+def _bits(faces: Sequence[Tile]) -> int:
+    return sum(1 << face for face in faces)
+
+
+@cache
+def _threes(numbers: int, colours: int) -> list[int]:
+    return [_bits(faces) for faces in every_meld(numbers, colours) if len(faces) == MIN_MELD]
+
+
+@cache
+def _shapes_by_tile(numbers: int, colours: int) -> dict[int, list[tuple[int, tuple[Tile, ...]]]]:
+    """The bits and the faces of the melds that hold each tile, the longest first."""
+    shapes = sorted(every_meld(numbers, colours), key=lambda faces: (-len(faces), faces))
+    return {tile: [(_bits(faces), faces) for faces in shapes if tile in faces] for tile in TILES}
