@@ -58,7 +58,7 @@ def solve(
     goal = asked.pop("objective")
 
     before, held, has_opened = minding_black(_movers_view, asked, rule_set)
-    play = rk.solve(before, held, rule_set, has_opened, goal)
+    play = rk.solve(before, held, rule_set, has_opened, goal, whole_turn=True)
     answer = {
         "tiles": _names(play.tiles),
         "points": sum(tile.value for tile in play.tiles),
@@ -66,6 +66,8 @@ def solve(
         "changed": _changed(_names(before), _names(play.table)),
         "rack": _names(_kept(held, play.tiles)),
     }
+    if play.opening:
+        answer["opening"] = _names(play.opening)
     if as_json:
         print(json.dumps(answer))
     elif play.tiles:
@@ -129,6 +131,8 @@ def _in_words(answer: dict[str, Any], rules: rk.Rules) -> str:
     tiles, rack = answer["tiles"], answer["rack"]
     count = "1 tile" if len(tiles) == 1 else f"{len(tiles)} tiles"
     lines = [f"Lay {' '.join(tiles)} ({count}, worth {answer['points']})", ""]
+    if "opening" in answer:
+        lines.insert(1, f"Open with {', '.join(answer['opening'])}, then play on")
     lines.append("Table (* new or changed)")
     melds = zip(answer["table"], answer["changed"], strict=True)
     lines += [f"{'*' if changed else ' '} {meld}" for meld, changed in melds]

@@ -21,8 +21,9 @@ class Workspace:
     #: Where searches start on the stack of cases: 0, except inside another search.
     base: int
     locked: Annotated[list[MeldBits], MAX_JOKERS]
-    #: The separate opening, if any, by which the trump wins; `locked` is the table's after it.
+    #: The separate opening, if any, that a turn begins with; `locked` is the table's after it.
     opening: Tiles
+    best_opening: Case
     #: A game to try things on, and one rebuilt from an observation.
     trial: State
     seen: State
@@ -111,7 +112,7 @@ def winning_discard(work: Workspace, game: State, picks: Tiles, spare: Tiles, ab
 
 
 @kernel
-def best_tiles(work: Workspace, game: State, by_points: bool, spend_jokers: bool) -> Tiles:
+def best_tiles(work: Workspace, game: State, measure: int, spend_jokers: bool) -> Tiles:
     """A best legal play that holds the picks, or no tiles."""
     picks = get(game.picks)
     spare = only(minus(mover(game).rack, picks), -1 if spend_jokers else ~JOKER_BIT)
@@ -119,30 +120,39 @@ def best_tiles(work: Workspace, game: State, by_points: bool, spend_jokers: bool
     if game.must_take or not has_play(work.search, work.base):
         return single(0)
     pose(work, game, picks, spare)
-    extra = best_play(work.search, work.base, by_points, 0)
+    extra = best_play(work.search, work.base, measure, 0)
     if game.rules.discards and size(picks) + size(extra) == size(mover(game).rack):
-        return _best_keeping_one(work, game, picks, spare, by_points)
+        return _best_keeping_one(work, game, picks, spare, measure)
     return plus(picks, extra)
 
 
 @kernel
 def _best_keeping_one(
-    work: Workspace, game: State, picks: Tiles, spare: Tiles, by_points: bool
+    work: Workspace, game: State, picks: Tiles, spare: Tiles, measure: int
 ) -> Tiles:
     most, best_kept, candidates = 0, 0, spare.ones
     while candidates:
         kept = lowest(candidates)
         candidates ^= kept
         pose(work, game, picks, minus(spare, single(kept)))
-        found = best_worth(work.search, work.base, by_points, most)
+        found = best_worth(work.search, work.base, measure, most)
         if found > most:
             most, best_kept = found, kept
     result = single(0)
     if most:
         pose(work, game, picks, minus(spare, single(best_kept)))
-        result = best_play(work.search, work.base, by_points, most - 1)
+        result = best_play(work.search, work.base, measure, most - 1)
     is_legal = result.ones != 0 or (spare.ones != 0 and is_play(work, game, picks))
     return plus(picks, result) if is_legal else single(0)
+
+
+@kernel
+def note_opening(work: Workspace, game: State, opening: Case) -> None:
+    """Set `work.opening` and `work.locked` to the melds that a case of an opening has chosen."""
+    work.opening, work.locked = opening.extra, game.locked
+    for meld in opening.locked:
+        if meld.faces and game.rules.locked_jokers:
+            lock(work.locked, get_meld(meld))
 
 
 @kernel

@@ -9,7 +9,9 @@ from .faults import Fault, state_fault, view_fault
 from .jit import Array, entry, kernel, overlay
 from .legal import refresh
 from .melds import get_meld, meld_tiles
+from .moves.arrange import Table
 from .moves.case import lock
+from .moves.losses import BY_POINTS, BY_TILES, POINTS_FIRST, TILES_FIRST
 from .observe import (
     OBSERVATION,
     read_counts,
@@ -21,8 +23,9 @@ from .observe import (
 )
 from .plays import Workspace, best_tiles, is_play, lay_sparingly, update_table
 from .preview import find_small_plays, lets_out
-from .state import Settings, State, mover
+from .state import Settings, State, move_to_table, mover
 from .tiles import Tiles, get, plus, put, single
+from .whole_turn import plan_opening
 
 
 @entry
@@ -80,11 +83,12 @@ def best_plays(
     workspace: Array, rules: Array, observations: Array, by_points: bool, jokers: bool, plays: Array
 ) -> tuple[int, int]:
     work, game = workspace[0], workspace[0].seen
+    measure = BY_POINTS if by_points else BY_TILES
     for row in range(len(observations)):
         fault = _rebuild(game, rules[0], observations[row])
         if fault:
             return row, fault
-        write_counts(plays[row], best_tiles(work, game, by_points, jokers))
+        write_counts(plays[row], best_tiles(work, game, measure, jokers))
     return 0, Fault.NONE.value
 
 
@@ -134,19 +138,43 @@ def solve(
 ) -> tuple[int, int]:
     """A best play's tiles. The table is changed to the one after it."""
     work: Workspace = workspace[0]
-    game, table = work.seen, tables[0]
-    game.rules = rules[0]
+    game = _set_out(work, rules[0], tables[0], Tiles(*rack), Tiles(*picks))
+    mover(game).opened = opened
+    tiles = best_tiles(work, game, POINTS_FIRST if by_points else TILES_FIRST, True)
+    if tiles.ones:
+        lay_sparingly(work, game, tables[0], tiles)
+        update_table(work, game, tables[0], not opened)
+    return tiles.ones, tiles.twos
+
+
+@entry
+def open_to_play_on(
+    workspace: Array,
+    rules: Array,
+    tables: Array,
+    rack: tuple[int, int],
+    picks: tuple[int, int],
+    by_points: bool,
+) -> None:
+    """Add the best turn's opening to the table, unless that turn needs no second play."""
+    work: Workspace = workspace[0]
+    game = _set_out(work, rules[0], tables[0], Tiles(*rack), Tiles(*picks))
+    mover(game).opened = False
+    if plan_opening(work, game, POINTS_FIRST if by_points else TILES_FIRST):
+        move_to_table(game, get(work.opening), work.locked)
+        update_table(work, game, tables[0], True)
+
+
+@kernel
+def _set_out(work: Workspace, rules: Settings, table: Table, rack: Tiles, picks: Tiles) -> State:
+    game = work.seen
+    game.rules = rules
     clear(game)
     for meld in table.melds:
         if meld.wild and game.rules.locked_jokers:
             lock(game.locked, get_meld(meld))
         else:
             put(game.table, plus(game.table, meld_tiles(meld)))
-    put(mover(game).rack, Tiles(*rack))
-    put(game.picks, Tiles(*picks))
-    mover(game).opened = opened
-    tiles = best_tiles(work, game, by_points, True)
-    if tiles.ones:
-        lay_sparingly(work, game, table, tiles)
-        update_table(work, game, table, not opened)
-    return tiles.ones, tiles.twos
+    put(mover(game).rack, rack)
+    put(game.picks, picks)
+    return game

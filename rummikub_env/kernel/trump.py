@@ -1,11 +1,10 @@
 """Whether taking the trump wins, which is the only reason it may be taken."""
 
 from .jit import kernel
-from .melds import get_meld
-from .moves.case import Case, lock
+from .moves.case import Case
 from .moves.search import has_play
 from .moves.split import split
-from .plays import Workspace, next_tiles, pose, winning_discard
+from .plays import Workspace, next_tiles, note_opening, pose, winning_discard
 from .state import State, move_to_table, mover, whole_table
 from .tiles import JOKER, NUMBERED, copies, get, meldable, minus, only, plus, put, single, size
 
@@ -84,10 +83,7 @@ def _try_openings(work: Workspace, game: State) -> int:
 
 @kernel
 def _try_after(work: Workspace, game: State, opening: Case, base: int) -> int:
-    work.opening, work.locked = opening.extra, game.locked
-    for meld in opening.locked:
-        if meld.faces and game.rules.locked_jokers:
-            lock(work.locked, get_meld(meld))
+    note_opening(work, game, opening)
     work.base = base
     discard = _try_trump(work, game, True)
     work.base = 0

@@ -75,6 +75,22 @@ def test_a_table_needs_no_commas(solve):
     assert rk.solve("r1 r2 r3 k7 b7 o7", "r7").tiles == rk.parse_tiles("r7", rk.Rules())
 
 
+def test_the_other_objective_breaks_a_tie(solve):
+    assert solve("--rack", "r1 r2 r12 r13 j")["tiles"] == ["r12", "r13", "j"]
+    for rack in ("k2 k3 k5 r4 r6 j", "r2 r3 r5 k4 k6 j"):
+        assert len(solve("--rack", rack, "--objective", "points")["tiles"]) == 4
+
+
+def test_the_turn_goes_on_after_the_opening(solve, capsys):
+    position = ["--table", "k1-3", "--rack", "r10-12 k4 o9", "--not-opened", "--rules", "modern"]
+    assert solve(*position)["rack"] == ["k4", "o9"]
+    position += ["--set", "play_after_opening=true"]
+    answer = solve(*position)
+    assert (answer["opening"], answer["rack"]) == (["r10 r11 r12"], ["o9"])
+    assert main(["solve", *position]) == 0
+    assert "Open with r10 r11 r12, then play on" in capsys.readouterr().out
+
+
 def test_options(solve):
     assert solve("--table", "6R joker red 4; 8y,8k,8b", "--rack", "K11,5r, black 9") == ANSWER
     assert solve("--rack", "r9-11", "--not-opened")["tiles"] == []

@@ -11,6 +11,7 @@ import pytest
 
 import rummikub_env as rk
 from rummikub_env.engine.live import LiveGame
+from rummikub_env.rulebook.melds import tiles_on, without
 from rummikub_env.rulebook.referee import judge_play, judge_turn
 from rummikub_env.rulebook.tiles import JOKER, TILES
 
@@ -18,6 +19,10 @@ from rummikub_env.rulebook.tiles import JOKER, TILES
 EFFORT = int(os.environ.get("RUMMIKUB_EFFORT", "1"))
 HOLDING = [(), ("must_play",), ("hold_limit",), ("must_play", "hold_limit")]
 OPTIONS = list(itertools.product(["sabra", "modern", "american"], HOLDING, [False, True]))
+WORTHS = {
+    "tiles": lambda tiles: (len(tiles), sum(TILES[tile].value for tile in tiles)),
+    "points": lambda tiles: (sum(TILES[tile].value for tile in tiles), len(tiles)),
+}
 
 
 def small_rules(rng, name, holding, play_after_opening):
@@ -114,9 +119,44 @@ def test_best_plays(name):
             for play in brute_force.legal_plays(rules, table, rack, opened)
             if len(play) <= len(rack) - rules.discards and set(picks) <= set(play)
         ]
-        for objective, worth in (("tiles", len), ("points", lambda p: sum(t.value for t in p))):
+        for objective, worth in WORTHS.items():
             play = rk.solve(table, rack, rules, opened, objective, picks)
-            assert worth(play.tiles) == max(map(worth, plays), default=0), position.to_dict()
+            assert worth(play.tiles) == max(map(worth, plays), default=(0, 0)), position.to_dict()
             if plays:
                 assert list(play.tiles) in plays
                 assert judge_play(rules, table, rack, opened, play.table) is None
+
+
+def whole_turns(rules, table, rack):
+    """The tiles of every opening, alone and with each play after it."""
+    for first, melds in brute_force.openings(rules, rack):
+        between, rest = (*brute_force.as_pairs(table), *melds), brute_force.minus(rack, first)
+        for second in {(), *brute_force.plays_once_opened(rules, between, rest)}:
+            yield brute_force.plus(first, second)
+
+
+@pytest.mark.parametrize("name", ["sabra", "modern", "american"])
+def test_best_turns_that_play_on_after_the_opening(name):
+    rng, two_plays = random.Random(name), 0
+    for _ in range(150 * EFFORT):
+        rules = small_rules(rng, name, rng.choice(HOLDING), True)
+        position = random_position(rng, rules)
+        table, rack = position.table, position.rack
+        picks = rng.sample(rack, rng.randint(0, 1))
+        turns = [
+            turn
+            for turn in whole_turns(rules, table, rack)
+            if len(turn) <= len(rack) - rules.discards and set(picks) <= set(turn)
+        ]
+        for objective, worth in WORTHS.items():
+            play = rk.solve(table, rack, rules, False, objective, picks, whole_turn=True)
+            assert worth(play.tiles) == max(map(worth, turns), default=(0, 0)), position.to_dict()
+            assert play.tiles in turns or not turns
+            if play.opening:
+                two_plays += 1
+                between, rest = (*table, *play.opening), without(rack, tiles_on(play.opening))
+                assert judge_play(rules, table, rack, False, between) is None
+                assert judge_play(rules, between, rest, True, play.table) is None
+            elif turns:
+                assert judge_play(rules, table, rack, False, play.table) is None
+    assert two_plays >= 10

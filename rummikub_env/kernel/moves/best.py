@@ -5,7 +5,6 @@ Of equal walks it is the first in the order of the menus, whichever way it is fo
 
 from typing import Annotated
 
-from ...rulebook.tiles import JOKER_VALUE
 from ..jit import kernel
 from ..tiles import (
     JOKER,
@@ -19,10 +18,9 @@ from ..tiles import (
     plus,
     put,
     size,
-    value,
 )
 from .case import Case, available, needed
-from .losses import BY_FACES, BY_POINTS, BY_TILES, Losses, fill_losses, least_loss, loss_of
+from .losses import BY_FACES, LOST, Losses, fill_losses, least_loss, loss_of, worth
 from .menus import COUNTED, EXACT, MOST_OPTIONS, laid_by
 from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
@@ -47,7 +45,7 @@ class Visits:
 
 
 class Best:
-    #: BY_TILES or BY_POINTS.
+    #: One of those in `losses`, but not BY_FACES.
     measure: int
     patience: int
     #: The spare tiles of the best walk found.
@@ -62,14 +60,9 @@ class Best:
 
 
 @kernel
-def begin(best: Best, by_points: bool, spare: Tiles) -> None:
-    best.measure = BY_POINTS if by_points else BY_TILES
+def begin(best: Best, measure: int, spare: Tiles) -> None:
+    best.measure = measure
     best.patience = _LATER_PATIENCE if size(spare) > _LARGE_RACK else _PATIENCE
-
-
-@kernel
-def worth(best: Best, tiles: Tiles) -> int:
-    return value(tiles) if best.measure == BY_POINTS else size(tiles)
 
 
 @kernel
@@ -79,15 +72,16 @@ def most_worth(best: Best, sweep: Sweep, case: Case, to_beat: int) -> int:
     If that is above `to_beat`, `best.tiles` are those tiles; if not, the answer is `to_beat`.
     """
     low, high = needed(case), available(case)
-    ceiling = worth(best, case.spare)
+    ceiling = worth(best.measure, case.spare)
     for laid in range(copies(high, JOKER), copies(low, JOKER) - 1, -1):
         jokers = joker_tiles(laid)
         if ceiling > to_beat and _prepare_laying(sweep, case, low, jokers, COUNTED):
-            loss = _least_loss(best, sweep, ceiling - to_beat)
-            if ceiling - loss > to_beat:
+            limit = min(ceiling - to_beat, LOST)
+            loss = _least_loss(best, sweep, limit)
+            if loss < limit:
                 to_beat = ceiling - loss
                 put(best.tiles, minus(plus(best.tiles, jokers), low))
-        ceiling -= JOKER_VALUE if best.measure == BY_POINTS else 1
+        ceiling -= worth(best.measure, joker_tiles(1))
     return to_beat
 
 

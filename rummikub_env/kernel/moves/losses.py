@@ -12,16 +12,20 @@ import numpy as np
 
 from ...rulebook.tiles import COLOURS
 from ..jit import Short, bit_index, inlined, kernel
-from ..tiles import COLUMN, LANE, only, size
+from ..tiles import COLUMN, LANE, Tiles, only, size, value
 from .menus import COSTS, count_laid
 from .runs import TAKES
 from .sweep import LEVELS, Sweep, cross_junction, jokers_left, spend
 
 #: What tiles are worth: one each; their values; their values with a joker at its face, as in an
-#: opening.
-BY_TILES, BY_POINTS, BY_FACES = range(3)
-#: More than all the tiles are worth.
-LOST = 1 << 12
+#: opening; one of the first two, with the other to break ties.
+BY_TILES, BY_POINTS, BY_FACES, TILES_FIRST, POINTS_FIRST = range(5)
+#: What a best play leaves holds no meld, and so at most four tiles of each number, the jokers and
+#: a discard. Of two such racks, the one with fewer tiles is worth under 256 points more, and the
+#: one worth less has under 32 tiles more. So these weights put one measure strictly first.
+_A_TILE, _A_POINT = 256, 32
+#: More than such a rack's numbered tiles are worth by any measure. Twice this still fits a `Short`.
+LOST = (1 << 14) - 1
 
 #: The states, by the lengths of their two unfinished runs, in the order of `runs`.
 _STATES = 6
@@ -46,13 +50,25 @@ class Losses:
 
 
 @kernel
+def worth(measure: int, tiles: Tiles) -> int:
+    return _weigh(measure, size(tiles), value(tiles))
+
+
+@kernel
+def _weigh(measure: int, tiles: int, points: int) -> int:
+    if measure == TILES_FIRST:
+        return tiles * _A_TILE + points
+    if measure == POINTS_FIRST:
+        return points * _A_POINT + tiles
+    return tiles if measure == BY_TILES else points
+
+
+@kernel
 def loss_of(sweep: Sweep, level: int, option: int, cost: int, measure: int) -> int:
     """The worth of the tiles that a counted option leaves out, and what its jokers fall short."""
     left_out = size(only(sweep.high, COLUMN << level)) - count_laid(option)
-    if measure == BY_TILES:
-        return left_out
     below_top = sweep.numbers - (level + 1) if measure == BY_FACES else 0
-    return left_out * (level + 1) + cost * below_top
+    return left_out * _weigh(measure, 1, level + 1) + cost * below_top
 
 
 @kernel

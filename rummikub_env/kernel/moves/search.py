@@ -5,8 +5,9 @@ Each search starts from the case at `base` of the stack, uses it up, and leaves 
 
 from ..jit import kernel
 from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single
-from .best import Best, begin, may_open, most_worth, worth
+from .best import Best, begin, may_open, most_worth
 from .case import Case, available, needed, surely_worth
+from .losses import worth
 from .reach import ANY_PLAY, Reach, joker_hint, reachable
 from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
 from .sweep import Sweep
@@ -96,15 +97,15 @@ def last_joker_levels(search: CaseSearch, base: int) -> int:
 
 
 @kernel
-def best_play(search: CaseSearch, base: int, by_points: bool, to_beat: int) -> Tiles:
+def best_play(search: CaseSearch, base: int, measure: int, to_beat: int) -> Tiles:
     """The tiles that the best legal play lays beyond the picks; none unless it beats `to_beat`.
 
     Of equal plays it is the first in the order of `split`.
     """
     stack, best = search.cases.stack, search.best
-    _aim(search, base, by_points)
+    _aim(search, base, measure)
     if swap_is_open(stack[base]):
-        to_beat = max(to_beat, best_worth(search, base, by_points, to_beat) - 1)
+        to_beat = max(to_beat, best_worth(search, base, measure, to_beat) - 1)
         stack[base] = search.swaps
     result, top = single(0), base + 1
     while top > base:
@@ -123,10 +124,10 @@ def best_play(search: CaseSearch, base: int, by_points: bool, to_beat: int) -> T
 
 
 @kernel
-def best_worth(search: CaseSearch, base: int, by_points: bool, to_beat: int) -> int:
+def best_worth(search: CaseSearch, base: int, measure: int, to_beat: int) -> int:
     """What `best_play` is worth, or else `to_beat`. It sets `search.swaps` too."""
     stack, top = search.cases.stack, base + 1
-    _aim(search, base, by_points)
+    _aim(search, base, measure)
     search.swaps.hope = to_beat
     while top > base:
         top -= 1
@@ -141,10 +142,10 @@ def best_worth(search: CaseSearch, base: int, by_points: bool, to_beat: int) -> 
 
 
 @kernel
-def _aim(search: CaseSearch, base: int, by_points: bool) -> None:
-    begin(search.best, by_points, search.cases.stack[base].spare)
+def _aim(search: CaseSearch, base: int, measure: int) -> None:
+    begin(search.best, measure, search.cases.stack[base].spare)
     search.patience = _PATIENCE
-    search.cases.stack[base].hope = worth(search.best, search.cases.stack[base].spare)
+    search.cases.stack[base].hope = worth(measure, search.cases.stack[base].spare)
 
 
 @kernel
@@ -179,5 +180,5 @@ def _best_bound(search: CaseSearch, case: Case, to_beat: int) -> int:
     if not possible:
         return to_beat
     put(case.spare, only(case.spare, possible))
-    laid = worth(search.best, case.extra)
+    laid = worth(search.best.measure, case.extra)
     return laid + most_worth(search.best, search.sweep, case, to_beat - laid)
