@@ -1,14 +1,16 @@
 """Between the rule book's objects and the kernel's records, and the kernel's scratch memory."""
 
+import struct
 import threading
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from rummikub_env.kernel.jit import Array, dtype_of
-from rummikub_env.kernel.moves.arrange import MAX_MELDS, Table
+from rummikub_env.kernel.moves.arrange import Table
 from rummikub_env.kernel.plays import Workspace
 from rummikub_env.kernel.state import Settings, State
 from rummikub_env.kernel.tiles import COLUMN, LANE
@@ -19,6 +21,7 @@ from rummikub_env.rulebook.tiles import JOKER, MAX_JOKERS, MAX_TILES, TILES, Til
 
 STATE, TABLE = dtype_of(State), dtype_of(Table)
 _SETTINGS, _WORKSPACE = dtype_of(Settings), dtype_of(Workspace)
+_MELD = struct.Struct("2q")
 _per_thread = threading.local()
 
 
@@ -83,16 +86,19 @@ def meld_of(bits: tuple[int, int]) -> Meld:
     return Meld(tuple(JOKER if wild >> face & 1 else face for face in shown), tuple(shown))
 
 
+@lru_cache(maxsize=1 << 14)  # keyed by tuples, which hash faster than a `Meld`
+def _packed_meld(tiles: tuple[Tile, ...], faces: tuple[Tile, ...]) -> bytes:
+    return _MELD.pack(*meld_bits(Meld(tiles, faces)))
+
+
 def encode_table(melds: Sequence[Meld]) -> Array:
-    words = np.zeros(2 * MAX_MELDS, np.int64)
-    words[: 2 * len(melds)] = [word for meld in melds for word in meld_bits(meld)]
-    return words.view(TABLE)
+    packed = bytearray().join([_packed_meld(meld.tiles, meld.faces) for meld in melds])
+    return np.frombuffer(packed.ljust(TABLE.itemsize, b"\0"), TABLE)
 
 
 def decode_table(table: Array, known: Sequence[Meld] = ()) -> tuple[Meld, ...]:
     """The melds. One that is still in its place among `known` keeps the joker colours it had."""
-    words = table.view(np.int64).tolist()
-    melds = [meld_of(bits) for bits in zip(words[::2], words[1::2], strict=True) if bits[0]]
+    melds = [*map(meld_of, takewhile(any, _MELD.iter_unpack(table.tobytes())))]
     for place, old in enumerate(known[: len(melds)]):
         if JOKER in old.tiles and meld_bits(old) == meld_bits(melds[place]):
             melds[place] = old

@@ -70,8 +70,12 @@ def parse_tile(tile: str | int | None, rules: Rules) -> Tile | None:
 
 def parse_meld(meld: TilesLike, rules: Rules) -> Meld:
     """One valid meld, its tiles in any order."""
-    deck = rules.numbers, rules.colours, rules.locked_jokers
-    return minding_black(_read_meld, _as_text(meld), *deck)
+    text = _as_text(meld)
+    try:
+        return _read_meld(text, rules.numbers, rules.colours, rules.locked_jokers)
+    except ValueError:
+        pass  # Read it again for the hint, which would double the time of a remembered meld.
+    return minding_black(_read_meld, text, rules.numbers, rules.colours, rules.locked_jokers)
 
 
 def parse_table(table: TableLike, rules: Rules, arrange: bool = False) -> tuple[Meld, ...]:
@@ -80,7 +84,7 @@ def parse_table(table: TableLike, rules: Rules, arrange: bool = False) -> tuple[
     With `arrange`, tiles that are not parted into melds are arranged, if that leaves no doubt
     about a locked joker.
     """
-    if not isinstance(table, str | list):
+    if not isinstance(table, (str, list)):
         if not _is_list(table):
             raise ValueError(f"a table is a text or a list of melds, not {reprlib.repr(table)}")
         table = list(table)
@@ -161,10 +165,6 @@ def _as_text(tiles: TilesLike) -> str:
         text = _list_text(list(tiles))
     else:
         raise ValueError(f"tiles are a text such as 'r5 k9', or a list, not {reprlib.repr(tiles)}")
-    return _within_limit(text)
-
-
-def _within_limit(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise ValueError(f"{len(text)} characters of tiles is over the limit of {MAX_TEXT}")
     return text
@@ -173,7 +173,7 @@ def _within_limit(text: str) -> str:
 def _list_text(items: Sequence[Any]) -> str:
     """An integer is a tile's index, unless a colour in the list would then have no number."""
     words = [*map(_item_text, items)]
-    text = _within_limit(" ".join(words))
+    text = _as_text(" ".join(words))
     if _WORDS.issuperset(words) or not any(map(_is_colour, items)) or is_paired(text):
         return text
     pairs = zip(items, words, strict=True)

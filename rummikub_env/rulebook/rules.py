@@ -197,8 +197,10 @@ class Rules:
 
     def require_in_set(self, tiles: Iterable[Tile]) -> None:
         """Raise ValueError unless one set of tiles holds all of these at once."""
-        supply = self._supply
-        for tile, count in Counter(tiles).items():
+        supply, counts = self._supply, Counter(tiles)
+        if max(counts.values(), default=0) <= self._least_supply:
+            return
+        for tile, count in counts.items():
             if count <= supply[tile]:
                 continue
             if tile == JOKER:
@@ -209,6 +211,10 @@ class Rules:
     @cached_property
     def _supply(self) -> list[int]:
         return [self.tiles.count(tile) for tile in TILES]
+
+    @cached_property
+    def _least_supply(self) -> int:
+        return min(self._supply)
 
 
 def require_in_range(tile: Tile, numbers: int, colours: int) -> None:
