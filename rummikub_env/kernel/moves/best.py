@@ -20,7 +20,7 @@ from ..tiles import (
     size,
 )
 from .case import Case, available, needed
-from .losses import BY_FACES, LOST, Losses, fill_losses, least_loss, loss_of, worth
+from .losses import BY_FACES, LOST, TILES_FIRST, Losses, fill_losses, least_loss, loss_of, worth
 from .menus import COUNTED, EXACT, MOST_OPTIONS, laid_by
 from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
@@ -115,6 +115,8 @@ def _least_loss(best: Best, sweep: Sweep, limit: int) -> int:
         best.visited[level].count = 0
     _push(best, 0, 0, sweep.start, 0, 0)
     top, patience = 1, best.patience
+    if best.measure == TILES_FIRST:  # it prunes less, having no ties to cut off
+        patience = min(4 * patience, _PATIENCE)
     while top:
         if not patience:
             best.patience = _LATER_PATIENCE
