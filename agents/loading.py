@@ -1,12 +1,14 @@
 """From the name of an agent to the agent."""
 
 import difflib
+import inspect
 import os
 import re
 import warnings
 from pathlib import Path
 
 import rummikub_env as rk
+from agents.arguments import Arguments, parse_arguments
 from agents.base import Agent, MostLikely, checked_seed
 from agents.baselines import BASELINES
 from agents.importing import import_class
@@ -14,8 +16,11 @@ from agents.search import Search
 
 AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
 
-_SEARCH = re.compile(r"search(?:@(?P<rollouts>[^:]*))?(?::(?P<base>.+))?")
-_CLASS = re.compile(r"(?P<module>.+\.py|\w+(?:\.\w+)*):(?P<name>\w+)")
+_SEARCH = re.compile(r"search(?:@(?P<rollouts>[^:]*))?(?::(?P<base>.+))?", re.DOTALL)
+_CLASS = re.compile(
+    r"(?P<module>\w+(?:\.\w+)*|.+?\.py):(?P<name>\w+)\s*(?P<arguments>\(.*)?", re.DOTALL
+)
+_NO_ARGUMENTS = Arguments([], {}, "")
 
 
 class OtherRulesWarning(UserWarning):
@@ -28,6 +33,7 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     - a baseline: "random", "greedy", "joker-saver", "hoarder", "counter" or "tactician";
     - "pretrained", the path of a checkpoint, or a training run's folder;
     - "module:Class" or "file.py:Class", naming a subclass of `Agent`, or such a class itself;
+    - "module:Class(path='x.pt', k=3)": the same, with literal arguments for its constructor;
     - "search", "search:SPEC" or "search@ROLLOUTS:SPEC": search on top of another agent;
     - "argmax:SPEC": a policy's most likely action in place of a sampled one;
     - an agent, which is returned as it is.
@@ -50,14 +56,22 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
         return _load_search(search["base"], search["rollouts"], rules, seed)
     if spec.startswith("argmax:"):
         return MostLikely(load(spec.removeprefix("argmax:"), rules, seed))
-    if spec and Path(spec).expanduser().exists():
+    if is_path(spec):
         return _load_checkpoint(Path(spec).expanduser(), rules, seed)
     if named := _CLASS.fullmatch(spec):
-        return _build(import_class(named["module"], named["name"]), rules, seed)
+        arguments = parse_arguments(named["arguments"] or "()")
+        return _build(import_class(named["module"], named["name"]), rules, seed, arguments)
     names = [*BASELINES, "pretrained", "search"]
+    if (head := spec.partition("(")[0]) in names:
+        raise ValueError(f"{head} takes no arguments; only a class does, as in module:Class(k=3)")
     near = difflib.get_close_matches(spec.lower(), names, n=1)
     hint = f"did you mean {near[0]!r}?" if near else f"try {', '.join(names)} or module:Class"
-    raise ValueError(f"no agent, checkpoint or run is called {spec!r}; {hint}")
+    raise ValueError(f"no agent, checkpoint or run is called {spec!r:.300}; {hint}")
+
+
+def is_path(spec: str) -> bool:
+    """Whether a file or folder has this name. `Path.exists` would raise for a long one."""
+    return os.path.exists(os.path.expanduser(spec))
 
 
 def pretrained_path(rules: rk.Rules) -> Path:
@@ -99,12 +113,23 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
     return agent
 
 
-def _build(cls: object, rules: rk.Rules, seed: int) -> Agent:
+def _build(cls: object, rules: rk.Rules, seed: int, arguments: Arguments = _NO_ARGUMENTS) -> Agent:
     name = getattr(cls, "__name__", repr(cls))
     if not (isinstance(cls, type) and issubclass(cls, Agent)):
         raise ValueError(f"{name} must be a subclass of agents.Agent, agents.Bot or agents.TurnBot")
+    positional, named, text = arguments
+    call = f"{name}(rules, seed, {text:.200})" if text else f"{name}(rules, seed)"
+    signature = inspect.signature(cls)
     try:
-        agent = cls(rules, seed)
+        signature.bind_partial(rules, seed, *positional, **named)
+    except TypeError as error:
+        takes = ", ".join(signature.parameters) or "nothing"
+        raise ValueError(f"{call}: {error}; {name} takes {takes}") from None
+    try:
+        agent = cls(rules, seed, *positional, **named)
     except (Exception, SystemExit) as error:
-        raise ValueError(f"{name}(rules, seed) raised {type(error).__name__}: {error}") from error
-    return _fitting(agent, rules)
+        raise ValueError(f"{call} raised {type(error).__name__}: {error}") from error
+    _fitting(agent, rules)
+    if text and agent.name != named.get("name"):  # so that results tell such agents apart
+        agent.name = f"{agent.name}({text})"
+    return agent

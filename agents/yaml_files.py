@@ -9,12 +9,15 @@ from typing import Any
 
 import yaml
 
+from agents.arguments import MAX_LENGTH, end_of_arguments
 from rummikub_env.support.files import read_at_most
 
 MAX_BYTES = 64 * 1024
 MAX_DEPTH = 16
 MAX_VALUES = 10_000  # with aliases written out
 _MISREAD_NUMBER = re.compile(r"[-+]?(0[\d_]+|\d+(:\d+)+(\.\d*)?)")  # YAML: 010 is 8, 1:30 is 90
+_CLASS_CALLED = re.compile(r"[^\s,\[\]{}()]+:[A-Za-z_]\w*(?=\()")
+_END_OF_VALUE = re.compile(r" *[:,\]}#\r\n\0]")
 _TAG = "tag:yaml.org,2002:"
 
 
@@ -27,6 +30,19 @@ class AsWritten(float):
 
 class _Loader(yaml.SafeLoader):
     """Reads 3e-4 as a number and 2024-01-31 as text, where YAML 1.1 does the opposite."""
+
+    def scan_plain(self) -> yaml.ScalarToken:
+        """Keep `mine:Mine(a=1, b=2)` in one piece, where YAML would cut it at the comma."""
+        if called := _CLASS_CALLED.match(self.buffer, self.pointer):
+            start = self.get_mark()
+            if not (end := end_of_arguments(self.buffer, called.end())):
+                problem = f"{called[0]:.60}( is not closed within {MAX_LENGTH:,} characters"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=start)
+            if _END_OF_VALUE.match(self.buffer, end):
+                name = self.buffer[self.pointer : end]
+                self.forward(len(name))
+                return yaml.ScalarToken(name, True, start, self.get_mark())
+        return super().scan_plain()
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:
@@ -69,10 +85,11 @@ def parse_mapping(text: str, source: object, keep_lines: bool = False) -> dict[A
         raise ValueError(f"{source}: {error}") from None
 
 
-def parse_setting(setting: str) -> tuple[str, Any]:
-    """The two sides of `key=value`."""
-    key, equals, text = (part.strip() for part in setting.partition("="))
-    if not (key and equals):
+def parse_setting(setting: str, long_key: bool = False) -> tuple[str, Any]:
+    """The two sides of `key=value`. A `long_key` may hold = itself, and its value may not."""
+    parts = setting.rpartition("=") if long_key else setting.partition("=")
+    key, equals, text = (part.strip() for part in parts)
+    if not (key and equals) or (long_key and text.endswith(")")):
         raise ValueError(f"a setting is written key=value, not {setting!r:.60}")
     return key, parse_mapping(f"value: {text}", key)["value"]
 

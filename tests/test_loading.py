@@ -1,3 +1,4 @@
+import csv
 import sys
 
 import numpy as np
@@ -6,6 +7,7 @@ from playing import assert_checks_its_input
 
 import agents
 import rummikub_env as rk
+from agents.cli.main import main
 
 BOT = """
 import numpy as np
@@ -14,6 +16,14 @@ import agents
 class First(agents.Bot):
     def choose(self, view, legal):
         return legal[0]
+
+class Nth(First):
+    def __init__(self, rules, seed, k=0, path=None, name=""):
+        super().__init__(rules, seed)
+        self.k, self.path, self.name = k, path, name or "nth"
+
+    def choose(self, view, legal):
+        return legal[self.k]
 
 class Unfinished(agents.Bot):
     pass
@@ -59,6 +69,11 @@ def test_a_class_in_the_current_folder(spec):
         ("search", "search:hoarder"),
         ("search:counter", "search:counter"),
         ("search@100:users_bot:First", "search@100:First"),
+        ("users_bot:First()", "First"),
+        ('users_bot:Nth( k = -1,path="x.pt", )', "nth(k=-1, path='x.pt')"),
+        ("users_bot:Nth(k=-1, name='last')", "last"),
+        ("search@100:users_bot:Nth(-1,\n 'a:b')", "search@100:nth(-1, 'a:b')"),
+        ("argmax:users_bot:Leaning()", "argmax:Leaning"),
     ],
 )
 def test_names(spec, name):
@@ -84,11 +99,44 @@ def test_names(spec, name):
         ("search@many", "number of rollouts"),
         ("search@1", "rollouts must be"),
         ("argmax:greedy", "needs a policy"),
+        ("greedy(k=3)", "greedy takes no arguments"),
+        ("users_bot:Nth(kk=3)", "'kk'; Nth takes rules, seed, k, path, name"),
+        ("users_bot:Nth(seed=3)", "multiple values for argument 'seed'"),
+        ("users_bot:Nth(k=1, k=2)", "k is given twice"),
+        ("users_bot:Nth(k=1", "never closed"),
+        ("users_bot:Nth(k=1).act()", "nothing may follow"),
+        ("users_bot:Nth(**{'k': 1})", "name=value"),
+        ("users_bot:Nth(*[1])", "not a literal"),
+        ("users_bot:Nth(path=x.pt)", "x.pt is not a literal"),
+        ("users_bot:Nth(k=9**9**9)", "not a literal"),
+        ("users_bot:Nth(k={[]})", "not a literal"),
+        ("users_typo:Bot(k=open('made', 'w'))", "not a literal"),  # and so is never imported
+        pytest.param(f"users_bot:Nth(k={'9' * 10**6})", "over 1,000 characters", id="long"),
+        pytest.param(f"users_bot:Nth(k={'[' * 400}{']' * 400})", "nested", id="deep"),
+        pytest.param(f"users_bot:Nth(k={'-' * 990}1)", "nested", id="signs"),
     ],
 )
 def test_a_bad_name_says_why(spec, message):
     with pytest.raises(ValueError, match=message):
         agents.load(spec)
+
+
+@pytest.mark.parametrize("module", ["users_bot", "./users_bot.py"])
+@pytest.mark.parametrize(
+    "path", ["other.py:Other(k=1)", "x" * 300, None, [1.5, (True,), {"a": -2}]], ids=type
+)
+def test_arguments_reach_the_constructor(module, path):
+    agent = agents.load(f"{module}:Nth(path={path!r}, k=3)")
+    assert (agent.path, agent.k) == (path, 3)
+
+
+def test_a_round_robin_tells_agents_apart_by_their_arguments(capsys):
+    entrants = "users_bot:Nth(k=0, path='[b]')", "users_bot:Nth(k=-1, path='[b]')"
+    line = ["eval", *entrants, "--round-robin", "--task", "tiny-v0", "--deals", "3", "--csv"]
+    assert main(line) == 0
+    first, last = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert (first["agent"], last["agent"]) == ("nth(k=0, path='[b]')", "nth(k=-1, path='[b]')")
+    assert first["mean_score"] != last["mean_score"]
 
 
 def test_an_agent_passes_through_if_its_rules_fit():

@@ -91,6 +91,14 @@ class Sleeper(agents.BASELINES["random"]):
         return super().act(observations, action_masks)
 
 
+class Tuned(agents.BASELINES["greedy"]):
+    """Stands for a user's agent with arguments, and refuses any but these."""
+
+    def __init__(self, rules, seed, path, k):
+        super().__init__(rules, seed)
+        assert (path, k) == ("a=b/x.pt", 3)
+
+
 class OwnNetwork(MLP):
     """Stands for a user's class."""
 

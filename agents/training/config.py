@@ -147,7 +147,7 @@ class RunConfig(BaseModel):
         replaces the game of `base`.
         """
         written = {} if path is None else read_settings(Path(path))
-        parsed = [parse_setting(override) for override in overrides]
+        parsed = [parse_setting(text, text.lstrip().startswith("opponents.")) for text in overrides]
         replaced = GAME_KEYS if (written | dict(parsed)).get("task") is not None else ()
         settings = _overlay({k: v for k, v in (base or {}).items() if k not in replaced}, written)
         tuned = cls.task_settings(settings | dict(parsed))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from agents.loading import is_path
 from agents.networks.registry import find_network
 from agents.training.config import DEFAULT_MINUTES, FIXED_KEYS, RunConfig
 from agents.training.folder import RunFolder, fresh_path
@@ -60,7 +61,7 @@ def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | Non
         raise ValueError(f"{agent!r} is no frozen agent")
     if not config.final_deals:
         raise ValueError("final_deals: a best response needs games to be measured on")
-    start = agent if Path(agent).expanduser().exists() else "pretrained"
+    start = agent if is_path(agent) else "pretrained"
     against = {"opponents": {agent: 1}, "eval_opponents": [agent]}
     settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
     name = f"exploit-{config.task}" if config.task else "exploit"

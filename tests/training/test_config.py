@@ -50,6 +50,26 @@ def test_a_key_replaces_its_value_and_a_dotted_key_one_entry(tmp_path):
     assert load(tmp_path, "", "opponents.a.pt=2").opponents == ppo.Config().opponents | {"a.pt": 2}
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["mine:Mine(path='x.pt', k=3)", "search@64:a/b.py:B(w={'a': [1, (2,)]}, s=\"'): #\")", "a=b/c"],
+)
+def test_an_agents_name_stays_in_one_piece(tmp_path, name):
+    for text in (
+        f"opponents: {{self: 1, {name}: 2}}\neval_opponents: [{name}, greedy]",
+        f"opponents:\n  self: 1\n  {name}: 2\neval_opponents:\n- {name}  # mine\n- greedy",
+    ):
+        config = load(tmp_path, text)
+        assert config.opponents == {"self": 1, name: 2}
+        assert config.eval_opponents == [name, "greedy"]
+    config = load(tmp_path, "opponents: {self: 1}", f"opponents.{name}=2", f"eval_opponents={name}")
+    assert (config.opponents, config.eval_opponents) == ({"self": 1, name: 2}, [name])
+
+
+def test_a_path_with_brackets_is_no_call(tmp_path):
+    assert load(tmp_path, "init_from: a:b(old)/policy.pt").init_from == "a:b(old)/policy.pt"
+
+
 def test_a_later_budget_replaces_an_earlier_one(tmp_path):
     config = load(tmp_path, "steps: 10", "minutes=2")
     assert (config.steps, config.progress(steps=99, seconds=30)) == (None, 0.25)
@@ -97,6 +117,7 @@ def test_interpolations_stay_text(tmp_path):
         ("seed: 1\nminutes: 1:30", "line 2: write 1:30 as a plain number"),
         ("seed: 010", "write 010 as a plain number"),
         ("opponents:\n  self: 1\n\tpool: 1", "tabs and others with spaces"),
+        ("seed: 1\nopponents: [mine:Mine(k=1, greedy]", r"line 2: mine:Mine\( is not closed"),
         ("seed=1", "key: value"),
         ("- seed", "key: value"),
         ("seed: !!python/object/apply:os.getpid []", "constructor"),
@@ -117,6 +138,8 @@ def test_a_fault_is_one_line_that_names_it(tmp_path, text, message):
         (["num_games=1e9"], "GiB of memory"),
         (["--steps", "0"], "steps: "),
         (["seed"], "key=value"),
+        (["opponents.mine:Mine(k=3)"], "key=value"),
+        (["opponents.mine:Mine(k=three)=1"], "opponents: three is not a literal"),
         (["seed.x=1"], "no entry"),
         (["--config", "missing.yaml"], "missing.yaml"),
         (["--resume", "nowhere"], "no run to resume"),

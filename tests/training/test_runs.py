@@ -197,6 +197,17 @@ def test_a_run_is_never_overwritten_changed_or_shared(unbroken, tmp_path, monkey
     assert len({ppo.train(quick(steps=1)).folder for _ in range(3)}) == 3
 
 
+def test_an_agent_with_arguments_reaches_workers_logs_tables_and_a_resumed_run(tmp_path):
+    name = "training_kit:Tuned(path='a=b/x.pt', k=3)"
+    settings = overrides(QUICK | {"steps": 600, "evaluations": 1, "final_deals": 2, "processes": 2})
+    named = [f"opponents.{name}=9", f"eval_opponents=[greedy, {name}]"]
+    assert main(["train", "--out", str(tmp_path), *settings, *named]) == 0
+    assert ppo.resume(tmp_path, overrides=["steps=900", "processes=1"]).steps >= 900
+    assert {f"win_rate/{name}", f"return_against/{name}"} <= logged(tmp_path).keys()
+    for table in "evaluations.csv", "results.csv":
+        assert set(pd.read_csv(tmp_path / table).opponent) == {"greedy", name}
+
+
 def test_a_budget_in_minutes_ends_and_can_be_extended(tmp_path):
     first = ppo.train(quick(steps=None, minutes=0.001), tmp_path)
     assert ppo.resume(tmp_path).steps == first.steps
