@@ -41,8 +41,9 @@ def test_an_old_path_works_as_a_programs_first_import():
             "torch",
             ("agents.training", "agents.ppo", "tensorboard", "pydantic"),
         ),
+        ("import agents.curves", "pandas", ("torch", "matplotlib")),
     ],
-    ids=["the game", "bots", "a network"],
+    ids=["the game", "bots", "a network", "curves"],
 )
 def test_nothing_is_loaded_before_it_is_needed(code, present, absent):
     loaded = python(f"import sys; {code}; print(*sys.modules)").split()

@@ -10,6 +10,7 @@ import typer
 
 from agents.cli.evaluate import evaluate
 from agents.cli.play import play
+from agents.cli.plot import plot
 from agents.cli.replay import replay
 from agents.cli.solve import solve
 from agents.cli.tasks import tasks
@@ -28,6 +29,7 @@ app = typer.Typer(
 )
 app.command()(tasks)
 app.command()(train)
+app.command()(plot)
 app.command("eval")(evaluate)
 app.command()(exploit)
 app.command()(solve)

@@ -1,5 +1,6 @@
 """`rummikub train` and `rummikub exploit`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +23,9 @@ Minutes = Annotated[
 ]
 Steps = Annotated[str | None, typer.Option(metavar="N", help="Budget in decisions instead.")]
 Seed = Annotated[str | None, typer.Option(metavar="S", help="Seeds the weights and the games.")]
+Seeds = Annotated[
+    str | None, typer.Option(metavar="S,S,...", help="A sweep: a run for each seed, in one folder.")
+]
 Device = Annotated[str | None, typer.Option(metavar="D", help="auto, cpu or cuda.")]
 RuleSet = Annotated[str | None, typer.Option(metavar="NAME", help="sabra, modern or american.")]
 Players = Annotated[str | None, typer.Option(metavar="N", help="2, 3 or 4.")]
@@ -38,7 +42,8 @@ def train(
     rules: RuleSet = None,
     players: Players = None,
     device: Device = None,
-    resume: Annotated[Path | None, typer.Option(help="Go on with the run in this folder.")] = None,
+    resume: Annotated[Path | None, typer.Option(help="Go on with this run or sweep.")] = None,
+    seeds: Seeds = None,
 ) -> None:
     """Train an agent by PPO self-play. With no arguments: two-player sabra for five minutes."""
     from agents import ppo
@@ -53,10 +58,12 @@ def train(
         players=players,
         device=device,
     )
+    listed = None if seeds is None else _parse_seeds(seeds, changes)
     if resume is None:
-        outcome = ppo.train(ppo.load_config(config, changes), out)
+        settings = ppo.load_config(config, changes)
+        outcome = ppo.train(settings, out) if listed is None else ppo.sweep(settings, listed, out)
     elif out is None or out.resolve() == resume.resolve():
-        outcome = ppo.resume(resume, config, changes)
+        outcome = ppo.resume(resume, config, changes, listed)
     else:
         raise ValueError("a resumed run stays in its folder: leave out --out")
     _exit_if_stopped(outcome)
@@ -91,6 +98,15 @@ def _with_options(overrides: list[str] | None, **options: str | None) -> list[st
     """The overrides, and then each option that was given, written as one."""
     given = [f"{key}={value}" for key, value in options.items() if value is not None]
     return [*(overrides or []), *given]
+
+
+def _parse_seeds(text: str, changes: list[str]) -> list[int]:
+    if any(change.partition("=")[0].strip() == "seed" for change in changes):
+        raise ValueError("choose one of --seed and --seeds")
+    parts = text.strip().removeprefix("[").removesuffix("]").split(",")
+    if not all(re.fullmatch(r"\s*[0-9]{1,30}\s*", part) for part in parts):
+        raise ValueError(f"--seeds takes whole numbers and commas, as in 0,1,2, not {text!r:.60}")
+    return [int(part) for part in parts]
 
 
 def _exit_if_stopped(outcome: "Outcome") -> None:

@@ -3,7 +3,7 @@
 from agents.networks.agent import load_agent
 from agents.networks.registry import trust_network
 from agents.ppo.config import Config
-from agents.ppo.runs import exploit, load_config, resume, train
+from agents.ppo.runs import exploit, load_config, resume, sweep, train
 from agents.training.report import Outcome
 from rummikub_env.support.moved import keep_old_paths
 
@@ -14,6 +14,7 @@ __all__ = [
     "load_agent",
     "load_config",
     "resume",
+    "sweep",
     "train",
     "trust_network",
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from agents.ppo.algorithm import PPO
 from agents.ppo.config import Config
-from agents.training import launch
+from agents.training import launch, sweeps
 from agents.training.report import Outcome
 
 
@@ -24,11 +24,22 @@ def train(config: Config, out: str | Path | None = None) -> Outcome:
     return launch.train(PPO, config, out)
 
 
+def sweep(config: Config, seeds: Iterable[int], out: str | Path | None = None) -> Outcome:
+    """Train once with each seed in place of `config`'s, into `out`/seed-N, and sum the runs up."""
+    return sweeps.sweep(PPO, config, seeds, out)
+
+
 def resume(
-    folder: str | Path, path: str | Path | None = None, overrides: Iterable[str] = ()
+    folder: str | Path,
+    path: str | Path | None = None,
+    overrides: Iterable[str] = (),
+    seeds: Iterable[int] | None = None,
 ) -> Outcome:
-    """Go on from a run's last checkpoint, with its config overlaid as in `load_config`."""
-    return launch.resume(PPO, folder, path, overrides)
+    """Go on with a run or a sweep, with its config overlaid as in `load_config`.
+
+    `seeds` lists a sweep's own, and any more to run.
+    """
+    return sweeps.resume(PPO, folder, path, overrides, seeds)
 
 
 def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:

@@ -14,10 +14,12 @@ import filelock
 import yaml
 
 import rummikub_env as rk
+from agents.curves.reading import CURVE_FILE
 from agents.networks.policy_file import POLICY_FILE, read_checkpoint, write_checkpoint
 from agents.training.config import read_settings
 from rummikub_env.support.files import PARTIAL, write_whole
 
+SWEEP_FILE = "sweep.yaml"
 _LAST_KEY = "keep_checkpoints"  # ends every run's config file, so that a cut shows
 
 
@@ -28,12 +30,31 @@ def fresh_path(name: str) -> Path:
     return next(path for name in names if not (path := Path("runs", name)).exists())
 
 
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder, and hold it against other runs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"another run is using {folder}") from None
+    with lock:
+        yield
+
+
+def write_settings(path: Path, settings: Mapping[str, Any], last: str) -> None:
+    ordered = dict(sorted(settings.items(), key=lambda item: item[0] == last))
+    write_whole(path, yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None))
+
+
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = path = Path(path).expanduser()
         self.config, self.versions = path / "config.yaml", path / "versions.json"
         self.checkpoints, self.policy = path / "checkpoints", path / POLICY_FILE
-        self.curve, self.results = path / "evaluations.csv", path / "results.csv"
+        self.curve, self.results = path / CURVE_FILE, path / "results.csv"
+        self.finished = path / ".finished"  # there from a run's end until it is resumed
+        self.to_resume = path  # or the sweep that it is part of
 
     def __str__(self) -> str:
         return str(self.path)
@@ -42,7 +63,7 @@ class RunFolder:
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self} is a file, not a folder for a run")
         ours = self.config, self.versions, self.checkpoints, self.policy, self.curve, self.results
-        for path in filter(Path.exists, ours):
+        for path in filter(Path.exists, (self.path / SWEEP_FILE, *ours)):
             raise ValueError(
                 f"{self} already holds {path.name}: choose another folder, or use --resume {self}"
             )
@@ -50,21 +71,15 @@ class RunFolder:
     @contextmanager
     def claim(self, settings: dict[str, Any], resuming: bool) -> Iterator[None]:
         """Hold the folder against other runs, and write down what is about to run in it."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise ValueError(f"another run is using {self}") from None
-        with lock:
+        with locked(self.path):
             if not resuming:
                 self.require_unused()
             self.checkpoints.mkdir(exist_ok=True)
             for folder in self.path, self.checkpoints:
                 for left_by_a_crash in folder.glob(f".*{PARTIAL}"):
                     left_by_a_crash.unlink()
-            ordered = dict(sorted(settings.items(), key=lambda item: item[0] == _LAST_KEY))
-            text = yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None)
-            write_whole(self.config, text)
+            self.finished.unlink(missing_ok=True)
+            write_settings(self.config, settings, _LAST_KEY)
             if not self.versions.exists():
                 write_whole(self.versions, json.dumps(_versions(), indent=2))
             yield

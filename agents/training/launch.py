@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from agents.loading import is_path
 from agents.networks.registry import find_network
@@ -29,26 +30,21 @@ def train(method: Method, config: RunConfig, out: str | Path | None) -> Outcome:
     folder = RunFolder(fresh_path(config.task or config.rules) if out is None else out)
     with launched_ranks() as ranks:
         ranks.ask_first(folder.require_unused)
-        if config.init_from is not None:
-            config = _inherit_network(config)
-        return _launch(method, config, folder, ranks, resuming=False)
+        return start(method, with_inherited_network(config), folder, ranks, resuming=False)
 
 
-def resume(
-    method: Method, run: str | Path, path: str | Path | None, overrides: Iterable[str]
+def go_on(
+    method: Method,
+    folder: RunFolder,
+    path: str | Path | None,
+    overrides: Iterable[str],
+    ranks: Ranks,
 ) -> Outcome:
-    folder, kind = RunFolder(run), method.config_class
-    with launched_ranks() as ranks:
-        settings = ranks.ask_first(folder.settings)
-        before, config = kind.of(settings), kind.load(path, overrides, base=settings)
-        ranks.ask_first(lambda: _require_unedited(before, folder))
-        for key in FIXED_KEYS:
-            if getattr(config, key) != getattr(before, key):
-                raise ValueError(
-                    f"{key} cannot change on resuming (it was {getattr(before, key)}); "
-                    f"start a new run with init_from={folder}"
-                )
-        return _launch(method, config, folder, ranks, resuming=True)
+    settings = ranks.ask_first(folder.settings)
+    before = method.config_class.of(settings)
+    ranks.ask_first(lambda: require_unedited(before, folder, folder.config))
+    config = overlaid(method, settings, path, overrides, f"a new run with init_from={folder}")
+    return start(method, config, folder, ranks, resuming=True)
 
 
 def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | None) -> Outcome:
@@ -73,8 +69,24 @@ def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | Non
     return outcome
 
 
-def _require_unedited(config: RunConfig, folder: RunFolder) -> None:
-    """Hold a run's config file to its last checkpoint. Early ones hold no `settings`."""
+def overlaid(
+    method: Method,
+    settings: dict[str, Any],
+    path: str | Path | None,
+    overrides: Iterable[str],
+    instead: str,
+) -> RunConfig:
+    """Stored settings, with the changes that resuming allows."""
+    before = method.config_class.of(settings)
+    config: RunConfig = method.config_class.load(path, overrides, base=settings)
+    for key in FIXED_KEYS:
+        if getattr(config, key) != (was := getattr(before, key)):
+            raise ValueError(f"{key} cannot change on resuming (it was {was}); start {instead}")
+    return config
+
+
+def require_unedited(config: RunConfig, folder: RunFolder, file: Path) -> None:
+    """Hold the config in `file` to the run's last checkpoint. Early ones hold no `settings`."""
     if not (checkpoint := folder.last_checkpoint()):
         return
     training = checkpoint["training"]
@@ -84,13 +96,15 @@ def _require_unedited(config: RunConfig, folder: RunFolder) -> None:
     for key, value in (Rules.from_dict(checkpoint["rules"]).to_dict() | known).items():
         if written[key] != value:
             raise ValueError(
-                f"{folder.config} has {key}={written[key]}, but the run was trained with {value}, "
+                f"{file} has {key}={written[key]}, but the run was trained with {value}, "
                 f"which cannot change: put it back, or start a new run with init_from={folder}"
             )
 
 
-def _inherit_network(config: RunConfig) -> RunConfig:
+def with_inherited_network(config: RunConfig) -> RunConfig:
     """Take the network's settings from `init_from`, where the config leaves them open."""
+    if config.init_from is None:
+        return config
     policy = initial_policy(config)
     if "network" not in config.model_fields_set:
         find_network(policy["network"])  # refuses a class that only the file asks for
@@ -105,15 +119,21 @@ def _inherit_network(config: RunConfig) -> RunConfig:
     return config.of(inherited | config.model_dump(exclude_unset=True))
 
 
-def _launch(
-    method: Method, config: RunConfig, folder: RunFolder, ranks: Ranks, resuming: bool
-) -> Outcome:
+def settled(config: RunConfig) -> RunConfig:
+    """With its budget and its processes filled in, if this machine has room for it."""
     # Observations stand in for the features, to refuse a huge batch before anything compiles.
     require_memory(config, Layout(config.game_rules()).size)
     settings = config.model_dump() | {"processes": count_processes(config)}
     if config.steps is None:
         settings["minutes"] = config.minutes or DEFAULT_MINUTES
-    config = config.of(settings)
+    return config.of(settings)
+
+
+def start(
+    method: Method, config: RunConfig, folder: RunFolder, ranks: Ranks, resuming: bool
+) -> Outcome:
+    config = settled(config)
+    settings = config.model_dump()
     if settings["processes"] > ranks.size and method.__module__ == "__main__":
         raise ValueError(
             f"further processes cannot import {method.__name__} from the script that is running: "

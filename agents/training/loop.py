@@ -55,7 +55,9 @@ def run_rank(
                 if rows:
                     write_whole(folder.results, to_csv(rows))
             finally:  # a full disk must not hide the results
-                report.conclude(config, outcome, meetings, examiner)
+                report.conclude(config, outcome, meetings, examiner, folder.to_resume)
+            if not stopped_by:
+                folder.finished.touch()
         return outcome
 
 
@@ -83,33 +85,47 @@ def _learn(
             if learner.ranks.rank == 0:
                 folder.save(learner.policy(), state, config.keep_checkpoints)
             saved_at, saved_steps = seconds, learner.steps
-        if leaving:
-            return stopped_by
+        if leaving:  # a signal may have come since, and must still stop a sweep
+            return int(max(learner.ranks.gather(max(caught))))
 
         try:
             scalars = learner.iterate(progress)
         except Diverged as error:
             raise ValueError(
                 f"{error} after step {learner.steps:,}. The checkpoint of step {saved_steps:,} is "
-                f"untouched: try --resume {folder} with a lower learning rate"
+                f"untouched: try --resume {folder.to_resume} with a lower learning rate"
             ) from error
         scalars["charts/SPS"] = learner.steps_per_second
         log.scalars(learner.steps, scalars | {f"time/{k}": v for k, v in watch.shares().items()})
 
 
 def _evaluation_due(learner: Learner[Any], progress: float) -> bool:
-    """Whether another of the budget's `evaluations` equal parts is spent."""
+    """At step 0, and whenever another of the budget's `evaluations` equal parts is spent."""
     config, last = learner.config, 0.0
     if learner.curve:
-        last = config.progress(learner.curve[-1]["steps"], learner.curve[-1]["seconds"])
+        row = learner.curve[-1]
+        last = config.progress(row.get("steps_trained", row["steps"]), row["seconds"])
+    elif learner.steps == 0:
+        return config.evaluations > 0
     return int(progress * config.evaluations) > int(last * config.evaluations)
+
+
+def _due_at(config: RunConfig, steps: int) -> int:
+    """The step at which an evaluation fell due. Each seed passes it by another part of a batch."""
+    if config.steps is None:
+        return steps
+    parts = int(config.progress(steps, 0) * config.evaluations)
+    return parts * config.steps // config.evaluations
 
 
 def _record_evaluation(
     learner: Learner[Any], meetings: list[Meeting], seconds: float, folder: RunFolder, log: Log
 ) -> None:
-    steps = learner.steps
-    learner.curve += [{"seconds": seconds, "steps": steps, **met.as_row(steps)} for met in meetings]
+    steps, due = learner.steps, _due_at(learner.config, learner.steps)
+    learner.curve += [
+        {"seconds": seconds, "steps": due, **met.as_row(due), "steps_trained": steps}
+        for met in meetings
+    ]
     if meetings and learner.ranks.rank == 0:
         write_whole(folder.curve, to_csv(learner.curve))
         for name in ("win_rate", "mean_score"):

@@ -18,7 +18,7 @@ from agents.training.learner import Learner
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a run ended."""
+    """How a run or a sweep ended."""
 
     folder: Path
     steps: int
@@ -26,6 +26,8 @@ class Outcome:
     """The rows of results.csv; none if the run was stopped."""
     signal: int
     """The signal that stopped the run early, or 0."""
+    runs: tuple["Outcome", ...] = ()
+    """A sweep's seeds, as far as it came. Its `steps` are their sum."""
 
 
 def announce(learner: Learner[Any], folder: Path) -> None:
@@ -36,7 +38,7 @@ def announce(learner: Learner[Any], folder: Path) -> None:
         f"on {ranks.size} x {ranks.device.type}, in {folder}",
         flush=True,
     )
-    _flag_other_budget(config)
+    flag_other_budget(config)
     if config.late_starts and not config.racks_grow:
         print("Racks cannot grow freely in this game, so it gets no late starts.")
     if learner.redealt:
@@ -59,26 +61,30 @@ def in_brief(meetings: list[Meeting]) -> str:
 
 
 def conclude(
-    config: RunConfig, outcome: Outcome, meetings: list[Meeting], examiner: Examiner
+    config: RunConfig,
+    outcome: Outcome,
+    meetings: list[Meeting],
+    examiner: Examiner,
+    to_resume: Path,
 ) -> None:
     if meetings:
         rich.print(_closing_table(meetings))
         if config.task and meetings[-1].opponent == OVERALL:
             print(verdict(meetings[-1].figures))
     if outcome.signal:
-        print(f"Stopped and saved. To go on: rummikub train --resume {outcome.folder}")
+        print(f"Stopped and saved. To go on: rummikub train --resume {to_resume}")
         return
     if config.task:
         own = examiner.own_games()
         print(f"Against itself, on {own.setting.deals} tuning deals: {course(own)}")
-        _flag_other_budget(config)
+        flag_other_budget(config)
     else:
         print("For a result that others can compare with, train on a task. `rummikub tasks` lists")
         print("them; the headline is `python train.py --task duel-v0`.")
     print(f"The agent is saved in {outcome.folder}")
 
 
-def _flag_other_budget(config: RunConfig) -> None:
+def flag_other_budget(config: RunConfig) -> None:
     task = rk.Task.of(config.task)
     if task and (config.steps != task.budget or config.init_from):
         spent = f"{config.steps:,} steps" if config.steps else f"{config.minutes:g} minutes"

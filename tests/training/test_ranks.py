@@ -74,6 +74,12 @@ def test_torchrun_resumes(unbroken, tmp_path):
     assert torch.equal(weights(folder), weights(unbroken))
 
 
+def test_torchrun_runs_a_sweep(unbroken, tmp_path):
+    sweep = "--config", unbroken.parent / "two.yaml", "--seeds", "1,0", "--out", "sweep"
+    assert torchrun(tmp_path, TRAIN, *sweep).count("Student's t") == 1
+    assert torch.equal(weights(tmp_path / "sweep/seed-0"), weights(unbroken))
+
+
 def test_kill_9_leaves_no_orphan_and_every_way_of_stopping_resumes(unbroken, tmp_path, monkeypatch):
     folder, config = tmp_path / "run", unbroken.parent / "two.yaml"
     killed = python(tmp_path, TRAIN, "--config", config, "--out", folder, SABOTAGE="0 9")

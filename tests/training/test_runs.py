@@ -47,7 +47,7 @@ def test_the_tiny_config_learns_and_reports(tmp_path, capsys):
     assert results.win_rate["greedy"] == pytest.approx(again.win_rate)
 
     curve = pd.read_csv(folder / "evaluations.csv")
-    assert curve.opponent.tolist() == ["random", "greedy"] * 2
+    assert curve.opponent.tolist() == ["random", "greedy"] * 3
     tuning = agents.evaluate(
         folder, "greedy", config.game_rules(), deals=config.eval_deals, tuning=True
     )

@@ -55,9 +55,11 @@ def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
     assert [row["opponent"] for row in results] == list(card["opponents"])
     for figure in "win_rate", "win_rate_low", "mean_score", "mean_score_high":
         assert [float(row[figure]) for row in results] == list(card[figure])
-    for row in results + rows(folder / "evaluations.csv"):
-        assert (row["task"], int(row["steps"])) == ("tiny-v0", outcome.steps)
-        assert row["standard"] == "False"
+    curve = rows(folder / "evaluations.csv")
+    assert {(row["task"], row["standard"]) for row in results + curve} == {("tiny-v0", "False")}
+    assert {int(row["steps"]) for row in results} == {outcome.steps}
+    steps = {(int(row["steps"]), int(row["steps_trained"])) for row in curve}
+    assert steps == {(0, 0), (1500, outcome.steps)}
     with pytest.warns(UserWarning, match="this game has .*numbers=13.*its task is tiny-v0"):
         agents.load(folder)
 
@@ -71,7 +73,7 @@ def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
 def test_progress_is_shown_by_the_tasks_measure(tmp_path, capsys):
     settings = {"task": "table-v0", "steps": 100, "evaluations": 1, "eval_opponents": "greedy"}
     ppo.train(ppo.Config.of(SMALL | settings | {"final_deals": 1}), tmp_path)
-    (row,) = rows(tmp_path / "evaluations.csv")
+    _, row = rows(tmp_path / "evaluations.csv")
     assert f"steps: greedy {float(row['mean_score']):+.1f}\n" in capsys.readouterr().out
 
 

@@ -1,0 +1,148 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import stats
+
+from agents.cli.main import main
+from agents.curves import plot
+
+FIRST_RELEASE = """\
+seconds,steps,players,opponent,games,win_rate,win_rate_low,win_rate_high,mean_score
+30,1010,2,greedy,60,0.5,0.4,0.6,1
+30,1010,3,NA,60,0.2,0.1,0.3,2
+90,2020,2,greedy,60,0.7,0.6,0.8,3
+90,2020,3,NA,60,0.3,0.2,0.4,4
+"""
+
+
+def curve(steps, win_rate, **more):
+    return pd.DataFrame({"steps": steps, "win_rate": win_rate, **more})
+
+
+def drawn(axes, number=0):
+    return np.array(axes.lines[number].get_xydata()).T.tolist()
+
+
+def band(axes, x):
+    corners = axes.collections[0].get_paths()[0].vertices
+    return sorted(set(corners[corners[:, 0] == x, 1]))
+
+
+def legend(figure):
+    return [text.get_text() for text in figure.legends[0].texts]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in "old", "other/old":
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "evaluations.csv").write_text(FIRST_RELEASE)
+    return tmp_path / "old"
+
+
+def test_a_run_has_its_own_intervals_in_a_panel_for_each_opponent(run):
+    figure = plot(run, by="minutes")
+    greedy, other = figure.axes
+    assert (drawn(greedy), band(greedy, 1.5)) == ([[0.5, 1.5], [0.5, 0.7]], [0.6, 0.8])
+    assert (other.get_title(), legend(figure)) == ("against NA, 3 players", ["old"])
+    (chosen,) = plot(run, measure="mean_score", opponents="NA").axes
+    assert drawn(chosen) == [[1010, 2020], [2, 4]]
+
+
+def test_seeds_make_a_mean_and_students_t():
+    rates = [0.50, 0.52, 0.57]
+    seeds = [curve([0, 10], [rate - 0.5, rate], seed=seed) for seed, rate in enumerate(rates)]
+    interval = stats.ttest_1samp(rates, 0).confidence_interval()
+    for runs in {"mine": pd.concat(seeds)}, {"mine": [s.drop(columns="seed") for s in seeds]}:
+        figure = plot(runs)
+        assert drawn(figure.axes[0])[1] == pytest.approx([0.03, 0.53])
+        assert band(figure.axes[0], 10) == pytest.approx(list(interval))
+        assert band(figure.axes[0], 0)[0] == 0
+        assert legend(figure) == ["mine (3 seeds)"]
+        assert "Student's t" in figure.legends[0].get_title().get_text()
+
+
+def test_seeds_meet_on_common_steps_as_far_as_each_has_come():
+    figure = plot({"a": [curve([10, 20, 40], [0.1, 0.2, 0.4]), curve([12, 24], [0.32, 0.44])]})
+    steps, rates = drawn(figure.axes[0])
+    assert (steps, rates) == ([12, 20, 40], pytest.approx([0.22, 0.3, 0.4]))
+    assert legend(figure) == ["a (1 to 2 seeds)"]
+
+
+def test_a_plain_curve_shares_a_runs_panel(run):
+    figure = plot([run, curve([5, 0], [0.9, 0.1], opponent="greedy")])
+    assert len(figure.axes) == 2
+    assert drawn(figure.axes[0], 1) == [[0, 5], [0.1, 0.9]]
+    assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_measure_is_the_tasks_and_other_tasks_are_named():
+    table, duel = (curve([0], [0.5], mean_score=7, task=task) for task in ("table-v0", "duel-v0"))
+    assert drawn(plot(table).axes[0]) == [[0], [7]]
+    assert legend(plot({"a": table, "b": duel})) == ["a, table-v0", "b, duel-v0"]
+
+
+def test_names_stay_text(tmp_path):
+    name = r"_m:M(path='$\nosuch{$')"
+    figure = plot({name: curve([0], [0.5], opponent=name, task=name)}, tmp_path / "a.png")
+    assert (legend(figure), figure.axes[0].get_title()) == ([name], f"against {name}")
+
+
+@pytest.mark.parametrize(
+    ("runs", "message"),
+    [
+        ([], "nothing to plot"),
+        (3, "expected a run"),
+        (curve([], []), "no row has both"),
+        (curve([0], [55]), "from 0 to 1"),
+        (curve(["many"], [0.5]), "steps should hold numbers"),
+        (curve([0, 0], [0.1, 0.2]), "tell them apart by seed"),
+        (pd.DataFrame({"step": [0]}), "no column is called steps"),
+        (curve(0, 0.5, opponent=range(99)), "choose some opponents"),
+    ],
+)
+def test_a_bad_curve_says_why(runs, message):
+    with pytest.raises(ValueError, match=message):
+        plot(runs)
+
+
+@pytest.mark.parametrize("out", ["a.png", "a.svg", "a.pdf"])
+def test_the_command_replaces_only_its_own_plots(run, out):
+    line, path = (
+        ["plot", "old", "other/old", "--opponent", "greedy", "--out", out],
+        run.parent / out,
+    )
+    assert main(line) == 0
+    first = path.read_bytes()
+    assert main([*line, "--by", "minutes"]) == 0
+    assert path.read_bytes() != first
+    path.write_bytes(b"a photograph")
+    assert (main(line), path.read_bytes()) == (2, b"a photograph")
+
+
+def test_runs_of_one_name_go_by_their_paths(run):
+    assert legend(plot(["old", "other/old"], "a.png")) == ["old", "other/old"]
+    with Image.open("a.png") as picture:
+        assert len(picture.getcolors(2**24)) > 10
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing", "no run, sweep or CSV file"),
+        ("other", "has no evaluations.csv"),
+        ("binary", "not a CSV table"),
+        ("old --by hours", "choose from steps, minutes"),
+        ("old --opponent gredy", "did you mean 'greedy'"),
+        ("old --measure wins", "no column is called wins"),
+        ("old --out curves.txt", "should end in .png"),
+        ("old --out nowhere/a.png", "cannot write"),
+    ],
+)
+def test_the_command_refuses(run, capsys, arguments, message):
+    (run.parent / "binary").write_bytes(b"\xff\xfe\x80")
+    assert main(["plot", *arguments.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert not list(run.parent.glob("curves*"))
