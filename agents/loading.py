@@ -101,6 +101,8 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
         raise ValueError(f"there is no checkpoint or run at {path}")
     if path.suffix == ".py":
         raise ValueError(f"name the agent's class too, as in {path}:MyBot")
+    if (path / "sweep.yaml").exists():
+        raise ValueError(f"{path} is a sweep: name one of its runs, as in {path / 'seed-0'}")
     from agents.networks.agent import load_agent  # Only now, since it imports torch.
 
     agent = load_agent(path, rules, seed)

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
+from agents.arena.scorecards import OVERALL
 from rummikub_env.support.checks import printable
 from rummikub_env.support.files import write_whole
 
@@ -58,7 +59,8 @@ def draw(
             ]
             _dress(axes, x, measure, players)
             size = f", {players} players" if players and len({n for _, n in panels}) > 1 else ""
-            axes.set_title(_wrapped(opponent and f"against {opponent}{size}", 38), fontsize=10)
+            heading = opponent if opponent in ("", OVERALL) else f"against {opponent}"
+            axes.set_title(_wrapped((heading + size).removeprefix(", "), 38), fontsize=10)
             axes.set_ylabel("" if number % columns else measure.replace("_", " "))
         figure.suptitle(printable(title))
         figure.legend(

@@ -21,7 +21,6 @@ def read_table(path: Path) -> pd.DataFrame:
             keep_default_na=False,
             na_values=["", "nan"],
             skipinitialspace=True,
-            float_precision="round_trip",
         )
     except ValueError as error:
         raise ValueError(f"{path} is not a CSV table: {error!s:.100}") from None

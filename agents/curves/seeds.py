@@ -40,7 +40,7 @@ def mean_curve(
     for table, at_table in rows.groupby(_TABLE, sort=False):
         curves = [curve for _, curve in at_table.groupby(level=0)]
         # Each nth point is taken where the first seed has it, so that none has ended before.
-        nth = pd.DataFrame([curve[x].to_numpy() for curve in curves])
+        nth = pd.DataFrame([pd.Series(curve[x].to_numpy()) for curve in curves])
         common = np.unique(nth.min().clip(lower=nth[0].max()))
         for curve in curves:
             reached = common[common <= curve[x].max()]

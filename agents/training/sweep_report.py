@@ -1,34 +1,34 @@
 """How a sweep closes: its tables across seeds, written and shown."""
 
 import math
-from collections.abc import Sequence
+from typing import cast
 
 import pandas as pd
 import rich
 from rich.table import Table
 from rich.text import Text
 
-from agents.curves.reading import read_run
+from agents.curves.reading import read_run, read_table
 from agents.curves.seeds import MEASURES, mean_curve, mean_table
 from agents.tables import to_csv
 from agents.training.config import RunConfig
 from agents.training.examiner import Row
-from agents.training.report import Outcome, flag_other_budget
+from agents.training.report import flag_other_budget
 from agents.training.sweep_folder import SweepFolder
 from rummikub_env.support.files import write_whole
 
 _STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
 
 
-def close(config: RunConfig, folder: SweepFolder, runs: Sequence[Outcome]) -> list[Row]:
+def close(config: RunConfig, folder: SweepFolder) -> list[Row]:
     """Returns the rows of results.csv. With no closing tables, the last evaluations are shown."""
     curves = [read_run(run.path) for run in folder.runs.values() if run.curve.exists()]
-    results = _results(config, runs)
+    results = _results(config, folder) if config.final_deals and config.eval_opponents else []
     if results:
         _show(config, results, "reserved deals")
     elif curves:
         last = [rows[rows["steps"] == rows["steps"].max()] for rows in curves]
-        _show(config, _rows(mean_table(last)), "tuning deals, at the last evaluation")
+        _show(config, as_rows(mean_table(last)), "tuning deals, at the last evaluation")
     flag_other_budget(config)
 
     folder.claim()
@@ -36,33 +36,27 @@ def close(config: RunConfig, folder: SweepFolder, runs: Sequence[Outcome]) -> li
         write_whole(folder.results, to_csv(results))
     if curves:
         curve = mean_curve(curves, "steps").assign(task=config.task)
-        write_whole(folder.curve, to_csv(_rows(curve)))
+        write_whole(folder.curve, to_csv(as_rows(curve)))
     hint = f". To draw its curves: rummikub plot {folder.path}" if curves else ""
     print(f"The sweep is saved in {folder.path}{hint}")
     return results
 
 
-def _results(config: RunConfig, runs: Sequence[Outcome]) -> list[Row]:
-    if not runs[0].results:
-        return []
-    table = mean_table([pd.DataFrame(run.results) for run in runs])
-    return _rows(
-        table.assign(
-            games=[row["games"] for row in runs[0].results],
-            task=config.task,
-            standard=all(row["standard"] for run in runs for row in run.results),
-            steps=sum(run.steps for run in runs) // len(runs),
-        )
-    )
+def _results(config: RunConfig, folder: SweepFolder) -> list[Row]:
+    tables = [read_table(run.results) for run in folder.runs.values()]
+    every = pd.concat(tables)
+    table = mean_table(tables).assign(games=tables[0]["games"], task=config.task)
+    return as_rows(table.assign(standard=every["standard"].all(), steps=int(every["steps"].mean())))
 
 
-def _rows(table: pd.DataFrame) -> list[Row]:
-    return [{str(key): value for key, value in row.items()} for row in table.to_dict("records")]
+def as_rows(table: pd.DataFrame) -> list[Row]:
+    return cast(list[Row], table.to_dict("records"))
 
 
 def _show(config: RunConfig, rows: list[Row], deals: str) -> None:
     names = MEASURES[::-1] if config.task and config.reward == "score" else MEASURES
-    table = Table("opponent", title=f"{config.task or config.rules} across seeds, on {deals}")
+    print(f"\n{config.task or config.rules} across seeds, on {deals}:", flush=True)
+    table = Table("opponent")
     table.columns[0].overflow = "fold"
     for heading in ("players", "seeds", *names):
         table.add_column(heading.replace("_", " "), justify="right", no_wrap=True)

@@ -67,7 +67,7 @@ def _run_seeds(method: Method, shared: RunConfig, folder: SweepFolder, ranks: Ra
             if runs[-1].signal:
                 break
         signal = runs[-1].signal
-        rows = [] if signal else ranks.ask_first(lambda: sweep_report.close(shared, folder, runs))
+        rows = [] if signal else ranks.ask_first(lambda: sweep_report.close(shared, folder))
     return Outcome(folder.path, sum(run.steps for run in runs), rows, signal, tuple(runs))
 
 
@@ -77,14 +77,13 @@ def _seeded(config: RunConfig, seed: int) -> RunConfig:
 
 def _finished(config: RunConfig, folder: RunFolder) -> Outcome | None:
     """How the run ended, if it ran to its end under this very config."""
-    if not folder.finished.exists() or (config.final_deals and not folder.results.exists()):
+    if not folder.finished.exists() or not (checkpoint := folder.last_checkpoint()):
         return None
     if config.of(folder.settings()).model_dump() != config.model_dump():
         return None
-    if not (checkpoint := folder.last_checkpoint()):
-        return None
-    table = read_table(folder.results).to_dict("records") if config.final_deals else []
-    rows = [
-        {str(key): value for key, value in row.items()} | {"task": config.task} for row in table
-    ]
+    rows = []
+    if config.final_deals:
+        if not folder.results.exists():
+            return None
+        rows = sweep_report.as_rows(read_table(folder.results).assign(task=config.task))
     return Outcome(folder.path, checkpoint["training"]["steps"], rows, signal=0)

@@ -10,6 +10,7 @@ import yaml
 from scipy import stats
 from training_kit import QUICK, quick, weights
 
+import agents
 from agents import ppo
 from agents.cli.main import main
 from agents.curves import plot
@@ -18,6 +19,7 @@ from agents.training.examiner import Examiner
 from agents.training.folder import locked
 
 SMALL = QUICK | {"steps": 600, "evaluations": 2, "final_deals": 8, "checkpoint_seconds": 999}
+SMALL |= {"learning_rate": 0.1}  # so that the seeds soon play differently
 SEEDS = 4, 0, 2
 
 
@@ -81,6 +83,7 @@ def test_it_closes_with_students_t_and_repeats_no_finished_seed(unbroken, copy, 
     assert ppo.resume(copy).results == unbroken.results
     assert files(copy) == before
     scores = [pd.read_csv(run / "results.csv").mean_score.item() for run in runs(copy)]
+    assert len(set(scores)) == 3
     low, high = stats.ttest_1samp(scores, 0).confidence_interval()
     (row,) = pd.read_csv(copy / "results.csv").itertuples()
     assert (row.seeds, row.games) == (3, 16)
@@ -172,6 +175,7 @@ def test_a_sweep_is_never_overwritten_changed_or_shared(copy):
         "already holds sweep.yaml": lambda: ppo.train(quick(), copy),
         "already holds config.yaml": lambda: ppo.sweep(quick(), [0], copy / "seed-0"),
         "num_games cannot change": lambda: ppo.resume(copy, overrides=["num_games=32"]),
+        "name one of its runs": lambda: agents.load(copy),
         "can only be added": lambda: ppo.resume(copy, seeds=[0, 2]),
         "did you mean": lambda: ppo.resume(copy, overrides=["eval_opponents=gredy"]),
     }.items():
