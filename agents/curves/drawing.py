@@ -21,7 +21,6 @@ _SUFFIXES = (".png", ".svg", ".pdf")
 _MAX_PANELS = 36
 _DASHES = ("-", "--", ":", "-.")  # for when the ten colours are used up
 _MARKED_POINTS = 30
-_PLAIN_TEXT = {"text.parse_math": False, "text.usetex": False}  # a name may hold $ or _
 
 
 class _Plot(Figure):
@@ -47,7 +46,7 @@ def draw(
     longest = max(len(part) for label in labels for part in label.split("\n"))
     abreast = max(1, min(len(labels), int(width / (0.7 + 0.085 * longest))))
     legend_rows = -(-sum(label.count("\n") + 1 for label in labels) // abreast)
-    with matplotlib.rc_context(_PLAIN_TEXT):
+    with matplotlib.rc_context({"text.parse_math": False, "text.usetex": False}):  # names hold $
         figure = _Plot((width, 2.7 * rows + 0.22 * legend_rows + 0.9), layout="constrained")
         first = None
         for number, (opponent, players) in enumerate(panels):

@@ -68,9 +68,9 @@ def points(rows: pd.DataFrame, x: str, measure: str) -> pd.DataFrame:
         rows[column] = numbers
     rows["opponent"] = rows["opponent"].fillna("").astype(str) if "opponent" in rows else ""
     rows["players"] = rows["players"].fillna(0)
-    rows = rows[np.isfinite(rows[x]) & np.isfinite(rows[measure])].sort_values(x, kind="stable")
+    rows = rows.replace([np.inf, -np.inf], np.nan).dropna(subset=[x, measure])
     if rows.empty:
         raise ValueError(f"no row has both {x} and {measure}")
     if rows.duplicated([x, "players", "opponent"]).any():
         raise ValueError(f"several rows have the same {x}: tell them apart by seed or opponent")
-    return rows
+    return rows.sort_values(x, kind="stable")

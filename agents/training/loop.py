@@ -106,7 +106,7 @@ def _evaluation_due(learner: Learner[Any], progress: float) -> bool:
         row = learner.curve[-1]
         last = config.progress(row.get("steps_trained", row["steps"]), row["seconds"])
     elif learner.steps == 0:
-        return config.evaluations > 0
+        return bool(config.evaluations)
     return int(progress * config.evaluations) > int(last * config.evaluations)
 
 

@@ -46,7 +46,7 @@ def _results(config: RunConfig, folder: SweepFolder) -> list[Row]:
     tables = [read_table(run.results) for run in folder.runs.values()]
     every = pd.concat(tables)
     table = mean_table(tables).assign(games=tables[0]["games"], task=config.task)
-    return as_rows(table.assign(standard=every["standard"].all(), steps=int(every["steps"].mean())))
+    return as_rows(table.assign(standard=all(every["standard"]), steps=int(every["steps"].mean())))
 
 
 def as_rows(table: pd.DataFrame) -> list[Row]:
