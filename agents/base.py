@@ -35,6 +35,8 @@ class Agent(ABC):
     """What results and records call the agent. The class's name, unless set."""
     needs_context: bool = False
     """If set, `act` gets an `rk.Context` as a third argument, to keep a memory by."""
+    needs_every_turn: bool = False
+    """If set, it is asked about forced steps too, where others are spared them."""
 
     def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
         self.rules = rk.Rules.of(rules)
@@ -99,8 +101,18 @@ class MostLikely(Policy):
         super().__init__(policy.rules)
         self.name = f"argmax:{policy.name}"
         self._policy: Any = policy
+        self.needs_context = self.needs_every_turn = (
+            policy.needs_every_turn and policy.needs_context
+        )
 
-    def act(self, observations: Observations, action_masks: Masks) -> Actions:
+    def branch(self, observations: Observations) -> "MostLikely":
+        return MostLikely(self._policy.branch(observations))
+
+    def act(
+        self, observations: Observations, action_masks: Masks, context: rk.Context | None = None
+    ) -> Actions:
+        if context and self.needs_context:
+            self._policy.act(observations, action_masks, context)  # so that it has seen the turn
         probabilities, _ = self.explain(observations, action_masks)
         return np.asarray(np.where(action_masks, probabilities, -1).argmax(axis=1))
 

@@ -61,9 +61,12 @@ class Evaluation(Figures):
         seed, actions = int(self._played.seeds[game]), self._played.actions[game]
         return export.record(self.setting.rules, seed, actions, seated)
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """Every step of every game, for imitation learning. docs/evaluation.md lists the keys."""
-        return export.arrays(self.setting.rules, self._played, self._seats)
+    def arrays(self, racks: bool = False) -> dict[str, NDArray[Any]]:
+        """Every step of every game, with the hidden `racks` as labels if asked for.
+
+        docs/evaluation.md lists the keys.
+        """
+        return export.arrays(self.setting.rules, self._played, self._seats, racks)
 
     def for_opponent(self) -> "Evaluation":
         """The same games from the side of the opponent who plays after the agent."""

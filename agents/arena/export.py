@@ -1,6 +1,8 @@
 """Results in other shapes: a table's rows, a record to watch, arrays to learn from."""
 
+import copy
 import json
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -52,16 +54,28 @@ def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
 
 def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) -> rk.Record:
     game = rk.Game(rules, seed=seed)
+    # An agent with a memory has to live through the game again, to say what it made of it.
+    again = {n: copy.deepcopy(agent) for n, agent in enumerate(seated) if agent.needs_every_turn}
+    seating, seated = (
+        rk.Seating(again, [range(len(seated))]),
+        [again.get(n, a) for n, a in enumerate(seated)],
+    )
     for action in actions:
+        seating.act(np.array([game.player]), game.observe()[None], game.action_mask()[None])
         act_explained(game, seated[game.player], action)
     return game.record(names=[agent.name for agent in seated])
 
 
-def arrays(rules: rk.Rules, games: Games, seats: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+def arrays(
+    rules: rk.Rules, games: Games, seats: NDArray[np.int64], with_racks: bool
+) -> dict[str, NDArray[Any]]:
     """Replay the games for their observations and masks, which are too large to keep meanwhile."""
     env = rk.BatchEnv(len(games.seeds), rules, auto_reset=False)
     actions = np.frombuffer(b"".join(games.actions), np.uint8).astype(np.int64)
-    if (size := len(actions) * (env.layout.size + rules.num_actions)) > MAX_ARRAY_BYTES:
+    step = env.reset(seeds=games.seeds)
+    rack_shape = _racks(env).shape[1:] if with_racks else (0,)
+    row_bytes = env.layout.size + rules.num_actions + math.prod(rack_shape)
+    if (size := len(actions) * row_bytes) > MAX_ARRAY_BYTES:
         raise ValueError(
             f"these games make {size / 2**30:.1f} GiB of arrays, and the limit is "
             f"{MAX_ARRAY_BYTES // 2**30}; export fewer deals at a time, with different seeds"
@@ -71,12 +85,14 @@ def arrays(rules: rk.Rules, games: Games, seats: NDArray[np.int64]) -> dict[str,
     observations = np.empty((len(actions), env.layout.size), np.int8)
     masks = np.empty((len(actions), rules.num_actions), np.int8)
     players = np.empty(len(actions), np.int64)
-    step = env.reset(seeds=games.seeds)
+    racks = np.empty((len(actions), *rack_shape), np.int8)
     for time in range(lengths.max()):
         live = time < lengths
         rows = starts[live] + time
         observations[rows], masks[rows] = step.observation[live], step.action_mask[live]
         players[rows] = step.player[live]
+        if with_racks:
+            racks[rows] = _racks(env)[live]
         step = env.step(actions[np.where(live, starts + time, 0)])
     game = np.repeat(np.arange(len(lengths)), lengths)
     return {
@@ -91,4 +107,9 @@ def arrays(rules: rk.Rules, games: Games, seats: NDArray[np.int64]) -> dict[str,
         "by_agent": players == seats[game],
         "win": win_shares(games.scores)[game, players],
         "score": games.scores[game, players],
+        **({"racks": racks} if with_racks else {}),
     }
+
+
+def _racks(env: rk.BatchEnv) -> NDArray[np.int8]:
+    return env.layout.view(env.state()).counts("racks")

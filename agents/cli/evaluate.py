@@ -65,6 +65,9 @@ def evaluate(
     export: Annotated[
         Path | None, typer.Option(metavar="FILE.npz", help="Save every step as arrays.")
     ] = None,
+    racks: Annotated[
+        bool, typer.Option("--racks", help="With --export: add the hidden racks, as labels.")
+    ] = False,
     records: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help=f"Save the first {MAX_RECORDS} games, to replay."),
@@ -75,6 +78,8 @@ def evaluate(
         raise ValueError("choose one of --json and --csv")
     if sum(map(bool, (round_robin, compare, export or records))) > 1:
         raise ValueError("choose one of --round-robin, --compare, and --export or --records")
+    if racks and not export:
+        raise ValueError("--racks goes with --export")
     for path in filter(None, (export, records)):
         require_new(path)
     opponents = opponents or []
@@ -116,12 +121,14 @@ def evaluate(
         Console().print(report(result))
     if isinstance(result, arena.Evaluation):
         with redirect_stdout(sys.stderr):
-            _save_games(result, export, records)
+            _save_games(result, export, racks, records)
 
 
-def _save_games(result: arena.Evaluation, export: Path | None, records: Path | None) -> None:
+def _save_games(
+    result: arena.Evaluation, export: Path | None, racks: bool, records: Path | None
+) -> None:
     if export:
-        arrays: dict[str, Any] = result.arrays()
+        arrays: dict[str, Any] = result.arrays(racks)
         np.savez_compressed(packed := io.BytesIO(), **arrays)
         require_new(export)
         write_whole(export, packed.getvalue())

@@ -1,20 +1,22 @@
 """A network as a player: which steps it decides, how it chooses, and loading it from a file."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import nn
 
 from agents.base import Actions, Masks, Observations, Policy
+from agents.networks.memory import Memories, Past, memory_size
+from agents.networks.outputs import outputs_of
 from agents.networks.policy_file import load_weights, read_policy
-from agents.networks.registry import build_network, features_of
-from rummikub_env import Action, Rules
+from agents.networks.registry import build_network, features_of, recipe_of
+from rummikub_env import Action, Context, Rules
 
 UNDECIDED = -1
-_ILLEGAL_LOGIT = -1e30  # finite, so that an illegal action's zero share of the entropy is no NaN
 
 Floats = NDArray[np.float32]
 
@@ -32,26 +34,16 @@ def automatic_actions(action_masks: Masks) -> Actions:
     return actions
 
 
-def log_probabilities(logits: Tensor, action_masks: Tensor) -> Tensor:
-    return logits.masked_fill(action_masks == 0, _ILLEGAL_LOGIT).log_softmax(1)
-
-
-def infer(
-    network: nn.Module,
-    features: NDArray[Any],
-    action_masks: Masks,
-    states: NDArray[np.int8] | None = None,
-) -> tuple[Floats, Floats]:
-    """Each row's action probabilities and value."""
+def infer(network: nn.Module, **columns: NDArray[Any]) -> tuple[Floats, Floats]:
+    """Each row's action probabilities and value, for the columns that `outputs_of` reads."""
     device = next(network.parameters()).device
     with torch.inference_mode():
-        state = None if states is None else torch.as_tensor(states, device=device)
-        logits, values = network(torch.as_tensor(features, device=device), state)
-        masks = torch.as_tensor(action_masks, device=device)
-        probabilities = log_probabilities(logits.float(), masks).softmax(1).cpu().numpy()
+        batch = {name: torch.as_tensor(column, device=device) for name, column in columns.items()}
+        outputs = outputs_of(network, batch)
+        probabilities = outputs.log_probs.softmax(1).cpu().numpy()
         if not np.isfinite(probabilities).all():
             raise Diverged("the network's output is not finite")
-        return probabilities, values.float().cpu().numpy()
+        return probabilities, outputs.values.float().cpu().numpy()
 
 
 def sample(probabilities: Floats, rng: np.random.Generator) -> Actions:
@@ -63,7 +55,13 @@ def sample(probabilities: Floats, rng: np.random.Generator) -> Actions:
 
 
 class NetworkAgent(Policy):
-    """Samples from a network, except that it goes out whenever it can."""
+    """Samples from a network, except that it goes out whenever it can.
+
+    A network with a memory must be shown every turn, with a `Context`. Asked without one, it knows
+    the turns that it was last shown, whatever their picks, and takes any other for a game's first.
+    """
+
+    deterministic = False
 
     def __init__(self, rules: Rules, seed: int, network: nn.Module, name: str) -> None:
         super().__init__(rules, seed)
@@ -71,12 +69,22 @@ class NetworkAgent(Policy):
         self.name = name
         self.trained_for: Rules = rules
         self.trained_on: str | None = None  # a task's name
+        self.needs_context = self.needs_every_turn = memory_size(network) > 0
+        self._memories = Memories(network, rules, games=0, window=1)
+        self._turns: dict[bytes, tuple[int, int]] = {}
 
-    def act(self, observations: Observations, action_masks: Masks) -> Actions:
+    def act(
+        self, observations: Observations, action_masks: Masks, context: Context | None = None
+    ) -> Actions:
         observations, action_masks = self.checked(observations, action_masks)
+        past = self._see(observations, context) if context and self.needs_every_turn else None
         actions = automatic_actions(action_masks)
         if len(rows := np.flatnonzero(actions == UNDECIDED)):
-            probabilities, _ = self._infer(observations[rows], action_masks[rows])
+            probabilities, _ = self._infer(
+                observations[rows],
+                action_masks[rows],
+                past and Past._make(part[rows] for part in past),
+            )
             actions[rows] = sample(probabilities, self.rng)
         return actions
 
@@ -89,9 +97,58 @@ class NetworkAgent(Policy):
         probabilities[rows, automatic[rows]] = 1
         return probabilities, values
 
-    def _infer(self, observations: Observations, action_masks: Masks) -> tuple[Floats, Floats]:
-        features = features_of(self.network, observations, action_masks)
-        return infer(self.network, features, action_masks)
+    def branch(self, observations: Observations) -> "NetworkAgent":
+        """A twin for imagined games, in each of which seat 0 goes on from one of these turns."""
+        twin = copy.copy(self)
+        twin._memories = Memories(self.network, self.rules, len(observations), window=1)
+        for part, known in zip(twin._memories.past, self._past(observations), strict=True):
+            part[:, 0] = known
+        twin._turns = {}
+        return twin
+
+    def _infer(
+        self, observations: Observations, masks: Masks, past: Past | None = None
+    ) -> tuple[Floats, Floats]:
+        features = features_of(self.network, observations, masks)
+        more = (past or self._past(observations))._asdict() if self.needs_every_turn else {}
+        probabilities, values = infer(self.network, features=features, masks=masks, **more)
+        if self.deterministic:
+            probabilities = np.eye(masks.shape[1], dtype=np.float32)[probabilities.argmax(axis=1)]
+        return probabilities, values
+
+    def _see(self, observations: Observations, context: Context) -> Past:
+        games, seats, new_game = context
+        self._memories.make_room(int(games.max(initial=0)) + 1)
+        self._memories.forget(games[new_game], seats[new_game])
+        self._memories.see(self.network, games, seats, observations)
+        keys = (start.tobytes() for start in self._starts(observations))
+        self._turns = dict(zip(keys, zip(games, seats, strict=True), strict=True))
+        return self._memories.of(games, seats)
+
+    def _past(self, observations: Observations) -> Past:
+        starts = self._starts(observations)
+        blank = np.zeros((len(starts), memory_size(self.network)), np.float32)
+        past = Past(starts[:, None], np.ones(len(starts), np.int64), blank)
+        places = {row: self._turns.get(start.tobytes()) for row, start in enumerate(starts)}
+        if known := {row: place for row, place in places.items() if place}:
+            remembered = self._memories.of(*np.array([*known.values()]).T)
+            for part, own in zip(past, remembered, strict=True):
+                part[[*known]] = own
+        return past
+
+    def _starts(self, observations: Observations) -> Observations:
+        starts = observations.copy()
+        self.layout.view(starts).counts("picks")[...] = 0
+        return starts
+
+
+def as_agent(
+    network: nn.Module, name: str = "learner", deterministic: bool = False
+) -> NetworkAgent:
+    """The player of a network from `make_network`, as its weights are when it is asked."""
+    agent = NetworkAgent(recipe_of(network).rules, 0, network, name)
+    agent.deterministic = deterministic
+    return agent
 
 
 def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) -> NetworkAgent:
@@ -103,4 +160,5 @@ def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) ->
     load_weights(network, policy, path)
     agent = NetworkAgent(rules, seed, network.eval(), str(path))
     agent.trained_for, agent.trained_on = Rules.from_dict(policy["rules"]), policy.get("task")
+    agent.deterministic = bool(policy.get("deterministic"))
     return agent

@@ -1,10 +1,12 @@
 """The stored format: one dict of tensors and plain values, written whole or not at all.
 
 A policy file holds `format`, `version` and what `describe_policy` returns, where `task` and
-`features` may be absent. A checkpoint has one more key, `training`: all that a resumed run needs.
+`features` may be absent, and perhaps `deterministic`. A checkpoint has one more key,
+`training`: all that a resumed run needs.
 """
 
 import io
+import json
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +15,8 @@ from typing import Any
 import torch
 from torch import nn
 
-from rummikub_env import Layout, Rules
+from agents.networks.registry import recipe_of
+from rummikub_env import Layout, Rules, Task
 from rummikub_env.support.files import write_whole
 
 FORMAT = "rummikub-ppo"  # whatever method made the weights
@@ -22,14 +25,27 @@ POLICY_FILE = "policy.pt"  # in a run's folder
 _POLICY_TYPES = {"rules": dict, "network": str, "network_options": dict, "weights": dict}
 
 
-def describe_policy(
-    network: nn.Module, name: str, options: dict[str, Any], rules: Rules, task: str | None
-) -> dict[str, Any]:
+def save_policy(
+    path: str | Path, network: nn.Module, *, task: str | None = None, deterministic: bool = False
+) -> None:
+    """Write a file that `agents.load` opens. A `deterministic` agent plays its best logit."""
+    if (found := Task.of(task)) and (misfit := recipe_of(network).rules.misfit(found.rules)):
+        raise ValueError(f"the network is not one for {found.name}: it was made for {misfit}")
+    policy = describe_policy(network, found.name if found else None)
+    try:
+        policy["network_options"] = json.loads(json.dumps(policy["network_options"]))
+    except TypeError as error:
+        raise ValueError(f"a policy file holds only plain options: {error}") from None
+    write_checkpoint(Path(path), policy | {"deterministic": bool(deterministic)})
+
+
+def describe_policy(network: nn.Module, task: str | None) -> dict[str, Any]:
+    recipe = recipe_of(network)
     return {
         "task": task,
-        "rules": rules.to_dict(),
-        "network": name,
-        "network_options": options,
+        "rules": recipe.rules.to_dict(),
+        "network": recipe.name,
+        "network_options": recipe.options,
         "features": _features_version(network),
         "weights": {key: value.cpu() for key, value in network.state_dict().items()},
     }
@@ -70,7 +86,11 @@ def _require_sizes_held(policy: Mapping[str, Any], path: Path) -> None:
     """A built-in network's options are sizes, so a small file cannot have a huge one built."""
     lengths = [n for tensor in policy["weights"].values() for n in getattr(tensor, "shape", ())]
     for key, size in policy["network_options"].items():
-        if isinstance(size, int) and size > max([len(lengths), *lengths]):
+        if (
+            isinstance(size, int)
+            and not key.endswith("_coef")
+            and size > max([len(lengths), *lengths])
+        ):
             raise ValueError(f"{path} is damaged: its weights are too few for {key}={size}")
 
 

@@ -1,8 +1,10 @@
 """From a network's name to a network. No file can make this import a module of its choosing."""
 
 import os
+import sys
 from collections.abc import Mapping
-from typing import Any, cast
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +12,17 @@ from torch import nn
 
 from agents.importing import import_class
 from agents.networks.mlp import MLP
+from agents.networks.predictor import RackPredictor
+from agents.networks.recurrent import RecurrentNetwork
 from agents.networks.tiles import TileNetwork
 from rummikub_env import Rules
 
-NETWORKS: dict[str, type[nn.Module]] = {"tiles": TileNetwork, "mlp": MLP}
+NETWORKS: dict[str, type[nn.Module]] = {
+    "tiles": TileNetwork,
+    "mlp": MLP,
+    "recurrent": RecurrentNetwork,
+    "predictor": RackPredictor,
+}
 TRUST_VARIABLE = "RUMMIKUB_TRUST_NETWORK"
 _trusted: set[str] = set()
 
@@ -29,12 +38,48 @@ def trust_network(name: str) -> None:
     _trusted.add(name)
 
 
+class Recipe(NamedTuple):
+    """What it takes to build a network again. One that was built here has it as `recipe`."""
+
+    name: str
+    rules: Rules
+    options: dict[str, Any]
+
+
+def make_network(kind: str | type[nn.Module], rules: Rules | str, /, **options: Any) -> Any:
+    """A new network that `save_policy` can store: a built-in one, `module:Class`, or a class."""
+    name = kind if isinstance(kind, str) else _name_of(kind)
+    trust_network(name)
+    network_class = find_network(name) if isinstance(kind, str) else _checked(kind, name)
+    return _build(network_class, Recipe(name, Rules.of(rules), options))
+
+
 def build_network(name: str, rules: Rules, options: Mapping[str, Any]) -> nn.Module:
-    network_class = find_network(name)
+    """As `make_network`, for a name that may come from a file."""
+    return _build(find_network(name), Recipe(name, rules, dict(options)))
+
+
+def recipe_of(network: nn.Module) -> Recipe:
+    if not isinstance(recipe := getattr(network, "recipe", None), Recipe):
+        raise ValueError("make the network with make_network, which notes how to make it again")
+    return recipe
+
+
+def _name_of(kind: type) -> str:
+    built_in = [name for name, known in NETWORKS.items() if known is kind]
+    script = getattr(sys.modules["__main__"], "__file__", None)
+    module = Path(script).stem if script and kind.__module__ == "__main__" else kind.__module__
+    return built_in[0] if built_in else f"{module}:{kind.__name__}"
+
+
+def _build(network_class: type[nn.Module], recipe: Recipe) -> nn.Module:
+    name = recipe.name
     try:
-        return network_class(rules, **options)
+        network: Any = network_class(recipe.rules, **recipe.options)
     except (TypeError, ValueError, RuntimeError) as error:  # torch's own is for memory
         raise ValueError(f"network_options do not suit the network {name}: {error}") from error
+    network.recipe = recipe
+    return cast(nn.Module, network)
 
 
 def find_network(name: str) -> type[nn.Module]:
@@ -49,7 +94,10 @@ def find_network(name: str) -> type[nn.Module]:
             f"to allow that, set {TRUST_VARIABLE} to that name"
         )
     module, _, class_name = name.rpartition(":")
-    found = import_class(module, class_name)
+    return _checked(import_class(module, class_name), name)
+
+
+def _checked(found: object, name: str) -> type[nn.Module]:
     if not (isinstance(found, type) and issubclass(found, nn.Module) and "features" in dir(found)):
         raise ValueError(f"network: {name} is not a torch.nn.Module with a `features` method")
     return found

@@ -56,16 +56,27 @@ class TileNetwork(nn.Module):
         return self.describe(observations, action_masks)
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        logits, values, _ = self.decide(features, state)
+        return logits, values
+
+    def decide(
+        self, features: Tensor, state: Tensor | None, more: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits, values and the trunk's output. `more` is added to the trunk's first layer."""
         names = self.describe.facts
         facts, totals = features.tensor_split([len(names) * KINDS], 1)
-        facts = facts.view(len(facts), KINDS, len(names))
+        facts = facts.reshape(len(facts), KINDS, len(names))
         playable, held = facts[:, :, names.index("playable")], facts[:, :, names.index("spare")]
         # Only tiles that an action can name are embedded, which is most of the network's speed.
         rows, tiles = (held if self.discards else playable).nonzero(as_tuple=True)
         inputs = torch.cat([facts[rows, tiles].float(), self.identity.index_select(0, tiles)], 1)
         embedded = self.embed(inputs).relu_()
         summary = embedded.new_zeros(len(facts), embedded.shape[1]).index_add(0, rows, embedded)
-        hidden = self.trunk(torch.cat([totals / PARTS, summary / 16], 1))
+        first, *rest = self.trunk
+        hidden = first(torch.cat([totals / PARTS, summary / 16], 1))
+        hidden = hidden if more is None else hidden + more
+        for layer in rest:
+            hidden = layer(hidden)
 
         def shares(scorer: nn.Linear, allowed: Tensor) -> Tensor:
             """Log-probabilities among the allowed tiles."""
@@ -80,4 +91,4 @@ class TileNetwork(nn.Module):
         value = self.critic(hidden)[:, 0]
         if state is not None and self.state_critic is not None:
             value = value + self.state_critic(state)
-        return torch.cat(logits, 1), value
+        return torch.cat(logits, 1), value, hidden

@@ -10,7 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from agents.networks.agent import Diverged, log_probabilities
+from agents.networks.agent import Diverged
+from agents.networks.outputs import outputs_of
 from agents.ppo.config import Config
 from agents.training.decisions import NONE, Decisions
 from agents.training.learner import Learner
@@ -86,9 +87,8 @@ def gae(decisions: Decisions, between_turns: float, within_turn: float) -> NDArr
 def ppo_loss(
     network: nn.Module, batch: dict[str, Tensor], config: Config, ent_coef: float
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    """The clipped surrogate objective with its value and entropy terms, negated."""
-    logits, values = network(batch["features"], batch.get("states"))
-    log_probs = log_probabilities(logits, batch["masks"])
+    """The clipped objective with its value and entropy terms, negated, and the network's losses."""
+    _, log_probs, values, own_losses, extra_loss = outputs_of(network, batch)
     log_ratio = log_probs.gather(1, batch["actions"][:, None])[:, 0] - batch["log_probs"]
     ratio = log_ratio.exp()
 
@@ -101,8 +101,9 @@ def ppo_loss(
     value_loss = 0.5 * (values - batch["returns"]).square().mean()
     entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
 
-    loss = policy_loss + config.vf_coef * value_loss - ent_coef * entropy
+    loss = policy_loss + config.vf_coef * value_loss - ent_coef * entropy + extra_loss
     return loss, {
+        **own_losses,
         "policy_loss": policy_loss,
         "value_loss": value_loss,
         "entropy": entropy,

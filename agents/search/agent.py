@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ class Search(Planner):
     """Plays as `base` does, unless rollouts show that another turn is clearly better.
 
     Args:
-        base: Any agent without memory; by default `hoarder`.
+        base: Any agent without a memory, or a recurrent network; by default `hoarder`.
         rollout: Plays all seats in the rollouts; by default `base`.
         rollouts: The most that one turn may use (under `american`, the take and the play each).
         horizon: A turn is searched if the end of the game looks this many turns away, or fewer.
@@ -52,9 +53,10 @@ class Search(Planner):
         base = base or Hoarder(self.rules)
         rollout = rollout or base
         for agent in base, rollout:
-            if agent.needs_context:
+            if agent.needs_context and not hasattr(agent, "branch"):
                 raise ValueError(f"search cannot use {agent.name}: a sampled game has no past")
         self.base, self.rollout = copy.deepcopy((base, rollout))
+        self.needs_context = self.needs_every_turn = base.needs_context or rollout.needs_context
         self.rollouts, self.horizon = rollouts, horizon
         budget = "" if rollouts == DEFAULT_ROLLOUTS else f"@{rollouts}"
         self.name = f"search{budget}:{base.name}"
@@ -65,6 +67,16 @@ class Search(Planner):
         super().seed(seed)
         for agent in self.base, self.rollout:
             agent.seed(self._new_seed())
+
+    def act(
+        self, observations: Observations, action_masks: Masks, context: rk.Context | None = None
+    ) -> Actions:
+        # Once shown the turn, a network with a memory knows it again in every what-if.
+        players: dict[Any, None] = dict.fromkeys((self.base, self.rollout))
+        for agent in players:
+            if context and agent.needs_context:
+                agent.act(observations, action_masks, context)
+        return super().act(observations, action_masks)
 
     def _plan(self, observations: Observations, masks: Masks, rows: Actions) -> list[Plan]:
         observations, masks = observations[rows], masks[rows]

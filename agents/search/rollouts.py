@@ -70,6 +70,12 @@ def sample_worlds(rules: rk.Rules, observations: Observations, seed: int) -> NDA
     return states
 
 
+def _ask(policy: Any, step: rk.Step, rows: NDArray[np.intp], games: NDArray[np.int64]) -> Any:
+    context = rk.Context(games[rows], step.player[rows], np.zeros(len(rows), np.bool_))
+    more = [context] if policy.needs_context else []
+    return policy.act(step.observation[rows], step.action_mask[rows], *more)
+
+
 def _worth(policy: Agent, step: rk.Step, rows: NDArray[np.intp]) -> NDArray[np.float64]:
     """What these unfinished games are worth to seat 0, by the value of the seat to move."""
     if not isinstance(policy, Policy):
@@ -88,7 +94,7 @@ def _padded(plans: Sequence[Plan]) -> NDArray[np.int64]:
 
 
 def _run(
-    policy: Agent,
+    policy: Any,
     rules: rk.Rules,
     states: NDArray[Any],
     scripts: NDArray[np.int64],
@@ -99,11 +105,15 @@ def _run(
     games = np.arange(len(states))
     env = rk.BatchEnv(len(states), rules, auto_reset=False)
     step = env.set_states(states)
+    if policy.needs_context:  # The mover keeps its memory, and the others' pasts are unknown.
+        policy = policy.branch(step.observation)
     last_turn = step.turns + turns
     for time in itertools.count():
         live = ~step.done & (step.turns < last_turn[games])
         stopped = np.flatnonzero(~step.done & ~live & np.isnan(earned[games]))
         if estimate and stopped.size:
+            if policy.needs_context:
+                _ask(policy, step, stopped, games)
             earned[games[stopped]] = _worth(policy, step, stopped)
         if not live.any():
             break
@@ -113,7 +123,7 @@ def _run(
             step, live = env.set_states(states), live[live]
         actions = scripts[games, min(time, scripts.shape[1] - 1)]
         if (rows := np.flatnonzero(live & (actions == _UNPLANNED))).size:
-            actions[rows] = policy.act(step.observation[rows], step.action_mask[rows])
+            actions[rows] = _ask(policy, step, rows, games)
         step = env.step(actions[live], where=np.flatnonzero(live))
         # The mover sits in seat 0 of a sampled game.
         ended = step.ended

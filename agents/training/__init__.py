@@ -1,1 +1,7 @@
-"""What any learner needs. docs/architecture.md says how the modules fit."""
+"""What any learner needs. docs/methods.md shows the public part, and docs/architecture.md all."""
+
+from agents.training.collector import Collector
+from agents.training.decisions import Decisions
+from agents.training.league import League
+
+__all__ = ["Collector", "Decisions", "League"]

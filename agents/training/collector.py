@@ -1,7 +1,7 @@
 """Playing a batch of games for a learner's decisions."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,52 +9,87 @@ import torch
 from torch import nn
 
 import rummikub_env as rk
-from agents.base import Actions
-from agents.networks.agent import UNDECIDED, automatic_actions, infer, sample
+from agents.base import Actions, Masks
+from agents.networks.agent import UNDECIDED, Floats, automatic_actions, infer, sample
+from agents.networks.memory import Memories, Past, memory_window
+from agents.networks.outputs import has_losses
 from agents.networks.registry import features_of
 from agents.training.decisions import Decisions, Indices, Rollout
-from agents.training.league import LEARNER, League
+from agents.training.league import LEARNER, SELF, League
 from agents.training.stopwatch import Stopwatch
+from rummikub_env.support.checks import whole_number
+from rummikub_env.support.seeds import checked_seed
 
+Explore = Callable[[Floats, Masks], Any]
 Restart = Callable[[rk.BatchEnv, Indices, np.random.Generator], rk.Step | None]
 """May start the given new games otherwise, and then returns the step that comes of it."""
 
+NOBODY = rk.Seating.NOBODY
 _MAX_IDLE_STEPS = 10_000
 
 
 class Collector:
-    """Plays `network` against a league. All games move together, so each player gets one call.
+    """Plays `network` against opponents. All games move together, so each player gets one call.
+
+    The network decides wherever a seat of its own has a choice, and goes out whenever it can.
 
     Args:
-        env: The games, which deal themselves again as they end.
+        games: A task or its name, or anything that behaves like a `BatchEnv` that deals again.
+        opponents: A `League`, or the weights for one. By default it plays itself.
         batch_size: The closed decisions that `collect` gathers, at least.
-        with_states: Show the network `env.state()` too, and keep it.
+        num_games: How many of a task's games are played at once.
+        seed: Decides a task's deals, and every choice.
+        whole_games: Hold decisions back until their game is over, so that all have `returns`.
+        explore: Turns the network's probabilities, and the masks, into those to play by.
+        with_states: Pass `env.state()` to the network, for a critic.
     """
 
     def __init__(
         self,
-        env: rk.BatchEnv,
+        games: str | rk.Task | rk.BatchEnv,
         network: nn.Module,
-        league: League,
-        batch_size: int,
+        opponents: Mapping[Any, float] | League | None = None,
+        *,
+        batch_size: int = 8192,
+        num_games: int = 512,
+        seed: int = 0,
+        whole_games: bool = False,
+        explore: Explore | None = None,
         with_states: bool = False,
         restart: Restart | None = None,
     ) -> None:
-        self.env, self.network, self.league, self.batch_size = env, network, league, batch_size
-        self.rollouts, self.watch = 0, Stopwatch()
-        self.step = env.reset()
-        self._with_states, self._restart = with_states, restart
-        self._rollout = Rollout(batch_size, env.num_games, env.rules.players)
-        self._seating = rk.Seating(
-            league.named, np.full_like(self._rollout.open, rk.Seating.NOBODY)
-        )
+        task = rk.Task.of(games) if isinstance(games, str | rk.Task) else None
+        env: Any = games
+        rules = task.rules if task else env.rules
+        if (recipe := getattr(network, "recipe", None)) and recipe.rules.discards != rules.discards:
+            raise ValueError(f"the network was made for {recipe.rules.misfit(rules)}")
+        if not isinstance(opponents, League):
+            opponents = League({SELF: 1} if opponents is None else opponents, rules)
+        every_turn = opponents.needs_every_turn(network)
+        if task:
+            env = rk.BatchEnv(num_games, task=task, seed=seed, skip_forced=not every_turn)
+        elif every_turn and getattr(env, "skip_forced", False):
+            raise ValueError("a player with a memory must see every turn: turn skip_forced off")
 
-    def collect(self, rng: np.random.Generator) -> Decisions:
-        rollout = self._rollout
+        self.env: rk.BatchEnv = env
+        self.network, self.league = network, opponents
+        self.batch_size = whole_number("batch_size", batch_size, 1, 2**40)
+        self.steps, self.rollouts, self.watch = 0, 0, Stopwatch()
+        self.step = self.env.reset()
+        self._explore, self._with_states, self._restart = explore, with_states, restart
+        self._rng = np.random.default_rng(checked_seed(seed))
+        self._rollout = Rollout(env.num_games, rules.players, whole_games)
+        self._seating = rk.Seating(opponents.named, np.full_like(self._rollout.latest, NOBODY))
+        window = memory_window(network)
+        self._memories = Memories(network, rules, env.num_games, window) if window else None
+
+    def collect(self, rng: np.random.Generator | None = None) -> Decisions:
+        """Play on until a batch is closed, and add it to `steps`."""
+        rollout, rng = self._rollout, rng or self._rng
         self.step = self.env.current()  # as a resumed run sees it: no game has just ended
         rollout.carry_over()
         self.league.begin_rollout(self.network, self.rollouts, rng)
-        if (self._seating.occupants == rk.Seating.NOBODY).any():
+        if (self._seating.occupants == NOBODY).any():
             self._seating.occupants = self.league.seat(self.env.players, rng)
         finished: dict[str, list[float]] = defaultdict(list)
         idle_steps = 0
@@ -63,59 +98,77 @@ class Collector:
             actions = self._choose(rng)
             with self.watch.timing("environment"):
                 self.step = self.env.step(actions)
+                rollout.pay(self.step.rewards)
                 if len(self.step.ended):
                     self._end_games(self.step.ended, finished, rng)
             idle_steps = idle_steps + 1 if rollout.size == size else 0
             if idle_steps > _MAX_IDLE_STEPS:
                 raise ValueError("these rules leave the learner nothing to decide")
-        self.rollouts += 1
+        self.steps, self.rollouts = self.steps + rollout.closed, self.rollouts + 1
         return rollout.decisions({name: float(np.mean(each)) for name, each in finished.items()})
 
     def _choose(self, rng: np.random.Generator) -> Actions:
-        step, league, watch = self.step, self.league, self.watch
+        step, watch = self.step, self.watch
         movers = self._seating.movers(step.player)
         with watch.timing("opponents"):
             named = self._seating.act(step.player, step.observation, step.action_mask)
-        actions = np.where(named == rk.Seating.NOBODY, automatic_actions(step.action_mask), named)
+        actions = np.where(named == NOBODY, automatic_actions(step.action_mask), named)
+        if self._memories:
+            with watch.timing("inference"):
+                for occupant in np.unique(movers[named == NOBODY]):
+                    games = np.flatnonzero(movers == occupant)
+                    seen = games, step.player[games], step.observation[games]
+                    self._memories.see(self._network_of(occupant), *seen)
 
         # The learner and its snapshots share one call for features, sorted to slice it by network.
         games = np.flatnonzero(actions == UNDECIDED)
         if not len(games):
             return actions
         games = games[np.argsort(movers[games], kind="stable")]
-        masks = step.action_mask[games]
         with watch.timing("features"):
-            features = features_of(self.network, step.observation[games], masks)
+            features = features_of(self.network, step.observation[games], step.action_mask[games])
         groups = np.unique(movers[games], return_index=True, return_counts=True)
         for occupant, start, count in zip(*groups, strict=True):
             rows = slice(start, start + count)
-            if occupant == LEARNER:
-                with watch.timing("inference"):
-                    actions[games[rows]] = self._decide(games[rows], features[rows], rng)
-            else:
-                with watch.timing("opponents"):
-                    snapshot = league.snapshots[occupant - league.first_snapshot]
-                    probabilities, _ = infer(snapshot, features[rows], masks[rows])
-                    actions[games[rows]] = sample(probabilities, rng)
+            with watch.timing("inference" if occupant == LEARNER else "opponents"):
+                actions[games[rows]] = self._decide(occupant, games[rows], features[rows], rng)
         return actions
 
-    def _decide(self, games: Indices, features: Any, rng: np.random.Generator) -> Actions:
-        """The learner's moves, which go into the rollout."""
-        masks = self.step.action_mask[games]
-        extra = {"states": self.env.state()[games]} if self._with_states else {}
-        probabilities, values = infer(self.network, features, masks, extra.get("states"))
+    def _network_of(self, occupant: int) -> nn.Module:
+        league = self.league
+        return (
+            self.network
+            if occupant == LEARNER
+            else league.snapshots[occupant - league.first_snapshot]
+        )
+
+    def _decide(
+        self, occupant: int, games: Indices, features: Any, rng: np.random.Generator
+    ) -> Actions:
+        """One network's moves. The learner's go into the rollout."""
+        step, seats = self.step, self.step.player[games]
+        inputs = {"features": features, "masks": step.action_mask[games]}
+        if self._memories:
+            inputs |= self._memories.of(games, seats)._asdict()
+        if self._with_states and occupant == LEARNER:
+            inputs["states"] = self.env.state()[games]
+        probabilities, values = infer(self._network_of(occupant), **inputs)
+        if self._explore:
+            probabilities = _explored(self._explore, probabilities, inputs["masks"])
         actions = sample(probabilities, rng)
+        if occupant != LEARNER:
+            return actions
+        if has_losses(self.network):
+            inputs["racks"] = self.env.layout.view(self.env.state()[games]).counts("racks")
         self._rollout.add(
             games,
-            self.step.player[games],
-            features=features,
-            masks=masks,
+            seats,
             actions=actions,
             log_probs=np.log(probabilities[np.arange(len(games)), actions]),
             values=values,
             # Just after a reset the count is the old game's, so that turn goes unnumbered.
-            turns=np.where(self.step.ending[games], -1, self.step.turns[games]),
-            **extra,
+            turns=np.where(step.ending[games], -1, step.turns[games]),
+            **inputs,
         )
         return actions
 
@@ -123,7 +176,11 @@ class Collector:
         self, games: Indices, finished: dict[str, list[float]], rng: np.random.Generator
     ) -> None:
         step, occupants = self.step, self._seating.occupants[games]
-        self._rollout.end_games(games, step.rewards[games], step.truncated[games])
+        if step.done.any():
+            raise ValueError("a collector's games must be dealt again as they end: set auto_reset")
+        self._rollout.end_games(games, step.truncated[games])
+        if self._memories:
+            self._memories.forget(games)
         self.league.record(occupants, step.scores[games])
         returns = step.rewards[games, 0].tolist()
         finished["charts/episodic_return"] += returns
@@ -143,6 +200,7 @@ class Collector:
             "occupants": torch.from_numpy(self._seating.occupants),
             "beaten": torch.from_numpy(self.league.beaten),
             "open": {k: torch.from_numpy(v) for k, v in self._rollout.open_decisions().items()},
+            "past": [*map(torch.from_numpy, self._memories.past if self._memories else ())],
         }
 
     def load_state_dict(self, stored: dict[str, Any]) -> bool:
@@ -158,7 +216,17 @@ class Collector:
         self._seating.occupants = stored["occupants"].numpy()
         self.league.beaten = stored["beaten"].numpy()
         self._rollout.restore({name: column.numpy() for name, column in stored["open"].items()})
+        if self._memories:
+            self._memories.past = Past._make(part.numpy() for part in stored["past"])
         return True
+
+
+def _explored(explore: Explore, probabilities: Floats, masks: Masks) -> Floats:
+    changed = np.asarray(explore(probabilities, masks), np.float32)
+    fits = changed.shape == masks.shape and (changed >= 0).all() and not changed[masks == 0].any()
+    if not (fits and np.allclose(changed.sum(axis=1), 1, atol=1e-3)):
+        raise ValueError("explore must return probabilities over each row's legal actions")
+    return changed
 
 
 def _layout_of(states: Any) -> str:

@@ -6,12 +6,15 @@ the game closes it. Open decisions are not trained on. Their values bootstrap th
 them, and they are carried into the next rollout, so every decision is trained on exactly once.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 NONE = -1
 Columns = dict[str, NDArray[Any]]
@@ -20,101 +23,138 @@ Indices = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Decisions:
-    """A row for each decision, in the order made. The next collection overwrites the arrays.
+    """A row for each decision, each after its seat's last. The next collection overwrites them.
 
     Attributes:
         closed: The rows to learn from.
-        successors: The row of the seat's next decision in the game, or `NONE`.
-        rewards: The seat's reward, on its last decision of a game.
+        games, seats: The slot in the batch, and the absolute seat.
+        successors: The row of the seat's next decision in the game, or -1.
+        rewards: What the seat was paid from this decision until its next.
         turns: Equal for decisions of one turn.
+        log_probs, values: Of the action taken, and of the position, as they were then.
+        inputs: What `outputs_of` reads: `features`, `masks`, and whatever else the network needs.
         statistics: Of the games that ended, to log.
     """
 
     closed: Indices
+    games: Indices
+    seats: Indices
     successors: Indices
     rewards: NDArray[np.float32]
     turns: NDArray[np.int64]
-    features: NDArray[Any]
-    masks: NDArray[np.int8]
     actions: NDArray[np.int64]
     log_probs: NDArray[np.float32]
     values: NDArray[np.float32]
+    inputs: Columns
     statistics: dict[str, float]
-    states: NDArray[np.int8] | None = None
+
+    @cached_property
+    def returns(self) -> NDArray[np.float32]:
+        """The seat's rewards from here to the end of the game, or NaN if that is still to come."""
+        rewards, successors = self.rewards.tolist(), self.successors.tolist()
+        returns = [float("nan")] * len(rewards)
+        for row in self.closed[::-1].tolist():
+            later = 0 if successors[row] == NONE else returns[successors[row]]
+            returns[row] = rewards[row] + later
+        return np.array(returns, np.float32)
 
     def tensors(
-        self, rows: Indices, device: torch.device, **more: NDArray[Any]
-    ) -> dict[str, torch.Tensor]:
-        """These rows of what a loss reads, and of further columns of the caller's."""
-        names = ("features", "masks", "actions", "log_probs", "states")
-        columns = {name: getattr(self, name) for name in names} | more
-        return {
-            k: torch.from_numpy(v[rows]).to(device) for k, v in columns.items() if v is not None
-        }
+        self, rows: Indices, device: torch.device | str = "cpu", **more: NDArray[Any]
+    ) -> dict[str, Tensor]:
+        """These rows of the inputs, `actions`, `log_probs` and any columns of the caller's."""
+        columns: Columns = {**self.inputs, "actions": self.actions, "log_probs": self.log_probs}
+        columns |= more
+        return {name: torch.from_numpy(column[rows]).to(device) for name, column in columns.items()}
+
+    def minibatches(
+        self, size: float, device: torch.device | str = "cpu", **more: NDArray[Any]
+    ) -> Iterator[dict[str, Tensor]]:
+        """The `tensors` of all closed rows, shuffled by torch, in equal parts of about `size`."""
+        shuffled = self.closed[torch.randperm(len(self.closed)).numpy()]
+        for rows in np.array_split(shuffled, max(1, round(len(shuffled) / size))):
+            yield self.tensors(rows, device, **more)
+
+
+_OWN_COLUMNS = Decisions.__annotations__.keys()
 
 
 class Rollout:
-    """Room for `batch_size` closed decisions from `games` games of up to `seats` seats."""
+    """Decisions as they are made. With `whole_games`, none is closed before its game is over."""
 
-    def __init__(self, batch_size: int, games: int, seats: int) -> None:
-        self.capacity = batch_size + 2 * games * seats  # the open ones, and the last step's surplus
+    def __init__(self, games: int, seats: int, whole_games: bool = False) -> None:
         self.columns: Columns = {}
         self.size = 0
-        self.open = np.full((games, seats), NONE)
+        self.latest = np.full((games, seats), NONE)
+        self._whole_games = whole_games
+        self._begun_at = np.zeros(games, np.intp)  # the size when each slot's game began
 
     @property
     def closed(self) -> int:
-        return self.size - int(np.count_nonzero(self.open != NONE))
+        return self.size - len(self._open_rows())
 
     def add(self, games: Indices, seats: Indices, **columns: NDArray[Any]) -> None:
-        """Record one decision in each of `games`. The columns include `values` and `turns`."""
+        """Record one decision in each of `games`."""
         fresh = {"successors": np.full(len(games), NONE), "rewards": np.zeros(len(games), "f4")}
-        rows = self._append(columns | fresh)
-        earlier = self.open[games, seats]
+        rows = self._append(columns | fresh | {"games": games, "seats": seats.astype(np.intp)})
+        earlier = self.latest[games, seats]
         self.columns["successors"][earlier[earlier != NONE]] = rows[earlier != NONE]
-        self.open[games, seats] = rows
+        self.latest[games, seats] = rows
 
-    def end_games(self, games: Indices, rewards: NDArray[Any], cut_off: NDArray[np.bool_]) -> None:
-        """Close each seat's last decision with its reward.
+    def pay(self, rewards: NDArray[Any]) -> None:
+        """Add a step's rewards, `[games, seats]`, to each seat's latest decision."""
+        if (paid := (rewards != 0) & (self.latest != NONE)).any():
+            self.columns["rewards"][self.latest[paid]] += rewards[paid]
 
-        A game that was cut off had a future, so there the seat's last value stands in for it.
-        """
-        game, seat = np.nonzero(self.open[games] != NONE)
-        if len(game):
-            rows = self.open[games[game], seat]
-            self.columns["rewards"][rows] = np.where(
-                cut_off[game], self.columns["values"][rows], rewards[game, seat]
-            )
-            self.open[games] = NONE
+    def end_games(self, games: Indices, cut_off: NDArray[np.bool_]) -> None:
+        """A game that was cut off had a future, so there the seat's last value stands in for it."""
+        rows = self.latest[games[cut_off]]
+        if (rows := rows[rows != NONE]).size:
+            self.columns["rewards"][rows] += self.columns["values"][rows]
+        self.latest[games], self._begun_at[games] = NONE, self.size
 
     def decisions(self, statistics: dict[str, float]) -> Decisions:
-        columns = {name: column[: self.size] for name, column in self.columns.items()}
-        closed = np.setdiff1d(np.arange(self.size), self.open)
-        return Decisions(closed=closed, statistics=statistics, **columns)
+        inputs = {name: column[: self.size] for name, column in self.columns.items()}
+        own = {name: inputs.pop(name) for name in _OWN_COLUMNS & inputs.keys()}
+        closed = np.setdiff1d(np.arange(self.size), self._open_rows())
+        return Decisions(closed=closed, inputs=inputs, statistics=statistics, **own)
 
     def carry_over(self) -> None:
         """Forget the closed decisions."""
         self.restore(self.open_decisions())
 
     def open_decisions(self) -> Columns:
-        waiting = self.open != NONE
-        columns = {name: column[self.open[waiting]] for name, column in self.columns.items()}
-        return columns | {"waiting": waiting}
+        rows = self._open_rows()
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        if self._whole_games and columns:  # the only case in which one leads to another
+            successors = columns["successors"]
+            successors[successors != NONE] = np.searchsorted(rows, successors[successors != NONE])
+        return columns
 
     def restore(self, open_decisions: Columns) -> None:
         """Start again from what `open_decisions` returned."""
         columns = dict(open_decisions)
-        waiting = columns.pop("waiting")
+        waiting = columns.pop("waiting", None)  # how early checkpoints say whose each one is
         self.size = 0
-        self.open[:] = NONE
+        self.latest[:], self._begun_at[:] = NONE, 0
         if columns:
-            self.open[waiting] = self._append(columns)
+            if waiting is not None:
+                columns["games"], columns["seats"] = np.nonzero(waiting)
+            rows, last = self._append(columns), columns["successors"] == NONE
+            self.latest[columns["games"][last], columns["seats"][last]] = rows[last]
+
+    def _open_rows(self) -> Indices:
+        if self._whole_games and self.size:
+            begun_at = self._begun_at[self.columns["games"][: self.size]]
+            return np.flatnonzero(np.arange(self.size) >= begun_at)
+        return np.asarray(self.latest[self.latest != NONE])
 
     def _append(self, columns: Columns) -> Indices:
         start, stop = self.size, self.size + len(columns["values"])
         for name, column in columns.items():
-            if name not in self.columns:
-                self.columns[name] = np.empty((self.capacity, *column.shape[1:]), column.dtype)
+            kept = self.columns.get(name, column[:0])
+            if len(kept) <= stop:  # Room that is never written to takes no memory.
+                self.columns[name] = np.empty((2 * stop + 1, *column.shape[1:]), column.dtype)
+                self.columns[name][:start] = kept[:start]
             self.columns[name][start:stop] = column
         self.size = stop
         return np.arange(start, stop)

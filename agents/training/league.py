@@ -11,6 +11,7 @@ from torch import nn
 import rummikub_env as rk
 from agents.base import reseed
 from agents.loading import load
+from agents.networks.memory import memory_size
 from agents.training.decisions import Indices
 from rummikub_env.support.seeds import FIRST_RESERVED
 
@@ -23,17 +24,28 @@ _FLOOR = 0.01  # keeps beaten snapshots in play, so that forgetting is noticed
 
 
 class League:
-    """The opponents of one process. The learner always holds seat 0; the deal picks who starts."""
+    """Whom a learner meets. It always holds seat 0, and the deal picks who starts.
+
+    Args:
+        opponents: Weights for "self", for "pool" (its snapshots), and for what `agents.load` takes.
+        mixed_tables: Draw an opponent for each seat, and not one for all.
+        pool_size, snapshot_every: How many snapshots are kept, and the collections between two.
+    """
 
     def __init__(
         self,
-        opponents: Mapping[str, float],
+        opponents: Mapping[Any, float],
         rules: rk.Rules,
         mixed_tables: bool = False,
         pool_size: int = 8,
         snapshot_every: int = 20,
     ) -> None:
-        mix = {name: weight for name, weight in sorted(opponents.items()) if weight > 0}
+        weights = np.array([*opponents.values()] if isinstance(opponents, Mapping) else [], float)
+        if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+            raise ValueError(
+                f"opponents are weights such as {{'self': 2, 'greedy': 1}}, not {opponents!r:.80}"
+            )
+        mix = {name: opponents[name] for name in sorted(opponents, key=str) if opponents[name] > 0}
         names = [name for name in mix if name not in (SELF, POOL)]
         try:
             self.named = {
@@ -41,15 +53,25 @@ class League:
             }
         except ValueError as error:
             raise ValueError(f"opponents: {error}") from error
-        self.labels = [SELF, *names, *[POOL] * pool_size]
+        labels = [
+            n if isinstance(n, str) else a.name
+            for n, a in zip(names, self.named.values(), strict=True)
+        ]
+        self.labels = [SELF, *labels, *[POOL] * pool_size]
         self.first_snapshot = 1 + len(names)
         self.snapshots: list[nn.Module] = []
         self.beaten = np.full(pool_size, 0.5)  # how often the learner outscores each
         self._seats, self._mixed_tables = rules.players, mixed_tables
         self._snapshot_every = snapshot_every
-        self._kinds = [_ANY_SNAPSHOT if name == POOL else self.labels.index(name) for name in mix]
+        self._kinds = [
+            _ANY_SNAPSHOT if name == POOL else [SELF, *names].index(name) for name in mix
+        ]
         self._shares = np.array(list(mix.values())) / sum(mix.values())
         self._snapshot_in_use = 0
+
+    def needs_every_turn(self, network: nn.Module) -> bool:
+        """Whether someone at the table has a memory, and so must be shown forced steps."""
+        return bool(memory_size(network)) or any(a.needs_every_turn for a in self.named.values())
 
     def begin_rollout(self, network: nn.Module, rollouts: int, rng: np.random.Generator) -> None:
         """Reseed the agents, take a snapshot if one is due, and choose one for new games.

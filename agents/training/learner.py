@@ -12,6 +12,7 @@ import torch
 import rummikub_env as rk
 from agents.loading import pretrained_path
 from agents.networks.agent import Diverged, infer
+from agents.networks.memory import memory_window
 from agents.networks.policy_file import describe_policy, load_weights, read_policy
 from agents.networks.registry import build_network, features_of, trust_network
 from agents.training.collector import Collector
@@ -96,7 +97,8 @@ class Learner(ABC, Generic[ConfigT]):
             self.network.train()
             yield
             self.network.eval()
-            _, values = infer(self.network, decisions.features[:_TRIED], decisions.masks[:_TRIED])
+            tried = {name: column[:_TRIED] for name, column in decisions.inputs.items()}
+            _, values = infer(self.network, **tried)
             if not (np.abs(values) < _WILD_VALUE).all():
                 raise Diverged("the network's values have run away")
 
@@ -107,10 +109,7 @@ class Learner(ABC, Generic[ConfigT]):
 
     def policy(self) -> dict[str, Any]:
         """What it takes to play."""
-        name, task = self.config.network, self.config.task
-        return describe_policy(
-            self.network, name, self.config.all_network_options, self.rules, task
-        )
+        return describe_policy(self.network, self.config.task)
 
     def training_state(self) -> dict[str, Any]:
         """What else it takes to go on. All ranks must call this together."""
@@ -126,29 +125,34 @@ class Learner(ABC, Generic[ConfigT]):
             "games": self.ranks.gather(self.collector.state_dict()),
         }
 
-    def _make_collector(self) -> Collector:
+    def make_env(self, skip_forced: bool) -> rk.BatchEnv:
+        """This rank's games. A method may wrap them."""
         config = self.config
         games = np.array_split(np.arange(config.num_games), self.ranks.size)[self.ranks.rank]
-        env = rk.BatchEnv(
+        return rk.BatchEnv(
             len(games),
             self.rules,
             players=np.array(config.players)[games % len(config.players)],
             seed=int(self._rng(_DEALS).integers(FIRST_RESERVED)),
             threads=config.threads,
             reward=config.reward,
-            skip_forced=True,
+            skip_forced=skip_forced,
         )
-        league = League(
-            config.opponents,
-            self.rules,
-            config.mixed_tables,
-            config.pool_size,
-            config.snapshot_every,
-        )
+
+    def _make_collector(self) -> Collector:
+        config = self.config
+        pool = config.pool_size, config.snapshot_every
+        league = League(config.opponents, self.rules, config.mixed_tables, *pool)
+        env = self.make_env(skip_forced=not league.needs_every_turn(self.network))
         starts_late = config.late_starts and config.racks_grow
-        restart = LateStarts(config.late_starts, config.late_pool) if starts_late else None
-        batch_size = len(games) * config.rollout_steps
-        return Collector(env, self.network, league, batch_size, config.critic_sees_state, restart)
+        return Collector(
+            env,
+            self.network,
+            league,
+            batch_size=env.num_games * config.rollout_steps,
+            with_states=config.critic_sees_state,
+            restart=LateStarts(config.late_starts, config.late_pool) if starts_late else None,
+        )
 
     def _rng(self, stream: int) -> np.random.Generator:
         key = (stream, self.ranks.rank, self.updates)
@@ -163,7 +167,8 @@ class Learner(ABC, Generic[ConfigT]):
         analyst.unseen_could_go_out(step.observation)
         features = features_of(self.network, step.observation, step.action_mask)
         state_bytes = env.layout.state_size * self.config.critic_sees_state
-        return features.nbytes + step.action_mask.nbytes + state_bytes
+        past_bytes = env.layout.size * memory_window(self.network)
+        return features.nbytes + step.action_mask.nbytes + state_bytes + past_bytes
 
 
 Method = type[Learner[Any]]

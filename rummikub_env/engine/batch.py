@@ -99,8 +99,9 @@ class BatchEnv:
         self.rules = [Rules.of(rules, players=count) for count in np.unique(counts).tolist()][-1]
         self.layout = Layout(self.rules)
         self._illegal = illegal
+        self.skip_forced = flag("skip_forced", skip_forced)
         self._options = stepping.options(
-            reward, illegal, flag("auto_reset", auto_reset), flag("skip_forced", skip_forced)
+            reward, illegal, flag("auto_reset", auto_reset), self.skip_forced
         )
         self._games = codec.new_games(self.num_games, self.rules)
         self._games["rules"]["players"] = counts

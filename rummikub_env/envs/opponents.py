@@ -17,7 +17,7 @@ MAX_DEALS: Final = 200
 
 
 class Opponent(Protocol):
-    """Anything with a batched `act`. `seed(n)`, `rules` and `needs_context` are used if present."""
+    """Anything with a batched `act`. What else an `agents.Agent` has is used if present."""
 
     def act(self, observations: NDArray[np.int8], action_masks: NDArray[np.int8], /) -> Any: ...
 
@@ -64,6 +64,10 @@ class Opponents:
         copies = dict(enumerate(map(copy.deepcopy, given), start=LEARNER + 1))
         occupants = np.minimum(np.arange(self.rules.players), len(given))
         self.seating = Seating(copies, np.tile(occupants, (num_games, 1)), blame=False)
+        #: By seat, whether its agent is asked about forced steps even under `skip_forced`.
+        self.attentive = np.array(
+            [getattr(copies.get(n), "needs_every_turn", False) for n in occupants]
+        )
 
     def seed(self, rng: np.random.Generator) -> None:
         for agent in self.seating.agents.values():

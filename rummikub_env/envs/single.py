@@ -100,7 +100,11 @@ class RummikubEnv(OneGameEnv, gymnasium.Env[ObservationDict, np.int64]):
         while not game.over:
             seat = game.player
             mask = game.action_mask(seat)
-            if self._skip_forced and np.count_nonzero(mask) == 1:
+            if (
+                self._skip_forced
+                and np.count_nonzero(mask) == 1
+                and not self._opponents.attentive[seat]
+            ):
                 game.act(mask.argmax())
             elif seat == LEARNER:
                 return

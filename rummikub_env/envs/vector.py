@@ -71,7 +71,7 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
             reward=reward,
             illegal=illegal,
             auto_reset=False,
-            skip_forced=skip_forced,
+            skip_forced=skip_forced and not self._opponents.attentive.any(),
         )
         self.layout = self._batch.layout
         self.render_mode = render_mode
@@ -192,7 +192,8 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         """One action in each game that does not wait for the learner, or None if all do."""
         masks, seating = step.action_mask, self._opponents.seating
         choices = masks.sum(axis=1, dtype=np.int8)
-        forced = (choices == 1) & self._skip_forced  # The batch skips none in a given position.
+        # The batch skips none in a given position, or where an opponent must see them.
+        forced = (choices == 1) & self._skip_forced & ~self._opponents.attentive[step.player]
         actions = seating.act(step.player, step.observation, masks, live=choices > forced)
         actions[forced] = masks[forced].argmax(axis=1)
         games = np.flatnonzero(actions >= 0)

@@ -63,8 +63,9 @@ def test_the_state_informs_the_value_alone(name):
     env = rk.BatchEnv(8)
     network, step = untrained(env.rules, name, critic_sees_state=True).network, env.reset()
     features = torch.as_tensor(network.features(step.observation, step.action_mask))
-    logits, values = network(features)
-    told_logits, told_values = network(features, torch.as_tensor(env.state()))
+    memory = [torch.ones(8, network.memory_size)] if name == "recurrent" else []
+    logits, values, *_ = network(features, None, *memory)
+    told_logits, told_values, *_ = network(features, torch.as_tensor(env.state()), *memory)
     assert torch.equal(logits, told_logits)
     assert told_values.shape == (8,)
     assert (told_values != values).all()

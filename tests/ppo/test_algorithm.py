@@ -24,12 +24,13 @@ def taken(rollout):
 
 
 def end(rollout, rewards, cut_off=False):
-    rollout.end_games(GAME, np.array([rewards]), np.array([cut_off]))
+    rollout.pay(np.array([rewards]))
+    rollout.end_games(GAME, np.array([cut_off]))
 
 
 @pytest.fixture
 def three_seats():
-    rollout = Rollout(batch_size=16, games=1, seats=3)
+    rollout = Rollout(games=1, seats=3)
     decide(rollout, seat=0, turn=0, value=0.1)
     decide(rollout, seat=0, turn=0, value=0.3)
     decide(rollout, seat=1, turn=1, value=-0.2)
@@ -70,10 +71,11 @@ def test_open_decisions_bootstrap_and_are_trained_on_in_the_next_rollout(three_s
 
 
 def test_games_do_not_share_chains():
-    rollout = Rollout(batch_size=8, games=2, seats=2)
+    rollout = Rollout(games=2, seats=2)
     both, seats, turns = np.array([0, 1]), np.array([0, 0]), np.array([0, 0])
     rollout.add(both, seats, values=np.array([0.1, 0.2], "f4"), turns=turns)
-    rollout.end_games(np.array([1]), np.array([[-1.0, 1.0]]), np.array([False]))
+    rollout.pay(np.array([[0, 0], [-1.0, 1.0]]))
+    rollout.end_games(np.array([1]), np.array([False]))
     rollout.add(both, seats, values=np.array([0.5, 0.9], "f4"), turns=turns)
     assert taken(rollout).closed.tolist() == [0, 1]
     assert gae(taken(rollout), 1.0, 1.0)[:2] == pytest.approx([0.4, -1.2])

@@ -28,10 +28,10 @@ def test_the_rollout_holds_real_choices_only(rules):
     for _ in range(3):
         scalars = learner.iterate(0.0)
     played = learner.collect()
-    assert (automatic_actions(played.masks) == UNDECIDED).all()
-    assert played.masks[np.arange(len(played.masks)), played.actions].all()
+    assert (automatic_actions(played.inputs["masks"]) == UNDECIDED).all()
+    assert played.inputs["masks"][np.arange(len(played.inputs["masks"])), played.actions].all()
     size = rk.Layout(learner.rules).size
-    assert np.array_equal(played.states[:, :size], played.features[:, :size])
+    assert np.array_equal(played.inputs["states"][:, :size], played.inputs["features"][:, :size])
     assert np.isfinite(list(scalars.values())).all()
 
 
