@@ -18,6 +18,8 @@ lint: .venv/installed-lint
 	$(BIN)/lint-imports --no-cache
 
 examples: .venv/installed-examples
+	$(BIN)/python examples/deep_monte_carlo.py $(ARGS)
+	$(BIN)/python examples/imitation.py $(ARGS)
 	$(BIN)/python examples/torchrl_rollout.py
 	$(BIN)/python examples/sb3_maskable_ppo.py $(ARGS)
 
