@@ -11,13 +11,14 @@ from rummikub_env.engine.actions import Ending
 from rummikub_env.envs import conventions
 from rummikub_env.envs.one_game import OneGameEnv
 from rummikub_env.envs.screen import RENDER_METADATA
-from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space
+from rummikub_env.envs.spaces import ActionSpace, flat_space, observation_space
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
+from rummikub_env.support.checks import flag
 from rummikub_env.support.seeds import checked_seed
 
 
-class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
+class RummikubAECEnv(OneGameEnv, AECEnv[str, Any, Any]):
     """Rummikub for `player_0` to `player_3`. One agent takes several steps in a turn.
 
     ## Action Space
@@ -28,7 +29,8 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
     ## Observation Space
 
     A dict of `observation`, the seat's own view as a flat int8 array that `layout.view` names,
-    and `action_mask`, which is exact, and all zero for a seat that is not to act.
+    and `action_mask`, which is exact, and all zero for a seat that is not to act. With
+    `flat=True` it is that array alone, in a `Box`, and the mask is `info["action_mask"]`.
 
     ## Rewards
 
@@ -48,6 +50,7 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
     - `reward`: "win" (the default) or "score".
     - `illegal`: what a masked action does: "forfeit" the game, "raise", or cost the "penalty".
     - `render_mode`: "ansi", "human" or "rgb_array", with all racks shown.
+    - `flat`: observe a `Box`, as SuperSuit's wrappers need, with the mask in `info`.
 
     `reset(options={"position": ...})` starts from a position; see `Position.from_spec`.
     """
@@ -63,6 +66,7 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
         reward: str | None = None,
         illegal: str = "forfeit",
         render_mode: str | None = None,
+        flat: bool = False,
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
         stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
@@ -70,7 +74,9 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
         super().__init__(rules, reward, illegal, render_mode, seat=None)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.observation_spaces = {agent: observation_space(self.rules) for agent in self._seats}
+        self._flat = flag("flat", flat)
+        space = flat_space if self._flat else observation_space
+        self.observation_spaces = {agent: space(self.rules) for agent in self._seats}
         self.action_spaces = {agent: ActionSpace(self.rules.num_actions) for agent in self._seats}
         self._rng: np.random.Generator | None = None
 
@@ -99,6 +105,7 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: conventions.info(game, seat) for agent, seat in self._seats.items()}
+        self._put_masks_in_infos()
         if self.render_mode == "human":
             self.render()
 
@@ -124,6 +131,7 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
             self.agent_selection = self.possible_agents[game.player]
         if not legal or self.infos[agent]["illegal_action"]:
             self.infos[agent] = conventions.info(game, self._seats[agent], illegal=not legal)
+        self._put_masks_in_infos()
         if not legal:
             self._warn_of_forfeit(action)
         if self.render_mode == "human":
@@ -139,8 +147,19 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, ObservationDict, Any]):
         self.truncations = dict.fromkeys(self.agents, cut_off)
         self.infos = {agent: conventions.info(game, seat) for agent, seat in self._seats.items()}
 
-    def observe(self, agent: str) -> ObservationDict:
+    def _put_masks_in_infos(self) -> None:
+        if self._flat:
+            game = self._game()
+            # New dicts, since a learner may have stored the last ones.
+            self.infos = {
+                agent: self.infos[agent] | {"action_mask": game.action_mask(seat)}
+                for agent, seat in self._seats.items()
+            }
+
+    def observe(self, agent: str) -> Any:
         game, seat = self._game(), self._seat(agent)
+        if self._flat:
+            return game.observe(seat)
         return {"observation": game.observe(seat), "action_mask": game.action_mask(seat)}
 
     def close(self) -> None:

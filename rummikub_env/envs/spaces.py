@@ -23,9 +23,13 @@ class ActionSpace(spaces.Discrete):
         return super().sample(mask, probability)
 
 
+def flat_space(rules: Rules) -> spaces.Box:
+    return spaces.Box(0, Layout(rules).high, dtype=np.int8)
+
+
 def observation_space(rules: Rules) -> spaces.Space[Any]:
     return spaces.Dict(
-        observation=spaces.Box(0, Layout(rules).high, dtype=np.int8),
+        observation=flat_space(rules),
         action_mask=spaces.Box(0, 1, (rules.num_actions,), dtype=np.int8),
     )
 
