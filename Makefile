@@ -17,11 +17,12 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-examples: .venv/installed-examples
+examples: .venv/installed-examples .venv/tianshou
 	$(BIN)/python examples/deep_monte_carlo.py $(ARGS)
 	$(BIN)/python examples/imitation.py $(ARGS)
 	$(BIN)/python examples/torchrl_rollout.py
 	$(BIN)/python examples/sb3_maskable_ppo.py $(ARGS)
+	$(BIN)/python examples/tianshou_self_play.py $(ARGS)
 
 notebook: .venv/installed-notebooks
 	$(BIN)/jupyter notebook notebooks $(ARGS)
@@ -35,6 +36,11 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .
+	@touch $@
+
+# Tianshou asks for an older pandas than constraints.txt holds, but calls only pandas.isnull.
+.venv/tianshou: .venv/installed-examples
+	$(INSTALL) --no-deps tianshou
 	@touch $@
 
 # One marker for each extra in pyproject.toml.
