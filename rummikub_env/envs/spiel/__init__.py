@@ -1,0 +1,1 @@
+"""The tasks as an OpenSpiel game. Only `game` and `recall` need OpenSpiel itself."""
