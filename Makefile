@@ -20,7 +20,7 @@ lint: .venv/installed-lint
 examples: .venv/installed-examples
 	$(BIN)/python examples/torchrl_rollout.py
 	$(BIN)/python examples/sb3_maskable_ppo.py $(ARGS)
-	$(BIN)/python examples/openspiel_agents.py --steps 4096 --deals 10 --simulations 8 $(ARGS)
+	$(BIN)/python examples/openspiel_agents.py --steps 4096 --deals 10 --simulations 4 $(ARGS)
 
 notebook: .venv/installed-notebooks
 	$(BIN)/jupyter notebook notebooks $(ARGS)
