@@ -23,6 +23,7 @@ examples: .venv/installed-examples .venv/tianshou
 	$(BIN)/python examples/torchrl_rollout.py
 	$(BIN)/python examples/sb3_maskable_ppo.py $(ARGS)
 	$(BIN)/python examples/tianshou_self_play.py $(ARGS)
+	$(BIN)/python examples/openspiel_agents.py --steps 4096 --deals 10 --simulations 4 $(ARGS)
 
 notebook: .venv/installed-notebooks
 	$(BIN)/jupyter notebook notebooks $(ARGS)

@@ -58,7 +58,7 @@ class ForfeitWarning:
             self._due = False
             warnings.warn(
                 f"'{action_name(np.asarray(action).item())}' is not legal here, so the game is "
-                "forfeited. Choose among the actions in observation['action_mask'], or pass "
+                "forfeited. Choose among the actions in the 'action_mask', or pass "
                 "illegal='raise'. Later forfeits show only in info['illegal_action'].",
                 stacklevel=3,
             )
