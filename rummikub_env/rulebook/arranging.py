@@ -25,7 +25,7 @@ _Table: TypeAlias = tuple[Meld, ...]
 _Rest = TypeVar("_Rest", bound=Hashable)
 
 
-class _Heap(NamedTuple):
+class _Loose(NamedTuple):
     """The numbered tiles held once or more and those held twice, as bits; each joker's face."""
 
     ones: int
@@ -33,7 +33,7 @@ class _Heap(NamedTuple):
     jokers: tuple[Tile | None, ...]
 
 
-_EMPTY: Final = _Heap(0, 0, ())
+_EMPTY: Final = _Loose(0, 0, ())
 
 
 def arranged(written: Sequence[Written], rules: Rules) -> _Table:
@@ -95,14 +95,14 @@ def _leading_melds(
             yield meld, written[size:]
 
 
-def _heap(written: Sequence[Written]) -> _Heap:
+def _heap(written: Sequence[Written]) -> _Loose:
     ones = twos = 0
     for bit in (1 << tile.tile for tile in written if tile.tile != JOKER):
         ones, twos = ones | bit, twos | ones & bit
-    return _Heap(ones, twos, tuple(tile.face for tile in written if tile.tile == JOKER))
+    return _Loose(ones, twos, tuple(tile.face for tile in written if tile.tile == JOKER))
 
 
-def _melds_of_one_tile(heap: _Heap, rules: Rules) -> Iterator[tuple[Meld, _Heap]]:
+def _melds_of_one_tile(heap: _Loose, rules: Rules) -> Iterator[tuple[Meld, _Loose]]:
     """Each meld that the hardest tile to place can lie in, those with fewer jokers first."""
     tile = _hardest(heap.ones, rules)
     shapes = _shapes_by_tile(rules.numbers, rules.colours)[tile]
@@ -134,7 +134,7 @@ def _hardest(ones: int, rules: Rules) -> Tile:
     return next((tile for tile in _BY_NUMBER if scarce >> tile & 1), JOKER)
 
 
-def _without(heap: _Heap, bits: int, wild: Sequence[Tile]) -> _Heap | None:
+def _without(heap: _Loose, bits: int, wild: Sequence[Tile]) -> _Loose | None:
     """What a meld leaves, or None if the jokers were said to stand for other tiles."""
     jokers = list(heap.jokers)
     for face in wild:
@@ -142,7 +142,7 @@ def _without(heap: _Heap, bits: int, wild: Sequence[Tile]) -> _Heap | None:
             return None
         jokers.remove(face if face in jokers else None)
         bits ^= 1 << face
-    return _Heap(heap.ones & ~bits | heap.twos & bits, heap.twos & ~bits, tuple(jokers))
+    return _Loose(heap.ones & ~bits | heap.twos & bits, heap.twos & ~bits, tuple(jokers))
 
 
 def _bits(faces: Sequence[Tile]) -> int:

@@ -138,7 +138,7 @@ def whole_turns(rules, table, rack):
 @pytest.mark.parametrize("name", ["sabra", "modern", "american"])
 def test_best_turns_that_play_on_after_the_opening(name):
     rng, two_plays = random.Random(name), 0
-    for _ in range(150 * EFFORT):
+    for _ in range(300 * EFFORT):
         rules = small_rules(rng, name, rng.choice(HOLDING), True)
         position = random_position(rng, rules)
         table, rack = position.table, position.rack
