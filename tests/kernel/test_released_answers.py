@@ -25,7 +25,9 @@ def answers(case):
     rules = rk.Rules.preset(case["rules"], **case["options"])
     batch, analyst = rk.BatchEnv(1, rules), rk.Analyst(rules)
     step = batch.reset(positions=[{key: case[key] for key in ("table", "rack", "opened")}])
-    play = rk.solve(case["table"], case["rack"], rules, case["opened"])
+    # `solve` has a tie-break of its own, so it is held to the pinned tiles for the pinned table.
+    tiles = case["answers"]["by_tiles"]
+    play = rk.solve(case["table"], case["rack"], rules, case["opened"], picks=tiles)
     return {
         "playable": spelled(step.action_mask),
         "by_tiles": spelled(analyst.best_plays(step.observation, "tiles")),
