@@ -29,9 +29,8 @@ def main(run: Path, task: str, deals: int = 250) -> None:
         batch = {name: torch.as_tensor(column) for name, column in columns.items()}
         for name, network in networks.items():
             losses[name].append(outputs_of(network, batch).losses["racks"].item())
-    print(
-        f"{task}: nats an unseen tile, {choices.sum():,} choices of {len(losses['predictor'])} games"
-    )
+    games = len(losses["predictor"])
+    print(f"{task}: nats an unseen tile, at {choices.sum():,} choices in {games} games")
     gain = np.subtract(*losses.values())
     for name, by_game in [*losses.items(), ("gain", gain)]:
         low, high = score_interval(np.array(by_game), np.inf)

@@ -1,6 +1,5 @@
 """`tiles` with a memory of its seat's earlier turns: the example to copy for one of your own."""
 
-import torch
 from torch import Tensor, nn
 
 import rummikub_env as rk
