@@ -91,8 +91,8 @@ class Seating:
         movers, actions = self.movers(players), np.full(len(players), self.NOBODY)
         for number in self.agents:
             if (games := np.flatnonzero(live & (movers == number))).size:
-                seats = players[games].astype(np.int64)
-                actions[games] = self.ask(number, games, seats, observations[games], masks[games])
+                rows = players[games], observations[games], masks[games]
+                actions[games] = self.ask(number, games, *rows)
         return actions
 
     def ask(
@@ -100,16 +100,19 @@ class Seating:
     ) -> Array:
         """One agent's actions, checked, for these seats of these games: a row for each."""
         agent = self.agents[number]
-        context = Context(games.copy(), seats.copy(), ~self._has_acted[games, seats])
-        self._has_acted[games, seats] = True
+        context = None
+        if getattr(agent, "needs_context", False):
+            context = Context(games.copy(), seats.astype(np.int64), ~self._has_acted[games, seats])
+            self._has_acted[games, seats] = True
         try:
-            answer = self._answer(agent, observations, masks.copy(), context)
-            return _checked(answer, masks, name_of(agent))
+            return _checked(self._answer(agent, observations, masks.copy(), context), masks, agent)
         except AgentError as error:
             error.game = int(games[error.row or 0])
             raise
 
-    def _answer(self, agent: Any, observations: Array, masks: Array, context: Context) -> Array:
+    def _answer(
+        self, agent: Any, observations: Array, masks: Array, context: Context | None
+    ) -> Array:
         try:
             return _call(agent, observations, masks, context)
         except (Exception, SystemExit) as error:
@@ -123,33 +126,34 @@ def name_of(agent: Any) -> str:
     return str(getattr(agent, "name", type(agent).__name__))
 
 
-def _call(agent: Any, observations: Array, masks: Array, context: Context) -> Array:
-    extra = (context,) if getattr(agent, "needs_context", False) else ()
-    return np.asarray(agent.act(observations, masks, *extra))
+def _call(agent: Any, observations: Array, masks: Array, context: Context | None) -> Array:
+    return np.asarray(agent.act(observations, masks, *([context] if context else [])))
 
 
-def _row_that_raises(agent: Any, observations: Array, masks: Array, context: Context) -> int | None:
+def _row_that_raises(
+    agent: Any, observations: Array, masks: Array, context: Context | None
+) -> int | None:
     """Put the rows to the agent one at a time, to find a game in which it fails alone."""
     for row in range(len(masks)):
         one = slice(row, row + 1)
         try:
-            _call(agent, observations[one], masks[one], Context._make(c[one] for c in context))
+            alone = context and Context._make(column[one] for column in context)
+            _call(agent, observations[one], masks[one], alone)
         except (Exception, SystemExit):
             return row
     return None
 
 
-def _checked(answer: Array, masks: Array, name: str) -> Array:
+def _checked(answer: Array, masks: Array, agent: Any) -> Array:
     """Left to the game, a slip would be a forfeit, and so a free win for the others."""
     if answer.shape != (len(masks),) or answer.dtype.kind not in "iu":
         raise AgentError(
-            f"{name} must return one whole number for each of its {len(masks)} observations, "
-            f"but returned {answer.dtype} of shape {answer.shape}"
+            f"{name_of(agent)} must return one whole number for each of its {len(masks)} "
+            f"observations, but returned {answer.dtype} of shape {answer.shape}"
         )
-    inside = (answer >= 0) & (answer < masks.shape[1])
-    legal = inside & (masks[np.arange(len(masks)), np.where(inside, answer, 0)] > 0)
-    if not legal.all():
-        row = int(legal.argmin())
-        meaning = action_name(int(answer[row])) if inside[row] else "no such action"
-        raise AgentError(f"{name} chose the illegal action {answer[row]} ({meaning})", row)
+    legal = (masks != 0) & (np.arange(masks.shape[1]) == answer[:, None])
+    if np.count_nonzero(legal) < len(masks):
+        action = int(answer[row := int(legal.any(axis=1).argmin())])
+        meaning = action_name(action) if 0 <= action < masks.shape[1] else "no such action"
+        raise AgentError(f"{name_of(agent)} chose the illegal action {action} ({meaning})", row)
     return answer

@@ -125,7 +125,7 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         masks, actions, playing = self.action_masks(), np.asarray(actions), ~self._waiting
         if actions.shape != (self.num_envs,):
             raise ValueError(f"expected {self.num_envs} actions, not shape {actions.shape}")
-        step = self._batch.step(actions[playing], where=playing)
+        step = self._batch.step(actions[playing], where=None if playing.all() else playing)
         self._masks = None  # Should an opponent raise, only a reset can follow.
         info = self._blank_info()
         info["illegal_action"][playing] = ~masks[playing, actions[playing]]
@@ -191,11 +191,15 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
     def _step_opponents(self, step: Step) -> Step | None:
         """One action in each game that does not wait for the learner, or None if all do."""
         masks, seating = step.action_mask, self._opponents.seating
-        choices = masks.sum(axis=1, dtype=np.int8)
-        # The batch skips none in a given position, or where an opponent must see them.
-        forced = (choices == 1) & self._skip_forced & ~self._opponents.attentive[step.player]
-        actions = seating.act(step.player, step.observation, masks, live=choices > forced)
-        actions[forced] = masks[forced].argmax(axis=1)
+        asked, forced = ~step.done, None
+        if self._skip_forced:  # The batch skips none in a position, or that an opponent must see.
+            forced = (masks.sum(axis=1, dtype=np.int8) == 1) & ~self._opponents.attentive[
+                step.player
+            ]
+            asked &= ~forced
+        actions = seating.act(step.player, step.observation, masks, asked)
+        if forced is not None:
+            actions[forced] = masks[forced].argmax(axis=1)
         games = np.flatnonzero(actions >= 0)
         return self._batch.step(actions[games], where=games) if games.size else None
 
