@@ -31,7 +31,7 @@ def main(run: Path, task: str, deals: int = 250) -> None:
             losses[name].append(outputs_of(network, batch).losses["racks"].item())
     games = len(losses["predictor"])
     print(f"{task}: nats an unseen tile, at {choices.sum():,} choices in {games} games")
-    gain = np.subtract(*losses.values())
+    gain = np.subtract(losses["even sharing"], losses["predictor"])
     for name, by_game in [*losses.items(), ("gain", gain)]:
         low, high = score_interval(np.array(by_game), np.inf)
         print(f"  {name}: {np.mean(by_game):.4f} ({low:.4f} to {high:.4f})")
