@@ -101,9 +101,8 @@ class MostLikely(Policy):
         super().__init__(policy.rules)
         self.name = f"argmax:{policy.name}"
         self._policy: Any = policy
-        self.needs_context = self.needs_every_turn = (
-            policy.needs_every_turn and policy.needs_context
-        )
+        remembers = getattr(policy, "needs_every_turn", False) and policy.needs_context
+        self.needs_context = self.needs_every_turn = remembers
 
     def branch(self, observations: Observations) -> "MostLikely":
         return MostLikely(self._policy.branch(observations))

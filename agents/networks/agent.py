@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import nn
 
 from agents.base import Actions, Masks, Observations, Policy
-from agents.networks.memory import Memories, Past, memory_size
+from agents.networks.memory import Memories, Past, memory_size, playing
 from agents.networks.outputs import outputs_of
 from agents.networks.policy_file import load_weights, read_policy
 from agents.networks.registry import build_network, features_of, recipe_of
@@ -37,7 +37,7 @@ def automatic_actions(action_masks: Masks) -> Actions:
 def infer(network: nn.Module, **columns: NDArray[Any]) -> tuple[Floats, Floats]:
     """Each row's action probabilities and value, for the columns that `outputs_of` reads."""
     device = next(network.parameters()).device
-    with torch.inference_mode():
+    with playing(network):
         batch = {name: torch.as_tensor(column, device=device) for name, column in columns.items()}
         outputs = outputs_of(network, batch)
         probabilities = outputs.log_probs.softmax(1).cpu().numpy()
@@ -71,7 +71,7 @@ class NetworkAgent(Policy):
         self.trained_on: str | None = None  # a task's name
         self.needs_context = self.needs_every_turn = memory_size(network) > 0
         self._memories = Memories(network, rules, games=0, window=1)
-        self._turns: dict[bytes, tuple[int, int]] = {}
+        self._shown: list[tuple[bytes, tuple[int, int]]] = []  # each row's turn, game and seat
 
     def act(
         self, observations: Observations, action_masks: Masks, context: Context | None = None
@@ -103,7 +103,7 @@ class NetworkAgent(Policy):
         twin._memories = Memories(self.network, self.rules, len(observations), window=1)
         for part, known in zip(twin._memories.past, self._past(observations), strict=True):
             part[:, 0] = known
-        twin._turns = {}
+        twin._shown = [(key, (game, 0)) for game, key in enumerate(self._keys(observations))]
         return twin
 
     def _infer(
@@ -121,20 +121,28 @@ class NetworkAgent(Policy):
         self._memories.make_room(int(games.max(initial=0)) + 1)
         self._memories.forget(games[new_game], seats[new_game])
         self._memories.see(self.network, games, seats, observations)
-        keys = (start.tobytes() for start in self._starts(observations))
-        self._turns = dict(zip(keys, zip(games, seats, strict=True), strict=True))
+        places = zip(games.tolist(), seats.tolist(), strict=True)
+        self._shown = list(zip(self._keys(observations), places, strict=True))
         return self._memories.of(games, seats)
 
     def _past(self, observations: Observations) -> Past:
         starts = self._starts(observations)
         blank = np.zeros((len(starts), memory_size(self.network)), np.float32)
         past = Past(starts[:, None], np.ones(len(starts), np.int64), blank)
-        places = {row: self._turns.get(start.tobytes()) for row, start in enumerate(starts)}
-        if known := {row: place for row, place in places.items() if place}:
-            remembered = self._memories.of(*np.array([*known.values()]).T)
+        keys = self._keys(observations)
+        if keys == [key for key, _ in self._shown]:  # rows may look alike and have other pasts
+            places = dict(enumerate(place for _, place in self._shown))
+        else:
+            turns = dict(self._shown)
+            places = {row: turns[key] for row, key in enumerate(keys) if key in turns}
+        if places:
+            remembered = self._memories.of(*np.array([*places.values()]).T)
             for part, own in zip(past, remembered, strict=True):
-                part[[*known]] = own
+                part[[*places]] = own
         return past
+
+    def _keys(self, observations: Observations) -> list[bytes]:
+        return [start.tobytes() for start in self._starts(observations)]
 
     def _starts(self, observations: Observations) -> Observations:
         starts = observations.copy()

@@ -30,13 +30,15 @@ MEAN_VALUE = 7.4
 
 
 class Features:
-    """Turns observations into rows of int8: the `facts` of each of 53 tiles, then the `totals`."""
+    """Turns observations into rows of int8: `tile_facts` for each of 53 tiles, then `totals`."""
 
     def __init__(self, rules: rk.Rules) -> None:
         self.rules, self.tactics = rules, Tactics(rules)
         self.analyst = self.tactics.analyst
         start = rk.BatchEnv(1, rules).reset()
-        self.facts, self.totals = map(list, self._describe(start.observation, start.action_mask))
+        facts, totals = self._describe(start.observation, start.action_mask)
+        self.fact_names, self.total_names = list(facts), list(totals)
+        self.tile_facts, self.totals = len(facts), len(totals)
 
     def __call__(self, observations: Counts, masks: Counts) -> NDArray[np.int8]:
         facts, totals = self._describe(observations, masks)

@@ -3,6 +3,8 @@
 The state moves on at each step at which a seat has no tile picked, and so in each of its turns.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,13 +22,26 @@ _SEATS = 4  # an agent plays any table, whatever its rules say
 class Past(NamedTuple):
     """For each row: its latest observations, how many of them are real, and the state before."""
 
-    recent: Any
-    recent_count: Any
-    earlier: Any
+    memory_steps: Any
+    memory_count: Any
+    memory_start: Any
 
 
 def memory_size(network: nn.Module) -> int:
-    return int(getattr(network, "memory_size", 0))
+    return int(getattr(network, "memory_size", 0)) if hasattr(network, "remember") else 0
+
+
+@contextmanager
+def playing(network: nn.Module) -> Iterator[None]:
+    """No gradients, and no dropout or the like, whatever mode its owner keeps it in."""
+    if was_training := network.training:
+        network.eval()
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        if was_training:
+            network.train()
 
 
 def memory_window(network: nn.Module) -> int:
@@ -56,7 +71,7 @@ class Memories:
         )
 
     def make_room(self, games: int) -> None:
-        if (more := games - len(self.past.earlier)) > 0:
+        if (more := games - len(self.past.memory_start)) > 0:
             room = (np.zeros((more, *part.shape[1:]), part.dtype) for part in self.past)
             self.past = Past._make(map(np.concatenate, zip(self.past, room, strict=True)))
 
@@ -73,8 +88,8 @@ class Memories:
         place = games[new], seats[new]
         recent, count, earlier = self.of(*place)
         window = recent.shape[1]
-        with torch.inference_mode():
+        with playing(network):
             earlier = recall(network, Past(recent[:, :1], count // window, earlier))
-        self.past.recent[place] = np.concatenate([recent[:, 1:], seen[new, None]], axis=1)
-        self.past.recent_count[place] = np.minimum(count + 1, window)
-        self.past.earlier[place] = earlier.cpu().numpy()
+        self.past.memory_steps[place] = np.concatenate([recent[:, 1:], seen[new, None]], axis=1)
+        self.past.memory_count[place] = np.minimum(count + 1, window)
+        self.past.memory_start[place] = earlier.cpu().numpy()

@@ -32,7 +32,7 @@ def outputs_of(network: Any, batch: Mapping[str, Tensor]) -> Outputs:
     """`batch` has `features` and `masks`, and whatever else `Decisions.tensors` gives."""
     inputs = [batch["features"], batch.get("states")]
     if memory_size(network):
-        if "earlier" not in batch:
+        if "memory_start" not in batch:
             raise ValueError("a network with a memory needs a batch that a Collector made for it")
         inputs.append(recall(network, Past._make(batch[name] for name in Past._fields)))
     logits, values, *more = network(*inputs)

@@ -25,6 +25,7 @@ NETWORKS: dict[str, type[nn.Module]] = {
 }
 TRUST_VARIABLE = "RUMMIKUB_TRUST_NETWORK"
 _trusted: set[str] = set()
+_made: dict[str, type[nn.Module]] = {}  # so that loading does not run the user's script again
 
 
 def features_of(
@@ -50,13 +51,20 @@ def make_network(kind: str | type[nn.Module], rules: Rules | str, /, **options: 
     """A new network that `save_policy` can store: a built-in one, `module:Class`, or a class."""
     name = kind if isinstance(kind, str) else _name_of(kind)
     trust_network(name)
-    network_class = find_network(name) if isinstance(kind, str) else _checked(kind, name)
-    return _build(network_class, Recipe(name, Rules.of(rules), options))
+    if not isinstance(kind, str):
+        _made[name] = _checked(kind, name)
+    return build_network(name, Rules.of(rules), options)
 
 
 def build_network(name: str, rules: Rules, options: Mapping[str, Any]) -> nn.Module:
     """As `make_network`, for a name that may come from a file."""
-    return _build(find_network(name), Recipe(name, rules, dict(options)))
+    network_class = find_network(name)
+    try:
+        network: Any = network_class(rules, **options)
+    except (TypeError, ValueError, RuntimeError) as error:  # torch's own is for memory
+        raise ValueError(f"network_options do not suit the network {name}: {error}") from error
+    network.recipe = Recipe(name, rules, dict(options))
+    return cast(nn.Module, network)
 
 
 def recipe_of(network: nn.Module) -> Recipe:
@@ -72,16 +80,6 @@ def _name_of(kind: type) -> str:
     return built_in[0] if built_in else f"{module}:{kind.__name__}"
 
 
-def _build(network_class: type[nn.Module], recipe: Recipe) -> nn.Module:
-    name = recipe.name
-    try:
-        network: Any = network_class(recipe.rules, **recipe.options)
-    except (TypeError, ValueError, RuntimeError) as error:  # torch's own is for memory
-        raise ValueError(f"network_options do not suit the network {name}: {error}") from error
-    network.recipe = recipe
-    return cast(nn.Module, network)
-
-
 def find_network(name: str) -> type[nn.Module]:
     """The class behind one of `NETWORKS`, or behind a trusted `module:Class`."""
     if name in NETWORKS:
@@ -94,7 +92,7 @@ def find_network(name: str) -> type[nn.Module]:
             f"to allow that, set {TRUST_VARIABLE} to that name"
         )
     module, _, class_name = name.rpartition(":")
-    return _checked(import_class(module, class_name), name)
+    return _made.get(name) or _checked(import_class(module, class_name), name)
 
 
 def _checked(found: object, name: str) -> type[nn.Module]:

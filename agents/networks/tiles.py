@@ -35,9 +35,9 @@ class TileNetwork(nn.Module):
         identity = np.stack([np.minimum(VALUES, 14) / 4 - 1.75, is_joker, is_edge], axis=1)
         self.register_buffer("identity", torch.tensor(identity, dtype=torch.float32), False)
 
-        self.embed = nn.Linear(len(self.describe.facts) + identity.shape[1], channels)
+        self.embed = nn.Linear(self.describe.tile_facts + identity.shape[1], channels)
         self.trunk = nn.Sequential(
-            nn.Linear(len(self.describe.totals) + channels, width),
+            nn.Linear(self.describe.totals + channels, width),
             nn.ReLU(),
             nn.Linear(width, width),
             nn.ReLU(),
@@ -63,7 +63,7 @@ class TileNetwork(nn.Module):
         self, features: Tensor, state: Tensor | None, more: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Logits, values and the trunk's output. `more` is added to the trunk's first layer."""
-        names = self.describe.facts
+        names = self.describe.fact_names
         facts, totals = features.tensor_split([len(names) * KINDS], 1)
         facts = facts.reshape(len(facts), KINDS, len(names))
         playable, held = facts[:, :, names.index("playable")], facts[:, :, names.index("spare")]

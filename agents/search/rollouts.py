@@ -123,7 +123,9 @@ def _run(
             step, live = env.set_states(states), live[live]
         actions = scripts[games, min(time, scripts.shape[1] - 1)]
         if (rows := np.flatnonzero(live & (actions == _UNPLANNED))).size:
-            actions[rows] = _ask(policy, step, rows, games)
+            seen = step.observation[rows], step.action_mask[rows]
+            # A memory already holds the first turn.
+            actions[rows] = _ask(policy, step, rows, games) if time else policy.act(*seen)
         step = env.step(actions[live], where=np.flatnonzero(live))
         # The mover sits in seat 0 of a sampled game.
         ended = step.ended

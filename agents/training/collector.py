@@ -80,6 +80,7 @@ class Collector:
         self._rng = np.random.default_rng(checked_seed(seed))
         self._rollout = Rollout(env.num_games, rules.players, whole_games)
         self._seating = rk.Seating(opponents.named, np.full_like(self._rollout.latest, NOBODY))
+        self._earned = np.zeros(env.num_games)  # by seat 0 in each game so far, to log
         window = memory_window(network)
         self._memories = Memories(network, rules, env.num_games, window) if window else None
 
@@ -99,6 +100,7 @@ class Collector:
             with self.watch.timing("environment"):
                 self.step = self.env.step(actions)
                 rollout.pay(self.step.rewards)
+                self._earned += self.step.rewards[:, 0]
                 if len(self.step.ended):
                     self._end_games(self.step.ended, finished, rng)
             idle_steps = idle_steps + 1 if rollout.size == size else 0
@@ -182,7 +184,7 @@ class Collector:
         if self._memories:
             self._memories.forget(games)
         self.league.record(occupants, step.scores[games])
-        returns = step.rewards[games, 0].tolist()
+        returns, self._earned[games] = self._earned[games].tolist(), 0
         finished["charts/episodic_return"] += returns
         finished["charts/episodic_length"] += step.turns[games].tolist()
         for opponent, reward in zip(occupants[:, 1].tolist(), returns, strict=True):

@@ -109,7 +109,7 @@ class Rollout:
         """A game that was cut off had a future, so there the seat's last value stands in for it."""
         rows = self.latest[games[cut_off]]
         if (rows := rows[rows != NONE]).size:
-            self.columns["rewards"][rows] += self.columns["values"][rows]
+            self.columns["rewards"][rows] = self.columns["values"][rows]
         self.latest[games], self._begun_at[games] = NONE, self.size
 
     def decisions(self, statistics: dict[str, float]) -> Decisions:

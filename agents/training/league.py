@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import nn
 
 import rummikub_env as rk
-from agents.base import reseed
-from agents.loading import load
+from agents.base import Agent, reseed
+from agents.loading import AgentSpec, load
 from agents.networks.memory import memory_size
 from agents.training.decisions import Indices
 from rummikub_env.support.seeds import FIRST_RESERVED
@@ -49,7 +49,7 @@ class League:
         names = [name for name in mix if name not in (SELF, POOL)]
         try:
             self.named = {
-                number: load(name, rules) for number, name in enumerate(names, LEARNER + 1)
+                number: _own(name, rules) for number, name in enumerate(names, LEARNER + 1)
             }
         except ValueError as error:
             raise ValueError(f"opponents: {error}") from error
@@ -109,3 +109,8 @@ class League:
         self.snapshots = [copy.deepcopy(network) for _ in weights]
         for snapshot, stored in zip(self.snapshots, weights, strict=True):
             snapshot.load_state_dict(stored)
+
+
+def _own(spec: AgentSpec, rules: rk.Rules) -> Agent:
+    """A caller's agent is copied, so that its memory and its random numbers stay its own."""
+    return load(copy.deepcopy(spec) if isinstance(spec, Agent) else spec, rules)

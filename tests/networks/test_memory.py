@@ -81,6 +81,16 @@ def test_training_sees_what_playing_sees_whatever_the_window(network, window):
     assert again.tolist() == pytest.approx(got.values[got.closed], abs=1e-4)
 
 
+def test_rows_that_look_alike_keep_their_own_pasts(network):
+    agent, env = as_agent(network), rk.BatchEnv(2, RULES)
+    games, seats, step = np.arange(2), np.zeros(2, np.int64), env.reset(seeds=[1, 2])
+    agent.act(step.observation, step.action_mask, rk.Context(games, seats, np.ones(2, bool)))
+    step = env.reset(seeds=[3, 3])
+    agent.act(step.observation, step.action_mask, rk.Context(games, seats, np.zeros(2, bool)))
+    first, second = agent.explain(step.observation, step.action_mask)[1]
+    assert abs(first - second) > 1e-4
+
+
 class Diarist(agents.BASELINES["random"]):
     """Fails if a turn of its seat went by unseen."""
 
@@ -129,7 +139,7 @@ def test_under_search_every_rollout_goes_on_from_the_movers_memory(network, monk
 
     def noting(policy, rules, states, *rest):
         seen = rk.BatchEnv(len(states), rules).set_states(states).observation
-        begun.append(policy.branch(seen)._memories.past.earlier[:, 0].any(axis=1))
+        begun.append(policy.branch(seen)._memories.past.memory_start[:, 0].any(axis=1))
         return run(policy, rules, states, *rest)
 
     monkeypatch.setattr(rollouts, "_run", noting)

@@ -91,6 +91,8 @@ def test_a_wrapper_can_pay_in_the_middle_of_a_game(network):
     assert not got.rewards[got.seats == 0].any()
     paid = got.rewards[got.seats == 1]
     assert paid.min() == 0.5 < paid.max()  # a half for each step until its next decision
+    paying = Wrapper(lambda step: replace(step, rewards=np.ones((16, 2), np.float32)))
+    assert collector(network, paying).collect().statistics["charts/episodic_return"] > 5
 
 
 def test_opponents_may_be_agents_and_snapshots(network):
@@ -172,3 +174,23 @@ def test_the_manuals_code_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert agents.load("mine.pt", TASK.rules).trained_on == TASK.name
+
+
+def test_a_class_in_a_script_is_loaded_without_running_the_script_again(tmp_path):
+    mine = type("Mine", (MLP,), {"__module__": "a_script_that_cannot_be_imported"})
+    save_policy(path := tmp_path / "mine.pt", make_network(mine, TASK.rules, width=4))
+    assert type(agents.load(path, TASK.rules).network) is mine
+
+
+def test_a_network_plays_out_of_training_mode_and_is_left_in_it():
+    network = make_network("mlp", TASK.rules, width=8, critic_sees_state=True)
+    first, again = (collector(network, with_states=True).collect().values for _ in range(2))
+    assert np.array_equal(first, again)
+    assert network.training
+
+
+def test_a_callers_agent_is_left_alone(network):
+    mine = agents.load("random", TASK.rules)
+    before = mine.rng.bit_generator.state
+    collector(network, opponents={mine: 1}).collect()
+    assert mine.rng.bit_generator.state == before
