@@ -56,13 +56,10 @@ def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) 
     game = rk.Game(rules, seed=seed)
     # An agent with a memory has to live through the game again, to say what it made of it.
     again = {n: copy.deepcopy(agent) for n, agent in enumerate(seated) if agent.needs_every_turn}
-    seating, seated = (
-        rk.Seating(again, [range(len(seated))]),
-        [again.get(n, a) for n, a in enumerate(seated)],
-    )
+    seating = rk.Seating(again, [range(len(seated))])
     for action in actions:
         seating.act(np.array([game.player]), game.observe()[None], game.action_mask()[None])
-        act_explained(game, seated[game.player], action)
+        act_explained(game, again.get(game.player, seated[game.player]), action)
     return game.record(names=[agent.name for agent in seated])
 
 

@@ -14,7 +14,7 @@ from agents.arena.scorecards import OVERALL, Scorecard
 from agents.arena.tournament import RoundRobin
 
 Result = Figures | Comparison[Figures] | RoundRobin
-_STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
+STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
 
 
 def results_table(results: Iterable[Figures]) -> Table:
@@ -47,7 +47,7 @@ def report(result: Result) -> RenderableType:
 
 def estimate(result: Result, figure: str, suffix: str = "") -> str:
     """A result's "win_rate" or "mean_score", with its interval. A difference shows its sign."""
-    style = "+" + _STYLES[figure].lstrip("+") if suffix else _STYLES[figure]
+    style = "+" + STYLES[figure].lstrip("+") if suffix else STYLES[figure]
     name = figure + suffix
     return _estimate(getattr(result, name), getattr(result, f"{name}_ci"), style)
 
@@ -71,7 +71,7 @@ def course(result: Figures) -> str:
 
 def figure_names(results: Sequence[Figures]) -> list[str]:
     """The two figures' names, a task's own measure first."""
-    return sorted(_STYLES, key=lambda name: any(name != r.setting.measure for r in results))
+    return sorted(STYLES, key=lambda name: any(name != r.setting.measure for r in results))
 
 
 def _lines(result: Figures) -> list[tuple[str, Figures]]:

@@ -14,6 +14,7 @@ from agents.networks.memory import Memories, Past, memory_size, playing
 from agents.networks.outputs import outputs_of
 from agents.networks.policy_file import load_weights, read_policy
 from agents.networks.registry import build_network, features_of, recipe_of
+from agents.tactics import Tactics
 from rummikub_env import Action, Context, Rules
 
 UNDECIDED = -1
@@ -70,6 +71,7 @@ class NetworkAgent(Policy):
         self.trained_for: Rules = rules
         self.trained_on: str | None = None  # a task's name
         self.needs_context = self.needs_every_turn = memory_size(network) > 0
+        self._tactics = Tactics(rules)
         self._memories = Memories(network, rules, games=0, window=1)
         self._shown: list[tuple[bytes, tuple[int, int]]] = []  # each row's turn, game and seat
 
@@ -126,10 +128,10 @@ class NetworkAgent(Policy):
         return self._memories.of(games, seats)
 
     def _past(self, observations: Observations) -> Past:
-        starts = self._starts(observations)
+        starts = self._tactics.without_picks(observations)
         blank = np.zeros((len(starts), memory_size(self.network)), np.float32)
         past = Past(starts[:, None], np.ones(len(starts), np.int64), blank)
-        keys = self._keys(observations)
+        keys = [start.tobytes() for start in starts]
         if keys == [key for key, _ in self._shown]:  # rows may look alike and have other pasts
             places = dict(enumerate(place for _, place in self._shown))
         else:
@@ -142,12 +144,7 @@ class NetworkAgent(Policy):
         return past
 
     def _keys(self, observations: Observations) -> list[bytes]:
-        return [start.tobytes() for start in self._starts(observations)]
-
-    def _starts(self, observations: Observations) -> Observations:
-        starts = observations.copy()
-        self.layout.view(starts).counts("picks")[...] = 0
-        return starts
+        return [start.tobytes() for start in self._tactics.without_picks(observations)]
 
 
 def as_agent(

@@ -34,12 +34,11 @@ class PPO(Learner[Config]):
         with self.updating(decisions):
             advantages = gae(decisions, config.gae_lambda, config.gae_lambda_within_turn)
             returns, rows = advantages + decisions.values, decisions.closed
+            size, device = len(rows) / config.num_minibatches, self.ranks.device
             for _ in range(config.update_epochs):
-                shuffled = rows[torch.randperm(len(rows)).numpy()]
-                for chosen in np.array_split(shuffled, config.num_minibatches):
-                    batch = decisions.tensors(
-                        chosen, self.ranks.device, advantages=advantages, returns=returns
-                    )
+                for batch in decisions.minibatches(
+                    size, device, advantages=advantages, returns=returns
+                ):
                     loss, terms = ppo_loss(self.network, batch, config, ent_coef)
                     terms["grad_norm"] = self._step(loss)
                     for name, term in terms.items():

@@ -70,10 +70,18 @@ def sample_worlds(rules: rk.Rules, observations: Observations, seed: int) -> NDA
     return states
 
 
-def _ask(policy: Any, step: rk.Step, rows: NDArray[np.intp], games: NDArray[np.int64]) -> Any:
-    context = rk.Context(games[rows], step.player[rows], np.zeros(len(rows), np.bool_))
-    more = [context] if policy.needs_context else []
-    return policy.act(step.observation[rows], step.action_mask[rows], *more)
+def _ask(
+    policy: Any,
+    step: rk.Step,
+    rows: NDArray[np.intp],
+    games: NDArray[np.int64],
+    is_new: bool = True,
+) -> Any:
+    """A policy with a memory is told whose rows these are, unless it has seen them."""
+    seen: list[Any] = [step.observation[rows], step.action_mask[rows]]
+    if policy.needs_context and is_new:
+        seen.append(rk.Context(games[rows], step.player[rows], np.zeros(len(rows), np.bool_)))
+    return policy.act(*seen)
 
 
 def _worth(policy: Agent, step: rk.Step, rows: NDArray[np.intp]) -> NDArray[np.float64]:
@@ -123,9 +131,7 @@ def _run(
             step, live = env.set_states(states), live[live]
         actions = scripts[games, min(time, scripts.shape[1] - 1)]
         if (rows := np.flatnonzero(live & (actions == _UNPLANNED))).size:
-            seen = step.observation[rows], step.action_mask[rows]
-            # A memory already holds the first turn.
-            actions[rows] = _ask(policy, step, rows, games) if time else policy.act(*seen)
+            actions[rows] = _ask(policy, step, rows, games, is_new=time > 0)
         step = env.step(actions[live], where=np.flatnonzero(live))
         # The mover sits in seat 0 of a sampled game.
         ended = step.ended

@@ -8,13 +8,14 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
+from torch import nn
 
 import rummikub_env as rk
 from agents.loading import pretrained_path
 from agents.networks.agent import Diverged, infer
 from agents.networks.memory import memory_window
 from agents.networks.policy_file import describe_policy, load_weights, read_policy
-from agents.networks.registry import build_network, features_of, trust_network
+from agents.networks.registry import features_of, make_network
 from agents.training.collector import Collector
 from agents.training.config import FIXED_KEYS, RunConfig
 from agents.training.decisions import Decisions
@@ -57,9 +58,11 @@ class Learner(ABC, Generic[ConfigT]):
         self.updates: int = stored.get("updates", 0)
         self.curve: list[dict[str, Any]] = stored.get("curve", [])
 
-        trust_network(config.network)  # naming it in the config is the user's say-so
         torch.manual_seed(config.seed)  # the same first weights on every rank
-        self.network = build_network(config.network, self.rules, config.all_network_options)
+        # This trusts the network's class: naming it in the config is the user's say-so.
+        self.network: nn.Module = make_network(
+            config.network, self.rules, **config.all_network_options
+        )
         if checkpoint:
             load_weights(self.network, checkpoint, "the checkpoint")
         elif config.init_from is not None:

@@ -9,7 +9,7 @@ import psutil
 import torch
 import torch.distributed as dist
 
-from agents.networks.registry import build_network, trust_network
+from agents.networks.registry import make_network
 from agents.training.config import RunConfig
 from agents.training.ranks import Ranks
 
@@ -45,8 +45,7 @@ def choose_device(config: RunConfig, ranks: Ranks) -> torch.device:
 def _wants_gpu(config: RunConfig) -> bool:
     if config.device != "auto" or not torch.cuda.is_available():
         return config.device == "cuda"
-    trust_network(config.network)
-    network = build_network(config.network, config.game_rules(), config.all_network_options)
+    network = make_network(config.network, config.game_rules(), **config.all_network_options)
     return sum(weights.numel() for weights in network.parameters()) >= GPU_WEIGHTS
 
 

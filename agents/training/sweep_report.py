@@ -8,6 +8,7 @@ import rich
 from rich.table import Table
 from rich.text import Text
 
+from agents.arena.report import STYLES
 from agents.curves.reading import read_run, read_table
 from agents.curves.seeds import MEASURES, mean_curve, mean_table
 from agents.tables import to_csv
@@ -16,8 +17,6 @@ from agents.training.examiner import Row
 from agents.training.report import flag_other_budget
 from agents.training.sweep_folder import SweepFolder
 from rummikub_env.support.files import write_whole
-
-_STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
 
 
 def close(config: RunConfig, folder: SweepFolder) -> list[Row]:
@@ -71,5 +70,5 @@ def _show(config: RunConfig, rows: list[Row], deals: str) -> None:
 
 
 def _estimate(row: Row, name: str) -> str:
-    mean, low, high = (f"{row[name + end]:{_STYLES[name]}}" for end in ("", "_low", "_high"))
+    mean, low, high = (f"{row[name + end]:{STYLES[name]}}" for end in ("", "_low", "_high"))
     return mean if math.isnan(row[f"{name}_low"]) else f"{mean} ({low}, {high})"
