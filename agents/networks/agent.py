@@ -13,7 +13,7 @@ from agents.base import Actions, Masks, Observations, Policy
 from agents.networks.memory import Memories, Past, memory_size, playing
 from agents.networks.outputs import outputs_of
 from agents.networks.policy_file import load_weights, read_policy
-from agents.networks.registry import build_network, features_of, recipe_of
+from agents.networks.registry import build_network, features_of, features_option, recipe_of
 from agents.tactics import Tactics
 from rummikub_env import Action, Context, Rules
 
@@ -161,7 +161,8 @@ def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) ->
     path, rules = Path(path), Rules.of(rules)
     policy = read_policy(path, rules)
     with torch.random.fork_rng(devices=[]):  # building draws weights: spare the caller's generator
-        network = build_network(policy["network"], rules, policy["network_options"])
+        options = policy["network_options"] | features_option(policy)
+        network = build_network(policy["network"], rules, options)
     load_weights(network, policy, path)
     agent = NetworkAgent(rules, seed, network.eval(), str(path))
     agent.trained_for, agent.trained_on = Rules.from_dict(policy["rules"]), policy.get("task")

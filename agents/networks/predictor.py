@@ -1,16 +1,20 @@
 """`tiles` that also learns where the unseen tiles are: the example of an extra loss."""
 
+import math
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
-from agents.networks.tiles import TileNetwork
+from agents.networks.tiles import TileScorer
 from agents.tactics import COLOUR, KINDS, NUMBER
 
 _RIVALS = slice(1, None)
-_PLANES, _TOTALS = 6, 7
+_PLANES, _TOTALS, _CHANNELS = 8, 7, 16
+#: A game's decisions are much alike, and placing 53 tiles costs more than choosing a move.
+_TRAINED_SHARE = 0.25
 #: Which tiles each tile is: itself, of its number, next to it in its colour, or two away.
 _RELATIONS = np.array(
     [
@@ -22,7 +26,7 @@ _RELATIONS = np.array(
 )
 
 
-class RackPredictor(TileNetwork):
+class RackPredictor(TileScorer):
     """Corrects an even sharing of the unseen tiles, by each tile's surroundings and by the trunk.
 
     `rack_coef` weighs the log loss of that beside the method's own loss.
@@ -34,7 +38,7 @@ class RackPredictor(TileNetwork):
         self,
         rules: rk.Rules,
         width: int = 128,
-        channels: int = 24,
+        channels: int = 32,
         rack_coef: float = 1.0,
         critic_sees_state: bool = False,
     ) -> None:
@@ -42,29 +46,31 @@ class RackPredictor(TileNetwork):
         self.layout, self.limit = rk.Layout(rules), rules.limit_in_force or np.inf
         self.loss_coefs = {"racks": float(rack_coef)}
         self.register_buffer("relations", torch.tensor(_RELATIONS), persistent=False)
-        self.surroundings = nn.Linear(_PLANES * len(_RELATIONS) + self.identity.shape[1], channels)
-        self.rival = nn.Linear(_TOTALS, channels)
-        self.rack_scorer = nn.Linear(width, channels)
+        self.identity = nn.Parameter(torch.zeros(NUMBER.max() + 1, _CHANNELS))
+        self.surroundings = nn.Linear(_PLANES * len(_RELATIONS), _CHANNELS)
+        self.rival = nn.Linear(_TOTALS, _CHANNELS)
+        self.rack_scorer = nn.Linear(width, _CHANNELS)
         for weights in self.rack_scorer.parameters():
             nn.init.zeros_(weights)  # so that it starts as the even sharing
 
     def features(
         self, observations: NDArray[np.int8], action_masks: NDArray[np.int8]
     ) -> NDArray[np.int8]:
-        return np.concatenate([self.describe(observations, action_masks), observations], axis=1)
+        return np.concatenate([super().features(observations, action_masks), observations], axis=1)
 
     def forward(  # type: ignore[override]
         self, features: Tensor, state: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, tuple[Tensor, Tensor]]:
+    ) -> tuple[Tensor, Tensor, tuple[Tensor, ...]]:
         """The third output goes to `losses`."""
-        described, observations = features.tensor_split([-self.layout.size], 1)
-        logits, values, hidden = self.decide(described, state)
-        return logits, values, (observations, hidden)
+        facts, observations = features.tensor_split([-self.layout.size], 1)
+        logits, values, hidden = self.decide(facts, state)
+        return logits, values, (observations, self.split(facts)[0], hidden)
 
-    def losses(self, outputs: tuple[Tensor, Tensor], racks: Tensor) -> dict[str, Tensor]:
+    def losses(self, outputs: tuple[Tensor, ...], racks: Tensor) -> dict[str, Tensor]:
         """The log loss for each unseen tile, of the rack or pool that it is in."""
-        observations, hidden = outputs
-        places = self._places(observations, hidden)
+        rows = slice(math.ceil(_TRAINED_SHARE * len(racks)) if self.training else None)
+        observations, tiles, hidden, racks = (part[rows] for part in (*outputs, racks))
+        places = self._places(observations, tiles, hidden)
         seats = places.shape[1]
         held = racks[:, 1:seats] - self._field(observations, "taken", seats)[:, _RIVALS]
         unseen = self._field(observations, "unseen")
@@ -75,15 +81,17 @@ class RackPredictor(TileNetwork):
         """`[n, places, 53]`: the chance that an unseen copy is in the pool, or with each rival."""
         return self._places(*self(features)[2]).exp()
 
-    def _places(self, observations: Tensor, hidden: Tensor) -> Tensor:
+    def _places(self, observations: Tensor, tiles: Tensor, hidden: Tensor) -> Tensor:
         seats = int(self._field(observations, "seated").sum(1).max())
         laid, taken = (
             self._field(observations, name, seats)[:, _RIVALS] for name in ("laid", "taken")
         )
-        shared = (self._field(observations, name) for name in ("unseen", "table", "rack", "dead"))
+        shared = [self._field(observations, name) for name in ("unseen", "table", "rack", "dead")]
+        shared += [
+            self.fact(tiles, name)[:, None].sign().float() for name in ("fits", "comes_free")
+        ]
         planes = torch.stack([laid, taken, *(plane.expand_as(laid) for plane in shared)], 2)
         around = torch.einsum("nrpt,kut->nrupk", planes, self.relations).flatten(3) / 2
-        around = torch.cat([around, self.identity.expand(*around.shape[:3], -1)], 3)
 
         size, *deeds = (
             self._field(observations, name)[:, 1:seats]
@@ -93,7 +101,7 @@ class RackPredictor(TileNetwork):
         pool = self._field(observations, "pool_size")
         totals = size / 8, size > self.limit, opened, last_laid > 0, last_drawn, drawn / 16
         rival = self.rival(torch.stack([*totals, pool.expand_as(size) / 32], 2))
-        embedded = (self.surroundings(around) + rival[:, :, None]).relu()
+        embedded = (self.surroundings(around) + self.identity[NUMBER] + rival[:, :, None]).relu()
         corrections = torch.einsum("nrtc,nc->nrt", embedded, self.rack_scorer(hidden))
 
         room = torch.cat([pool, size - taken.sum(2)], 1).clamp(min=1e-9).log()[:, :, None]

@@ -3,17 +3,17 @@
 from torch import Tensor, nn
 
 import rummikub_env as rk
-from agents.networks.tiles import TileNetwork
+from agents.networks.tiles import TileScorer
 
 
-class RecurrentNetwork(TileNetwork):
+class RecurrentNetwork(TileScorer):
     """A GRU of `memory` units reads each turn's raw observation, and the trunk reads the GRU."""
 
     def __init__(
         self,
         rules: rk.Rules,
         width: int = 128,
-        channels: int = 24,
+        channels: int = 32,
         memory: int = 32,
         critic_sees_state: bool = False,
     ) -> None:
@@ -21,7 +21,7 @@ class RecurrentNetwork(TileNetwork):
             raise ValueError("memory goes from 1 to 4,096")
         super().__init__(rules, width, channels, critic_sees_state)
         self.memory_size = memory
-        self.read = nn.Sequential(nn.Linear(rk.Layout(rules).size, memory), nn.LayerNorm(memory))
+        self.glance = nn.Sequential(nn.Linear(rk.Layout(rules).size, memory), nn.LayerNorm(memory))
         self.cell = nn.GRUCell(memory, memory)
         _, keeping, _ = self.cell.bias_hh.data.chunk(3)
         keeping += 1.5  # it starts by keeping four fifths of its state a turn, and not half
@@ -29,7 +29,7 @@ class RecurrentNetwork(TileNetwork):
 
     def remember(self, observations: Tensor, memory: Tensor) -> Tensor:
         """The state after one more observation. It is zero before a game's first."""
-        later: Tensor = self.cell(self.read(observations.float().log1p()), memory)
+        later: Tensor = self.cell(self.glance(observations.float().log1p()), memory)
         return later
 
     def forward(  # type: ignore[override]

@@ -14,11 +14,12 @@ from agents.importing import import_class
 from agents.networks.mlp import MLP
 from agents.networks.predictor import RackPredictor
 from agents.networks.recurrent import RecurrentNetwork
-from agents.networks.tiles import TileNetwork
+from agents.networks.tiles import TileScorer
+from agents.networks.tiles_v1.network import TileNetwork
 from rummikub_env import Rules
 
 NETWORKS: dict[str, type[nn.Module]] = {
-    "tiles": TileNetwork,
+    "tiles": TileScorer,
     "mlp": MLP,
     "recurrent": RecurrentNetwork,
     "predictor": RackPredictor,
@@ -58,13 +59,27 @@ def make_network(kind: str | type[nn.Module], rules: Rules | str, /, **options: 
 
 def build_network(name: str, rules: Rules, options: Mapping[str, Any]) -> nn.Module:
     """As `make_network`, for a name that may come from a file."""
-    network_class = find_network(name)
+    network_class, arguments = find_network(name), dict(options)
     try:
-        network: Any = network_class(rules, **options)
+        if name == "tiles":
+            network_class = _tiles_on(arguments.pop("features", TileScorer.features_version))
+        network: Any = network_class(rules, **arguments)
     except (TypeError, ValueError, RuntimeError) as error:  # torch's own is for memory
         raise ValueError(f"network_options do not suit the network {name}: {error}") from error
     network.recipe = Recipe(name, rules, dict(options))
     return cast(nn.Module, network)
+
+
+def _tiles_on(features: object) -> type[nn.Module]:
+    for version in TileNetwork, TileScorer:
+        if features == version.features_version:
+            return version
+    raise ValueError(f"this release has versions 1 and 2 of its features, and not {features!r:.20}")
+
+
+def features_option(policy: Mapping[str, Any]) -> dict[str, Any]:
+    """The option that builds a stored network on the features that it was trained on."""
+    return {"features": policy.get("features", 1)} if policy["network"] == "tiles" else {}
 
 
 def recipe_of(network: nn.Module) -> Recipe:

@@ -1,59 +1,53 @@
 """The default network: one small scorer, shared by all tiles and steered by the position."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
-from agents.networks.features import PARTS, VERSION, Features
 from agents.networks.state_critic import StateCritic
-from agents.tactics import JOKER, KINDS, VALUES
+from agents.tactics import KINDS
+
+_ONE = 16  # in `Analyst.facts`
 
 
-class TileNetwork(nn.Module):
+class TileScorer(nn.Module):
     """Every tile's facts pass through the same layer, so what is learned of one holds for all.
 
-    A trunk reads the position's totals and a summary of the rack's tiles. It gives the value, the
-    logits of the actions that name no tile, and the weights by which tiles are scored just now.
-    Whether to pick at all has one logit of its own, however many tiles are playable.
+    A trunk reads the position's totals. It gives the value, the logits of the actions that name no
+    tile, and the weights by which tiles are scored just now.
     """
 
-    identity: Tensor
-    features_version = VERSION
+    features_version = 2
 
     def __init__(
-        self, rules: rk.Rules, width: int = 128, channels: int = 24, critic_sees_state: bool = False
+        self, rules: rk.Rules, width: int = 128, channels: int = 32, critic_sees_state: bool = False
     ) -> None:
         super().__init__()
         if not (0 < width <= 16_384 and 0 < channels <= 4096):
             raise ValueError("width goes from 1 to 16,384, and channels to 4,096")
-        self.describe = Features(rules)
-        self.discards = rules.discards
-        tiles = np.arange(KINDS)
-        is_joker, is_edge = tiles == JOKER, np.isin(VALUES, (1, 13))
-        identity = np.stack([np.minimum(VALUES, 14) / 4 - 1.75, is_joker, is_edge], axis=1)
-        self.register_buffer("identity", torch.tensor(identity, dtype=torch.float32), False)
+        self.analyst = rk.Analyst(rules)
+        facts: Any = self.analyst.FACTS
+        self.tile: Any = facts["tiles"].base
+        self.uses = 2 if rules.discards else 1  # to pick a tile, and to discard it
+        self.others = min(rules.num_actions, rk.Action.DISCARD) - KINDS
 
-        self.embed = nn.Linear(self.describe.tile_facts + identity.shape[1], channels)
-        self.trunk = nn.Sequential(
-            nn.Linear(self.describe.totals + channels, width),
-            nn.ReLU(),
-            nn.Linear(width, width),
-            nn.ReLU(),
-        )
-        self.pick_scorer = nn.Linear(width, channels)
-        self.discard_scorer = nn.Linear(width, channels) if rules.discards else None
-        self.kinds = nn.Linear(width, 2 + min(rules.num_actions, rk.Action.DISCARD) - KINDS)
-        self.critic = nn.Linear(width, 1)
+        self.embed = nn.Linear(self.tile.itemsize, channels)
+        self.read = nn.Linear(facts.itemsize - facts["tiles"].itemsize, width)
+        self.think = nn.Linear(width, width)
+        self.scorer = nn.Linear(width, self.uses * channels)
+        self.heads = nn.Linear(width, 1 + self.others + self.uses)
         self.state_critic = StateCritic(rules, width) if critic_sees_state else None
         with torch.no_grad():
-            self.kinds.weight *= 0.1
+            self.heads.weight *= 0.1
 
     def features(
         self, observations: NDArray[np.int8], action_masks: NDArray[np.int8]
     ) -> NDArray[np.int8]:
-        return self.describe(observations, action_masks)
+        return self.analyst.facts(observations, action_masks)[:, None].view(np.int8)
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         logits, values, _ = self.decide(features, state)
@@ -63,32 +57,38 @@ class TileNetwork(nn.Module):
         self, features: Tensor, state: Tensor | None, more: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Logits, values and the trunk's output. `more` is added to the trunk's first layer."""
-        names = self.describe.fact_names
-        facts, totals = features.tensor_split([len(names) * KINDS], 1)
-        facts = facts.reshape(len(facts), KINDS, len(names))
-        playable, held = facts[:, :, names.index("playable")], facts[:, :, names.index("spare")]
-        # Only tiles that an action can name are embedded, which is most of the network's speed.
-        rows, tiles = (held if self.discards else playable).nonzero(as_tuple=True)
-        inputs = torch.cat([facts[rows, tiles].float(), self.identity.index_select(0, tiles)], 1)
-        embedded = self.embed(inputs).relu_()
-        summary = embedded.new_zeros(len(facts), embedded.shape[1]).index_add(0, rows, embedded)
-        first, *rest = self.trunk
-        hidden = first(torch.cat([totals / PARTS, summary / 16], 1))
-        hidden = hidden if more is None else hidden + more
-        for layer in rest:
-            hidden = layer(hidden)
-
-        def shares(scorer: nn.Linear, allowed: Tensor) -> Tensor:
-            """Log-probabilities among the allowed tiles."""
-            scores: Tensor = (scorer(hidden).index_select(0, rows) * embedded).sum(1)
-            by_tile = scores.new_zeros(allowed.shape).index_put((rows, tiles), scores)
-            return by_tile.masked_fill(allowed == 0, -1e4).log_softmax(1)
-
-        pick, discard, others = self.kinds(hidden).tensor_split([1, 2], 1)
-        logits = [pick + shares(self.pick_scorer, playable), others]
-        if self.discard_scorer is not None:
-            logits.append(discard + shares(self.discard_scorer, held))
-        value = self.critic(hidden)[:, 0]
+        tiles, totals = self.split(features)
+        hidden = _reading(self.read, totals)
+        hidden = self.think((hidden if more is None else hidden + more).relu_()).relu_()
+        value, others, leanings = self.heads(hidden).split([1, self.others, self.uses], 1)
+        # However many tiles there are to choose from, their share starts out the same.
+        choices = torch.stack([self.fact(tiles, n) for n in ("playable", "named")[: self.uses]], 1)
+        leanings = leanings - choices.sum(2, dtype=torch.int16).div(_ONE).clamp_(min=1).log_()
+        picks, *discards = (self._scores(tiles, hidden) + leanings[:, :, None]).unbind(1)
+        value = value[:, 0]
         if state is not None and self.state_critic is not None:
             value = value + self.state_critic(state)
-        return torch.cat(logits, 1), value, hidden
+        return torch.cat([picks, others, *discards], 1), value, hidden
+
+    def split(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The tiles' facts as `[n, 53, facts]`, and the position's."""
+        tiles, totals = features.tensor_split([KINDS * self.tile.itemsize], 1)
+        return tiles.unflatten(1, (KINDS, self.tile.itemsize)), totals
+
+    def fact(self, tiles: Tensor, name: str) -> Tensor:
+        return tiles[:, :, int(self.tile.fields[name][1])]
+
+    def _scores(self, tiles: Tensor, hidden: Tensor) -> Tensor:
+        """`[n, uses, 53]`. Only tiles that an action names are embedded, which is much faster."""
+        rows, kinds = self.fact(tiles, "named").nonzero(as_tuple=True)
+        places = kinds.add(rows, alpha=KINDS)
+        embedded = _reading(self.embed, tiles.flatten(0, 1).index_select(0, places)).relu_()
+        weights = self.scorer(hidden).index_select(0, rows).unflatten(1, (self.uses, -1))
+        scores = (weights * embedded[:, None]).sum(2)
+        by_tile = scores.new_zeros(len(tiles) * KINDS, self.uses).index_copy(0, places, scores)
+        return by_tile.view(len(tiles), KINDS, self.uses).transpose(1, 2)
+
+
+def _reading(layer: nn.Linear, facts: Tensor) -> Tensor:
+    """The layer on facts in their units. Its weights are fewer to scale than they are."""
+    return nn.functional.linear(facts.float(), layer.weight / _ONE, layer.bias)

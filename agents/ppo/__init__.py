@@ -24,10 +24,8 @@ keep_old_paths(
     __name__,
     {
         **dict.fromkeys(("best_response", "config_file", "loop", "training"), "agents.ppo.runs"),
-        **{
-            old: f"agents.networks.{old}" for old in ("features", "mlp", "registry", "state_critic")
-        },
-        "network": "agents.networks.tiles",
+        **{old: f"agents.networks.{old}" for old in ("mlp", "registry", "state_critic")},
+        **{old: f"agents.networks.tiles_v1.{old}" for old in ("features", "network")},
         "policy": "agents.networks.agent",
     },
 )

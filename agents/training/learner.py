@@ -15,7 +15,7 @@ from agents.loading import pretrained_path
 from agents.networks.agent import Diverged, infer
 from agents.networks.memory import memory_window
 from agents.networks.policy_file import describe_policy, load_weights, read_policy
-from agents.networks.registry import features_of, make_network
+from agents.networks.registry import features_of, features_option, make_network
 from agents.training.collector import Collector
 from agents.training.config import FIXED_KEYS, RunConfig
 from agents.training.decisions import Decisions
@@ -59,14 +59,12 @@ class Learner(ABC, Generic[ConfigT]):
         self.curve: list[dict[str, Any]] = stored.get("curve", [])
 
         torch.manual_seed(config.seed)  # the same first weights on every rank
+        start = checkpoint or (None if config.init_from is None else initial_policy(config))
+        options = (features_option(start) if start else {}) | config.all_network_options
         # This trusts the network's class: naming it in the config is the user's say-so.
-        self.network: nn.Module = make_network(
-            config.network, self.rules, **config.all_network_options
-        )
-        if checkpoint:
-            load_weights(self.network, checkpoint, "the checkpoint")
-        elif config.init_from is not None:
-            load_weights(self.network, initial_policy(config), "init_from")
+        self.network: nn.Module = make_network(config.network, self.rules, **options)
+        if start:
+            load_weights(self.network, start, "the checkpoint" if checkpoint else "init_from")
         self.network.to(ranks.device).eval()
         self.optimiser = self.make_optimiser()
         require_memory(config, decision_bytes=self._rehearse())

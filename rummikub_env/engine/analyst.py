@@ -1,6 +1,7 @@
 """The move generator for agents: batched answers from observations alone."""
 
 from collections.abc import Callable
+from typing import Final
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from rummikub_env.engine import codec
 from rummikub_env.engine.observation import Layout, checked_observations
 from rummikub_env.engine.refusals import require_sound
 from rummikub_env.kernel import queries
+from rummikub_env.kernel.facts import records
 from rummikub_env.kernel.jit import Array
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import KINDS
@@ -26,6 +28,8 @@ class Analyst:
     "what if", edit a copy through `Layout.view`, for instance by adding picks. An observation
     that leaves the question no meaning, such as one of other tiles, raises ValueError.
     """
+
+    FACTS: Final = records.FACTS
 
     def __init__(self, rules: Rules | str = "sabra") -> None:
         self.rules = Rules.of(rules)
@@ -69,12 +73,27 @@ class Analyst:
         play of that size, `unseen_could_go_out` is false.
         """
         rows = checked_observations(observations, self.layout)
-        masks = np.require(as_bytes("masks", np.asarray(action_masks), 1), np.int8, ["C", "W"])
-        if masks.shape != (len(rows), self.rules.num_actions):
-            raise ValueError(f"expected a mask for each observation, not shape {masks.shape}")
+        masks = self._checked_masks(action_masks, len(rows))
         sizes, safe = np.zeros((2, len(rows), KINDS), np.int8)
         self._ask(queries.small_plays, rows, masks, sizes, safe)
         return sizes, safe > 0
+
+    def facts(self, observations: Array, action_masks: Array) -> Array:
+        """What the `tiles` network is told, as (n,) records of int8 in which 16 stands for 1.
+
+        Their fields are `tiles` (53 records), `offer` and `totals`. Unlike the other answers,
+        some are estimates.
+        """
+        rows = checked_observations(observations, self.layout)
+        facts = np.zeros(len(rows), self.FACTS)
+        self._ask(queries.describe, rows, self._checked_masks(action_masks, len(rows)), facts)
+        return facts
+
+    def _checked_masks(self, action_masks: Array, count: int) -> Array:
+        masks = np.require(as_bytes("masks", np.asarray(action_masks), 1), np.int8, ["C", "W"])
+        if masks.shape != (count, self.rules.num_actions):
+            raise ValueError(f"expected a mask for each observation, not shape {masks.shape}")
+        return masks
 
     def _ask(self, query: Callable[..., tuple[int, int]], *arguments: object) -> None:
         row, fault = query(codec.workspace(), codec.settings(self.rules), *arguments)

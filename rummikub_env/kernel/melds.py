@@ -80,6 +80,12 @@ def missing_colours(deck: Deck, group: MeldBits) -> int:
 
 
 @kernel
+def stood_for(deck: Deck, meld: MeldBits) -> int:
+    """The tiles that can replace a joker of this meld."""
+    return missing_colours(deck, meld) if meld.wild and not is_run(meld) else meld.wild
+
+
+@kernel
 def group_of(tiles: int, jokers: int) -> MeldBits:
     wild = 0
     for _ in range(jokers):

@@ -7,6 +7,7 @@ from .jit import count_bits, kernel
 from .melds import NO_MELD, MeldBits, get_meld, meld_tiles, put_meld
 from .moves.arrange import Arranger, Table, rearrange, settle_jokers
 from .moves.case import Case, lock, unlock_all
+from .moves.leeway import Joints, Leeway
 from .moves.search import CaseSearch, best_play, best_worth, has_play, playable
 from .moves.split import replacements, swap_is_open
 from .state import State, move_to_table, mover
@@ -18,6 +19,10 @@ class Workspace:
 
     search: CaseSearch
     arranger: Arranger
+    #: A heap that facts are being asked of, and the one that it amends.
+    leeway: Leeway
+    surveyed: Leeway
+    joints: Joints
     #: Where searches start on the stack of cases: 0, except inside another search.
     base: int
     locked: Annotated[list[MeldBits], MAX_JOKERS]

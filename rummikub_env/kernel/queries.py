@@ -5,6 +5,7 @@ Those that are given something from outside return the first row that fails, and
 
 from ..rulebook.tiles import KINDS
 from .deal import clear
+from .facts.position import describe_position
 from .faults import Fault, state_fault, view_fault
 from .jit import Array, entry, kernel, overlay
 from .legal import refresh
@@ -118,6 +119,20 @@ def small_plays(
             return row, fault
         able, unseen = read_counts(masks[row][:KINDS]).ones, _unseen(observations[row])
         find_small_plays(work, game, able, unseen, sizes[row], safe[row])
+    return 0, Fault.NONE.value
+
+
+@entry
+def describe(
+    workspace: Array, rules: Array, observations: Array, masks: Array, facts: Array
+) -> tuple[int, int]:
+    work, game = workspace[0], workspace[0].seen
+    for row in range(len(observations)):
+        fault = _rebuild(game, rules[0], observations[row])
+        if fault:
+            return row, fault
+        seen = overlay(observations[row], OBSERVATION)
+        describe_position(work, game, seen, masks[row], facts[row])
     return 0, Fault.NONE.value
 
 

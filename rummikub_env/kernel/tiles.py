@@ -169,3 +169,24 @@ def meldable(bits: int, jokers: int) -> int:
     in_run = (below & above) | (below & up(below)) | (above & down(above))
     in_group = (second & third) | (second & fourth) | (third & fourth)
     return bits & (in_run | in_group)
+
+
+@kernel
+def completing(first: int, second: int) -> int:
+    """The tiles that make a meld of three with a numbered tile of `first` and one of `second`."""
+    first, second = first & NUMBERED, second & NUMBERED
+    return _completing(first, second) | _completing(second, first)
+
+
+@kernel
+def _completing(low: int, high: int) -> int:
+    """Where the tile of `low` comes before that of `high`, by number or round the colours."""
+    in_run = up(up(low) & high) | up(low) & down(high) | down(low & down(high))
+    one, two, three = _recoloured(low, 1), _recoloured(high, 2), _recoloured(high, 3)
+    return in_run | one & (two | three) | _recoloured(low, 2) & three
+
+
+@kernel
+def _recoloured(bits: int, lanes: int) -> int:
+    """Numbered tiles, each moved round by so many colours."""
+    return (bits << lanes * LANE | bits >> (COLOURS - lanes) * LANE) & NUMBERED

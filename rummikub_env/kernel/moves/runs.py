@@ -73,6 +73,12 @@ def select(packed: int, takes: int) -> int:
 
 
 @kernel
+def leading_to(packed: int, sets: int) -> int:
+    """Those of the packed successors that lie in `sets`."""
+    return packed & (sets | (sets & COLUMN * 0b111) << _AFTER_ONE | (sets & COLUMN) << _AFTER_NONE)
+
+
+@kernel
 def every_colour_lives(sets: int) -> bool:
     """No set is empty: adding six ones to a set that is not carries into its seventh bit."""
     return (sets + _SETS) & COLUMN << len(_SUCCESSORS) == COLUMN << len(_SUCCESSORS)

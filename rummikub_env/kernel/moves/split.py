@@ -18,9 +18,9 @@ from ..melds import (
     is_run,
     list_melds,
     meld_tiles,
-    missing_colours,
     put_meld,
     real,
+    stood_for,
 )
 from ..tiles import (
     JOKER,
@@ -68,8 +68,7 @@ def is_plain(case: Case) -> bool:
 @kernel
 def replacements(case: Case, meld: MeldBits) -> int:
     """The rack tiles that can replace a joker of this meld."""
-    stood_for = missing_colours(case.deck, meld) if meld.wild and not is_run(meld) else meld.wild
-    return stood_for & rack_of(case).ones
+    return stood_for(case.deck, meld) & rack_of(case).ones
 
 
 @kernel

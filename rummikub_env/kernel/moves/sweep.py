@@ -73,24 +73,30 @@ class Sweep:
 @kernel
 def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bool:
     """Set up the walk that lays from `low` to `high`. False if it plainly cannot finish."""
-    make_room(sweep.store)
-    sweep.numbers = case.deck.numbers
     put(sweep.low, low)
     put(sweep.high, high)
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
     exact = flags & EXACT != 0 or not has_room(case, low, high, owed)
-    flags |= (EXACT if exact else 0) | (THREE_COLOURS if case.deck.colours < COLOURS else 0)
-    barred = ~case.joker_levels if case.freed == jokers > 0 else 0
-    for level in range(sweep.numbers):
-        sweep.kinds[level] = flags | (NO_JOKERS if barred >> level & 1 else 0)
-    sweep.junctions = 0
-    for slot in range(MAX_JOKERS):
-        _admit_locked(sweep, case.deck, slot, case.locked[slot])
+    admit(sweep, case.deck, case.locked, flags | (EXACT if exact else 0))
+    if case.freed == jokers > 0:
+        for level in range(sweep.numbers):
+            sweep.kinds[level] |= 0 if case.joker_levels >> level & 1 else NO_JOKERS
     if not _look_ahead(sweep, jokers):
         return False
     sweep.start = CLOSED | (1 << jokers if exact else (2 << jokers) - 1) << JOKER
     sweep.goal = (2 << jokers - owed) - 1 << JOKER
     return sweep.ahead[0][jokers] & CLOSED == CLOSED
+
+
+@kernel
+def admit(sweep: Sweep, deck: Deck, locked: list[MeldBits], flags: int) -> None:
+    """Set the kind of each level's menu, and the junctions, for these locked melds."""
+    make_room(sweep.store)
+    sweep.numbers, sweep.junctions = deck.numbers, 0
+    for level in range(sweep.numbers):
+        sweep.kinds[level] = flags | (THREE_COLOURS if deck.colours < COLOURS else 0)
+    for slot in range(MAX_JOKERS):
+        _admit_locked(sweep, deck, slot, locked[slot])
 
 
 @kernel
@@ -153,10 +159,7 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
         sets = 0
         for left in range(jokers + 1):
             sets |= ahead[level][left]
-            crossed = sets
-            if sweep.junctions >> level & 1:
-                crossed = _cross(sets, level, sweep.tails, sweep.heads)
-            ahead[level][left] = mirror(crossed)
+            ahead[level][left] = mirror(cross_junction_downwards(sweep, level, sets))
         if not sets:
             return False
     return True
@@ -178,6 +181,11 @@ def _merged(store: Menus, menu: Menu, cost: int, packed: int) -> int:
 def cross_junction(sweep: Sweep, level: int, node: int) -> int:
     """Add the states that a locked run allows by beginning at this level, or ending below it."""
     return _cross(node, level, sweep.heads, sweep.tails) if sweep.junctions >> level & 1 else node
+
+
+@kernel
+def cross_junction_downwards(sweep: Sweep, level: int, sets: int) -> int:
+    return _cross(sets, level, sweep.tails, sweep.heads) if sweep.junctions >> level & 1 else sets
 
 
 @kernel

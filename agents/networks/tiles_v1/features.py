@@ -1,8 +1,8 @@
-"""What the `tiles` network is told: facts worked out from one observation and its mask.
+"""Facts worked out from one observation and its mask.
 
 Each tile gets the same facts, and the position gets totals. None of them is a choice of move; the
-network learns what they are worth. Weights depend on every feature and on their order, so any
-change here is a new `VERSION`.
+network learns what they are worth. Weights depend on every feature and on their order, so they
+never change.
 """
 
 from typing import Any
