@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import batch
+from benchmarks import batch, training
 from benchmarks.measure import QUICK, Figure, Settings
 from benchmarks.pettingzoo_loop import pettingzoo_loop
 from benchmarks.slowest_query import slowest_queries
@@ -30,8 +30,10 @@ ROWS = {
     "scaling": batch.scaling,
     "memory": batch.memory,
     "startup": startup,
+    "training": training.decisions,
+    "learning": training.learning,
 }
-PACKAGES = ("numba", "numpy", "open_spiel", "rlcard", "rummikub-solver")
+PACKAGES = ("numba", "numpy", "open_spiel", "rlcard", "rummikub-solver", "sb3-contrib", "torch")
 
 
 def main(

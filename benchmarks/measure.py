@@ -17,12 +17,24 @@ class Settings:
     search_seconds: float = 30.0
     positions: int | None = None
     compile: bool = True
+    #: Whether runs go on for as long as their configs say, and earlier commits are run too.
+    whole_runs: bool = True
+    training_seconds: float = 900.0
+    deals: int = 1000
     agent: str = "pretrained"
     seed: int = 0
 
 
 QUICK = Settings(
-    games=32, repeats=1, peer_seconds=0.2, search_seconds=0.3, positions=10, compile=False
+    games=32,
+    repeats=1,
+    peer_seconds=0.2,
+    search_seconds=0.3,
+    positions=10,
+    compile=False,
+    whole_runs=False,
+    training_seconds=2,
+    deals=2,
 )
 
 

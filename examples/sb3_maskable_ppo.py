@@ -48,20 +48,17 @@ def scale(observations, layout):
     return observations.astype("float32") / layout.high
 
 
-def main(
-    steps: Annotated[int, typer.Option(min=1, help="Decisions to train on.")] = 300_000,
-    deals: Annotated[int, typer.Option(min=2, help="Deals to test on, from each seat.")] = 500,
-    seed: int = 0,
-):
+def make_model(rules, opponent, seed):
     torch.set_num_threads(1)
-    rules = rk.Rules.preset("sabra")
-    greedy = agents.load("greedy", rules)
+    opponent = agents.load(opponent, rules)
 
     def make_env():
-        env = gymnasium.make("rummikub_env:Rummikub-v0", opponent=greedy, skip_forced=True)
+        env = gymnasium.make(
+            "rummikub_env:Rummikub-v0", rules=rules, opponent=opponent, skip_forced=True
+        )
         return ScaledObservation(env)
 
-    model = MaskablePPO(
+    return MaskablePPO(
         "MlpPolicy",
         make_vec_env(make_env, n_envs=32, seed=seed),
         n_steps=128,
@@ -73,9 +70,18 @@ def main(
         seed=seed,
     )
 
+
+def main(
+    steps: Annotated[int, typer.Option(min=1, help="Decisions to train on.")] = 300_000,
+    deals: Annotated[int, typer.Option(min=2, help="Deals to test on, from each seat.")] = 500,
+    seed: int = 0,
+):
+    rules = rk.Rules.preset("sabra")
+    model = make_model(rules, "greedy", seed)
+
     def report(when):
         player = MaskablePPOAgent(rules, model.policy)
-        result = agents.evaluate(player, greedy, deals=deals)
+        result = agents.evaluate(player, "greedy", deals=deals)
         low, high = result.win_rate_ci
         print(
             f"{when}: won {result.win_rate:.1%} of {result.games} games against greedy "

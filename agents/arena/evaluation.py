@@ -1,6 +1,7 @@
 """One agent against a table of others, and two agents against the same table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -178,14 +179,22 @@ def play_deal(agent: AgentSpec, opponent: Opponents, rules: rk.Rules, deal: int)
 
 
 def play_rotations(table: Sequence[Agent], setting: Setting, bar: "tqdm[Any]") -> Evaluation:
+    return assembled(table, setting, [batch(bar.update) for batch in batches(table, setting)])
+
+
+def batches(table: Sequence[Agent], setting: Setting) -> list[Callable[..., Games]]:
+    """An evaluation's games, in parts that do not depend on each other."""
     seeds = protocol.deal_seeds(setting.deals, setting.seed, setting.tuning)
-    batches = [
-        play(_seated(table, seat), setting.rules, some, bar.update)
+    return [
+        partial(play, _seated(table, seat), setting.rules, some)
         for seat in range(len(table))
         for some in np.split(seeds, range(0, len(seeds), protocol.DEALS_AT_ONCE)[1:])
     ]
-    by_deal = np.arange(len(table) * len(seeds)).reshape(len(table), -1).T.ravel()
-    return Evaluation(table, setting, Games.join(batches).select(by_deal))
+
+
+def assembled(table: Sequence[Agent], setting: Setting, played: Sequence[Games]) -> Evaluation:
+    by_deal = np.arange(len(table) * setting.deals).reshape(len(table), -1).T.ravel()
+    return Evaluation(table, setting, Games.join(played).select(by_deal))
 
 
 def _seated(table: Sequence[Agent], seat: int) -> list[Agent]:

@@ -102,7 +102,7 @@ def ppo_loss(
 
     loss = policy_loss + config.vf_coef * value_loss - ent_coef * entropy + extra_loss
     return loss, {
-        **own_losses,
+        **{f"network/{name}": own for name, own in own_losses.items()},
         "policy_loss": policy_loss,
         "value_loss": value_loss,
         "entropy": entropy,

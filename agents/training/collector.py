@@ -42,6 +42,7 @@ class Collector:
         whole_games: Hold decisions back until their game is over, so that all have `returns`.
         explore: Turns the network's probabilities, and the masks, into those to play by.
         with_states: Pass `env.state()` to the network, for a critic.
+        restart: Lets new games begin from positions of its choosing.
     """
 
     def __init__(
@@ -75,7 +76,7 @@ class Collector:
         self.network, self.league = network, opponents
         self.batch_size = whole_number("batch_size", batch_size, 1, 2**40)
         self.steps, self.rollouts, self.watch = 0, 0, Stopwatch()
-        self.step = self.env.reset()
+        self._step = self.env.reset()
         self._explore, self._with_states, self._restart = explore, with_states, restart
         self._rng = np.random.default_rng(checked_seed(seed))
         self._rollout = Rollout(env.num_games, rules.players, whole_games)
@@ -85,9 +86,9 @@ class Collector:
         self._memories = Memories(network, rules, env.num_games, window) if window else None
 
     def collect(self, rng: np.random.Generator | None = None) -> Decisions:
-        """Play on until a batch is closed, and add it to `steps`."""
+        """Play on until a batch is closed, and add it to `steps`. `rng` stands in for its own."""
         rollout, rng = self._rollout, rng or self._rng
-        self.step = self.env.current()  # as a resumed run sees it: no game has just ended
+        self._step = self.env.current()  # as a resumed run sees it: no game has just ended
         rollout.carry_over()
         self.league.begin_rollout(self.network, self.rollouts, rng)
         if (self._seating.occupants == NOBODY).any():
@@ -98,11 +99,11 @@ class Collector:
             size = rollout.size
             actions = self._choose(rng)
             with self.watch.timing("environment"):
-                self.step = self.env.step(actions)
-                rollout.pay(self.step.rewards)
-                self._earned += self.step.rewards[:, 0]
-                if len(self.step.ended):
-                    self._end_games(self.step.ended, finished, rng)
+                self._step = self.env.step(actions)
+                rollout.pay(self._step.rewards)
+                self._earned += self._step.rewards[:, 0]
+                if len(self._step.ended):
+                    self._end_games(self._step.ended, finished, rng)
             idle_steps = idle_steps + 1 if rollout.size == size else 0
             if idle_steps > _MAX_IDLE_STEPS:
                 raise ValueError("these rules leave the learner nothing to decide")
@@ -110,7 +111,7 @@ class Collector:
         return rollout.decisions({name: float(np.mean(each)) for name, each in finished.items()})
 
     def _choose(self, rng: np.random.Generator) -> Actions:
-        step, watch = self.step, self.watch
+        step, watch = self._step, self.watch
         movers = self._seating.movers(step.player)
         with watch.timing("opponents"):
             named = self._seating.act(step.player, step.observation, step.action_mask)
@@ -148,12 +149,14 @@ class Collector:
         self, occupant: int, games: Indices, features: Any, rng: np.random.Generator
     ) -> Actions:
         """One network's moves. The learner's go into the rollout."""
-        step, seats = self.step, self.step.player[games]
+        step, seats = self._step, self._step.player[games]
         inputs = {"features": features, "masks": step.action_mask[games]}
         if self._memories:
             inputs |= self._memories.of(games, seats)._asdict()
-        if self._with_states and occupant == LEARNER:
-            inputs["states"] = self.env.state()[games]
+        needs_states = occupant == LEARNER and (self._with_states or has_losses(self.network))
+        states: Any = self.env.state()[games] if needs_states else None
+        if needs_states and self._with_states:
+            inputs["states"] = states
         probabilities, values = infer(self._network_of(occupant), **inputs)
         if self._explore:
             probabilities = _explored(self._explore, probabilities, inputs["masks"])
@@ -161,7 +164,7 @@ class Collector:
         if occupant != LEARNER:
             return actions
         if has_losses(self.network):
-            inputs["racks"] = self.env.layout.view(self.env.state()[games]).counts("racks")
+            inputs["racks"] = self.env.layout.view(states).counts("racks")
         self._rollout.add(
             games,
             seats,
@@ -177,7 +180,7 @@ class Collector:
     def _end_games(
         self, games: Indices, finished: dict[str, list[float]], rng: np.random.Generator
     ) -> None:
-        step, occupants = self.step, self._seating.occupants[games]
+        step, occupants = self._step, self._seating.occupants[games]
         if step.done.any():
             raise ValueError("a collector's games must be dealt again as they end: set auto_reset")
         self._rollout.end_games(games, step.truncated[games])
@@ -191,10 +194,10 @@ class Collector:
             finished[f"return_against/{self.league.labels[opponent]}"].append(reward)
         self._seating.start(games, self.league.seat(self.env.players[games], rng))
         if self._restart:
-            self.step = self._restart(self.env, games, rng) or step
+            self._step = self._restart(self.env, games, rng) or step
 
-    def state_dict(self) -> dict[str, Any]:
-        """The games under way, in a form that a checkpoint can hold."""
+    def games_under_way(self) -> dict[str, Any]:
+        """The games and their open decisions, for a `Learner`'s checkpoint, which holds the rest."""
         states = self.env.get_states()
         return {
             "layout": _layout_of(states),
@@ -205,14 +208,14 @@ class Collector:
             "past": [*map(torch.from_numpy, self._memories.past if self._memories else ())],
         }
 
-    def load_state_dict(self, stored: dict[str, Any]) -> bool:
+    def go_on_with(self, stored: dict[str, Any]) -> bool:
         """Go on with stored games. False if they are of another release."""
         like = self.env.get_states()
         # The byte that held must_play means the same as a hold limit of 0 or 1.
         layout = stored["layout"].replace("('must_play', '|b1')", "('hold_limit', '|i1')")
         if layout != _layout_of(like):
             return False
-        self.step = self.env.set_states(
+        self._step = self.env.set_states(
             stored["states"].numpy().view(like.dtype).reshape(like.shape)
         )
         self._seating.occupants = stored["occupants"].numpy()

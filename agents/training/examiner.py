@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from torch import nn
 
 import rummikub_env as rk
-from agents.arena import evaluate
-from agents.arena.figures import Figures, joined
+from agents.arena.evaluation import assembled, batches, evaluate
+from agents.arena.figures import Figures, Setting, joined
 from agents.arena.scorecards import OVERALL
 from agents.loading import load
 from agents.networks.agent import NetworkAgent
@@ -55,14 +55,17 @@ class Examiner:
     def examine(self, deals: int, tuning: bool) -> list[Meeting]:
         """Each meeting, and last their sum if they make a task's scorecard.
 
-        The ranks share the meetings, so all must call this.
+        The ranks share the games, so all must call this.
         """
-        tables = list(itertools.product(sorted(set(self._config.players)), self._opponents))
-        mine = tables[self._ranks.rank :: self._ranks.size]
-        met = {table: self._meet(*table, deals, tuning) for table in mine}
-        for theirs in self._ranks.gather(met):
-            met = met | theirs
-        meetings = [Meeting(printable(name), met[players, name]) for players, name in tables]
+        meetings, plans = [], []
+        for players, name in itertools.product(sorted(set(self._config.players)), self._opponents):
+            table = [self._learner, *[self._opponents[name]] * (players - 1)]
+            setting = self._setting(players, deals, tuning)
+            plans.append((name, table, setting, batches(table, setting)))
+        played = iter(self._ranks.share_out([batch for *_, own in plans for batch in own]))
+        for name, table, setting, own in plans:
+            met = assembled(table, setting, [next(played) for _ in own])
+            meetings.append(Meeting(printable(name), met))
         task = rk.Task.of(self._config.task)
         if task and set(self._opponents) == set(task.opponents):
             outcomes = joined([figures for _, figures in meetings])
@@ -76,9 +79,7 @@ class Examiner:
         learner, task = self._learner, self._config.task
         return evaluate(learner, learner, task=task, deals=deals, tuning=True)
 
-    def _meet(self, players: int, name: str, deals: int, tuning: bool) -> Figures:
-        """The figures without the agents, to send to other ranks."""
-        task, opponent = self._config.task, self._opponents[name]
+    def _setting(self, players: int, deals: int, tuning: bool) -> Setting:
+        task = self._config.task
         rules = None if task else self._config.game_rules(players)
-        played = evaluate(self._learner, opponent, rules, deals=deals, task=task, tuning=tuning)
-        return Figures(played.agent, [name], played.setting, joined([played]))
+        return Setting.of(self._learner, rules, None, deals, 0, tuning, task, 1)

@@ -75,9 +75,7 @@ class Learner(ABC, Generic[ConfigT]):
             self.optimiser.load_state_dict(stored["optimiser"])
             collector.league.load_snapshots(self.network, stored["snapshots"])
             games = stored["games"]
-            self.redealt = len(games) != ranks.size or not collector.load_state_dict(
-                games[ranks.rank]
-            )
+            self.redealt = len(games) != ranks.size or not collector.go_on_with(games[ranks.rank])
         self.watch = Stopwatch(stored.get("seconds", 0.0), stored.get("spent"))
         collector.rollouts, collector.watch = self.updates, self.watch
 
@@ -123,7 +121,7 @@ class Learner(ABC, Generic[ConfigT]):
             "settings": {key: getattr(self.config, key) for key in FIXED_KEYS},
             "optimiser": self.optimiser.state_dict(),
             "snapshots": [snapshot.state_dict() for snapshot in self.collector.league.snapshots],
-            "games": self.ranks.gather(self.collector.state_dict()),
+            "games": self.ranks.gather(self.collector.games_under_way()),
         }
 
     def make_env(self, skip_forced: bool) -> rk.BatchEnv:

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -46,6 +46,11 @@ class Ranks:
             with _exchanging():
                 dist.all_gather_object(values, value)
         return values
+
+    def share_out(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
+        """Every job's result, on every rank. Each does its share of them."""
+        by_rank = self.gather([job() for job in jobs[self.rank :: self.size]])
+        return [by_rank[job % self.size][job // self.size] for job in range(len(jobs))]
 
     def ask_first(self, question: Callable[[], T]) -> T:
         """Rank 0's answer or refusal, on every rank. Others may not see the same files."""

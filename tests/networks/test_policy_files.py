@@ -138,3 +138,19 @@ def test_games_under_way_before_there_was_a_hold_limit_go_on(tmp_path, capsys):
     folder = shutil.copytree(SAMPLE.with_name("run-v1-released"), tmp_path / "run")
     assert ppo.resume(folder, overrides=["steps=600"]).steps >= 600
     assert "dealt anew" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("options", [{}, {"network_options": {"width": 192, "channels": 32}}])
+def test_weights_on_the_first_features_are_trained_on_and_resumed_on_those(tmp_path, options):
+    settings = {"init_from": "pretrained", "steps": 1, "num_games": 8, "processes": 1}
+    config = ppo.Config(**settings, **options, evaluations=0, final_deals=0)
+    folder = ppo.train(config, tmp_path / "run").folder
+    assert ppo.resume(folder, overrides=["steps=200"]).steps >= 200
+    assert read_checkpoint(folder / "policy.pt")["features"] == 1
+
+
+def test_new_tiles_networks_get_the_latest_features_unless_asked():
+    assert registry.make_network("tiles", RULES).features_version == 2
+    assert registry.make_network("tiles", RULES, features=1).features_version == 1
+    with pytest.raises(ValueError, match="versions 1 and 2 of its features, and not 3"):
+        registry.make_network("tiles", RULES, features=3)

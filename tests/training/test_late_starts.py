@@ -16,7 +16,7 @@ def restarted(**settings):
     play = learner_of(opponents="self", num_games=len(games), **settings).collector
     play._seating.start(games, play.league.seat(play.env.players, rng))
     play._end_games(games, defaultdict(list), rng)
-    assert np.array_equal(play.step.observation, play.env.current().observation)
+    assert np.array_equal(play._step.observation, play.env.current().observation)
     return [play.env.position(game) for game in games]
 
 

@@ -5,7 +5,7 @@ from ..moves.leeway import amend, could_gain, could_lose, is_melds, survey
 from ..moves.menus import make_room
 from ..moves.sweep import admit
 from ..plays import Workspace
-from ..state import State, mover
+from ..state import State, all_tiles, mover
 from ..tiles import JOKER, NUMBERED, Tiles, completing, copies, lowest, plus, size
 
 ENDGAME_POOL = 10
@@ -46,7 +46,9 @@ def fitting(work: Workspace, game: State, wanted: int) -> int:
     high = work.leeway.high
     faces = high.ones | game.locked[0].faces | game.locked[1].faces
     near = NUMBERED if copies(high, JOKER) else completing(faces, faces)
-    return could_gain(work.leeway, work.search.sweep, work.joints, wanted & near)
+    return could_gain(
+        work.leeway, work.search.sweep, work.joints, wanted & near & all_tiles(game.rules).ones
+    )
 
 
 @kernel

@@ -99,7 +99,7 @@ def _describe_draws(
     own = mover(game).rack.ones if game.rules.discards else 0
     consider(work, work.trial, melded, loose)
     fits = fitting(work, work.trial, wanted)
-    once = twice = thrice = replaceable = 0
+    once = twice = thrice = replaceable = hopeless = 0
     waiting = loose.ones & NUMBERED
     while waiting:
         tile = lowest(waiting)
@@ -108,7 +108,7 @@ def _describe_draws(
         replaceable |= coming_free(work, own & ~tile & ~replaceable)
         once, twice, thrice = once | outs, twice | once & outs, thrice | twice & outs
         out.tiles[bit_index(tile)].outs = parts(among(unseen, outs), 4)
-        outlook.without_outs += parts(int(among(unseen, outs) == 0), 2)
+        hopeless += among(unseen, outs) == 0
     if game.must_take and game.discard & NUMBERED:
         outs = _outs(work, melded, game.discard, loose, unseen.ones)
         out.tiles[bit_index(game.discard)].outs = parts(among(unseen, outs), 4)
@@ -118,6 +118,7 @@ def _describe_draws(
         facts.fits_melds = (fits >> place & 1) * ONE
         facts.melds_loose = ((once >> place & 1) + (twice >> place & 1)) * ONE
         facts.replaceable = (replaceable >> place & 1) * ONE
+    outlook.without_outs = parts(hopeless, 2)
     outlook.draw_fits, outlook.draw_melds_one = _share(unseen, fits, 4), _share(unseen, once, 8)
     outlook.draw_melds_two = _share(unseen, twice, 8)
     outlook.draw_melds_three = _share(unseen, thrice, 16)

@@ -5,7 +5,7 @@ from ...rulebook.tiles import KINDS
 from ..jit import Array, bit_index, kernel
 from ..observe import Observation, read_counts
 from ..plays import Workspace
-from ..state import State, mover, whole_table
+from ..state import State, all_tiles, mover, whole_table
 from ..tiles import JOKER, Tiles, copies, get, minus, only
 from .aftermath import describe_plays
 from .counting import (
@@ -31,6 +31,7 @@ def describe_position(
     spare = minus(mover(game).rack, game.picks)
     playable = read_counts(mask[:KINDS]).ones & spare.ones
     game.pool_size = max(seen.pool_size, 0)
+    game.discard &= all_tiles(game.rules).ones
     _describe_choices(totals, game, mask, playable)
 
     fits = describe_plays(work, game, playable, unseen, out)

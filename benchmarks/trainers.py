@@ -1,0 +1,106 @@
+"""Trainers that can be run for a while and then asked for their agent: ours, and a peer."""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+import agents
+import rummikub_env as rk
+
+CHECKOUT = Path(__file__).parent.parent
+
+
+@contextmanager
+def checkout_of(commit: str) -> Iterator[Path]:
+    """The project as it was at a commit."""
+    archive = subprocess.run(["git", "archive", commit], cwd=CHECKOUT, capture_output=True)
+    if archive.returncode:
+        raise ValueError(f"this row needs a clone that has the commit {commit}")
+    with tempfile.TemporaryDirectory() as folder:
+        tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+        yield Path(folder)
+
+
+class Run:
+    """`train.py` of some checkout, in a process of its own, with its kernel compiled already."""
+
+    def __init__(self, checkout: Path, folder: Path, *arguments: str, warm_up: bool = True) -> None:
+        self.folder, self._checkout, self._arguments = folder, checkout, arguments
+        self._process: subprocess.Popen[str] | None = None
+        if warm_up:
+            brief = "--steps=1", "evaluations=1", "eval_deals=1", "processes=1"
+            Run(checkout, folder.with_name("warm-up"), *arguments, *brief, warm_up=False).go_on()
+
+    def go_on(self, seconds: float | None = None) -> bool:
+        """Train for so long, or to the end, and then pause. False once the run has ended."""
+        process = self._process = self._process or self._start()
+        for part in self._parts():
+            part.resume()
+        try:
+            _, errors = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            for part in self._parts():
+                part.suspend()
+            return True
+        if process.returncode:
+            raise ValueError(f"train.py failed: {errors[-500:]}")
+        return False
+
+    def agent(self, rules: rk.Rules) -> agents.Agent | None:
+        return agents.load(self.folder, rules) if (self.folder / "policy.pt").exists() else None
+
+    def close(self) -> None:
+        for part in self._parts():
+            with suppress(psutil.NoSuchProcess):
+                part.kill()
+        if self._process:
+            self._process.wait()
+
+    def _start(self) -> "subprocess.Popen[str]":
+        return subprocess.Popen(
+            [sys.executable, "train.py", f"--out={self.folder}", *self._arguments, "final_deals=0"],
+            cwd=self._checkout,
+            env=os.environ | {"PYTHONPATH": str(self._checkout)},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def _parts(self) -> list[psutil.Process]:
+        if not self._process or self._process.poll() is not None:
+            return []
+        first = psutil.Process(self._process.pid)
+        return [first, *first.children(recursive=True)]
+
+
+class Peer:
+    """The MaskablePPO of the examples. It trains against the very opponent that it is tested on."""
+
+    def __init__(self, task: str, opponent: str, seed: int) -> None:
+        from examples import sb3_maskable_ppo
+
+        self._example = sb3_maskable_ppo
+        self._model = sb3_maskable_ppo.make_model(rk.TASKS[task].rules, opponent, seed)
+
+    def go_on(self, seconds: float) -> bool:
+        deadline = time.perf_counter() + seconds
+        # A call ends only after a whole update, so the peer is given a little more than its time.
+        while time.perf_counter() < deadline:
+            self._model.learn(1, reset_num_timesteps=False)
+        return True
+
+    def agent(self, rules: rk.Rules) -> agents.Agent:
+        agent: agents.Agent = self._example.MaskablePPOAgent(rules, self._model.policy)
+        return agent
+
+    def close(self) -> None:
+        self._model.env.close()

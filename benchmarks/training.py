@@ -1,0 +1,128 @@
+"""How fast training goes, and how soon it has learned. All in wall time."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+import agents
+import rummikub_env as rk
+from agents.networks import load_agent, outputs_of
+from agents.ppo import load_config
+from agents.training import Collector
+from agents.training.folder import RunFolder
+from benchmarks.measure import Figure, Settings, seconds
+from benchmarks.trainers import CHECKOUT, Peer, Run, checkout_of
+
+FIRST_RELEASE, FIRST_TASKS = "3258652", "1e284a8"
+TASK = "duel-v0"
+_FIRST_LOOK, _LATER_BY = 8.0, 1.2  # in seconds, and as a factor
+_GLANCE, _DOUBT = 150, 0.04  # deals, and how far below the target they may be for a full test
+
+
+def decisions(settings: Settings) -> Iterator[Figure]:
+    """The whole of `configs/sabra.yaml`, periodic evaluations included."""
+    arguments = ["--config=configs/sabra.yaml", f"--seed={settings.seed}"]
+    if not settings.whole_runs:
+        arguments += ["--steps=1", "evaluations=0", "processes=1"]
+    with _run(CHECKOUT, *arguments, warm_up=settings.whole_runs) as run:
+        run.go_on()
+        ours = _account(run.folder)
+        yield Figure(
+            "Training, configs/sabra.yaml", ours["decisions/s"], "decisions/s", details=ours
+        )
+        yield _limit(run.folder)
+    if settings.whole_runs:
+        with checkout_of(FIRST_RELEASE) as checkout, _run(checkout, *arguments) as run:
+            run.go_on()
+            theirs = _account(run.folder)
+        ratio = ours["decisions/s"] / theirs["decisions/s"]
+        yield Figure("The same, against the first release", ratio, "x", 3, details=theirs)
+
+
+def learning(settings: Settings) -> Iterator[Figure]:
+    """To beating `greedy` on one core, beside a peer; and `hoarder` on two, beside an earlier us."""
+    task = f"--task={TASK}", f"--seed={settings.seed}", "evaluations=0", "checkpoint_seconds=1"
+    to_greedy = partial(_time_to, 0.8, "greedy", settings)
+    for network in "tiles", "mlp":
+        with _run(CHECKOUT, *task, f"network={network}", "processes=1", warm_up=False) as run:
+            yield to_greedy(f"PPO with {network}", run)
+    with closing(Peer(TASK, "greedy", settings.seed)) as peer:
+        yield to_greedy("MaskablePPO", peer)
+    if settings.whole_runs:
+        to_hoarder = partial(_time_to, 0.56, "hoarder", settings)
+        with _run(CHECKOUT, *task) as run:
+            yield (ours := to_hoarder("PPO", run))
+        with checkout_of(FIRST_TASKS) as checkout, _run(checkout, *task) as run:
+            yield (theirs := to_hoarder(f"PPO at {FIRST_TASKS}", run))
+        yield Figure("The first of those two", ours.value / theirs.value, "x the second", None, 0.2)
+
+
+@contextmanager
+def _run(checkout: Path, *arguments: str, warm_up: bool = True) -> Iterator[Run]:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Run(checkout, Path(scratch, "run"), *arguments, warm_up=warm_up)) as run,
+    ):
+        yield run
+
+
+def _training_state(folder: Path) -> Any:
+    return (RunFolder(folder).last_checkpoint() or {})["training"]
+
+
+def _account(folder: Path) -> dict[str, Any]:
+    """The speed, the shares of time, and the last evaluation."""
+    state = _training_state(folder)
+    steps, elapsed, spent = state["steps"], state["seconds"], state["spent"]
+    return {
+        "decisions/s": steps / elapsed,
+        "without evaluation": steps / (elapsed - spent["evaluation"]),
+        **{part: own / elapsed for part, own in spent.items()},
+        **{f"wins against {row['opponent']}": row["win_rate"] for row in state["curve"]},
+    }
+
+
+def _limit(folder: Path) -> Figure:
+    """If only stepping the games took time, and the network's products at the core's best rate."""
+    config, state = load_config(folder / "config.yaml"), _training_state(folder)
+    processes, network = config.processes or 1, load_agent(folder).network
+    played = Collector("hoard-v0", network, num_games=64, whole_games=True).collect()
+    batch = played.tensors(played.closed)
+    with FlopCounterMode(display=False) as count:
+        outputs = outputs_of(network, batch)
+        playing = count.get_total_flops()
+        torch.autograd.backward(outputs.logits.sum() + outputs.values.sum())
+    flops = (playing + config.update_epochs * count.get_total_flops()) / len(played.closed)
+    square = torch.ones(512, 512)
+    best_rate = 2 * len(square) ** 3 / min(seconds(lambda: square @ square) for _ in range(20))
+    stepping = state["spent"]["environment"] * processes / state["steps"]
+    details = {"stepping, us": stepping * 1e6, "arithmetic, us": flops / best_rate * 1e6}
+    limit = processes / (stepping + flops / best_rate)
+    return Figure("Its limit, by stepping and arithmetic", limit, "decisions/s", details=details)
+
+
+def _time_to(
+    target: float, opponent: str, settings: Settings, name: str, trainer: Run | Peer
+) -> Figure:
+    """From its start to the first look at which it wins so often. It is paused for each look."""
+    elapsed, is_running, reached = 0.0, True, False
+    details: dict[str, Any] = {}
+    while is_running and not reached and elapsed < settings.training_seconds:
+        later = min(max(_FIRST_LOOK, elapsed * _LATER_BY), settings.training_seconds)
+        is_running, elapsed = trainer.go_on(later - elapsed), later
+        if agent := trainer.agent(rk.TASKS[TASK].rules):
+            test = partial(agents.evaluate, agent, opponent, task=TASK, tuning=True)
+            result = test(deals=min(_GLANCE, settings.deals), seed=1)
+            if result.win_rate >= target - _DOUBT:
+                result = test(deals=settings.deals)
+                reached = result.win_rate >= target
+            low, high = result.win_rate_ci
+            details = {"games": result.games, "won": result.win_rate, "from": low, "to": high}
+    unit = "s" if reached else "s, and not reached"
+    return Figure(f"To {target:.0%} against {opponent}, {name}", elapsed, unit, details=details)
