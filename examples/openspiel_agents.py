@@ -23,7 +23,7 @@ class ISMCTSAgent(agents.Agent):
     """Searches from a state made of the seat's own observations, so it cannot peek."""
 
     name = "IS-MCTS"
-    needs_context = True
+    needs_context = needs_every_turn = True
 
     def __init__(self, game, simulations):
         super().__init__(game.task.rules)
@@ -119,8 +119,11 @@ def main(
     seed: Annotated[int, typer.Option(min=0, help="Of NFSP's training.")] = 0,
 ):
     torch.set_num_threads(1)
-    game = pyspiel.load_game("python_rummikub", {"task": task})
-    rival = agents.load(opponent, game.task.rules)
+    try:
+        game = pyspiel.load_game("python_rummikub", {"task": task})
+        rival = agents.load(opponent, game.task.rules)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
 
     def report(agent, deals):
         result = agents.evaluate(agent, rival, task=task, deals=deals)

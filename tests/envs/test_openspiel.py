@@ -3,12 +3,14 @@ import gc
 import pickle
 import random
 import re
+import runpy
 import subprocess
 import sys
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pyspiel
 import pytest
@@ -191,6 +193,28 @@ def test_resampling_owes_nothing_to_the_true_tiles(task):
     assert one.history() == other.history() != twin.history()
 
 
+#: A game of duel-v0 in which seat 0 drew eleven times at the hold limit, with up to 24 tiles.
+OFTEN_STUCK = """
+54 36 1 16 36 8 48 7 46 12 44 44 18 47 8 43 20 23 5 31 14 34 41 30 0 51 49 32 19 54 28 54 45 54 23
+54 39 54 29 54 21 54 50 54 19 51 50 49 32 31 30 53 54 30 54 2 54 24 54 2 54 37 29 53 54 0 54 3 54 7
+2 28 41 53 54 9 54 26 9 8 8 21 47 7 46 45 44 53 54 18 48 53 54 14 54 52 34 53 19 18 1 0 39 52 53 54
+47 54 34 47 53 54 41 54 42 54 12 20 53 34 30 53 54 40 54 13 19 18 43 3 42 40 53 44 16 13 53 54 28 54
+17 54 9 37 36 17 53 54 39 54 49 54 16 49 53 54 45 54 17 54 33 17 53 33 53 7 53 54 52 54 37 23 9 45 5
+16 28 14 0 26 39 52 53 24 37 36 53 54 4 54 22 54 20 54 13 54 40 13 53 54 24 54 35 54 31 22 35 53 54
+26 54 3 54 33 54 46 54 6 46 53 54 29 54 25 54 15 12 25 53 54 38 54 51 38 53 12 51 53 54 1 54 43 55
+"""
+
+
+def test_resampling_soon_finds_a_rack_that_was_often_stuck(monkeypatch):
+    ask, asked = rk.Analyst.action_masks, []
+    monkeypatch.setattr(rk.Analyst, "action_masks", lambda *it: asked.append(None) or ask(*it))
+    state, rng = replayed("duel-v0", map(int, OFTEN_STUCK.split())), random.Random(0)
+    for _ in range(4):
+        other = replayed("duel-v0", state.resample_from_infostate(1, rng.random).history())
+        assert knowledge(other, 1) == knowledge(state, 1)
+    assert 0 < len(asked) < 2000
+
+
 def test_resampling_shares_the_unseen_tiles_evenly():
     state, rng = tiny(MINE, THEIRS), random.Random(0)
     held = np.mean([rack(state.resample_from_infostate(0, rng.random), 1) for _ in range(400)], 0)
@@ -235,6 +259,20 @@ def test_recall_refuses_to_be_misused():
         recall.sample_state(lambda: 0.5)
     with pytest.raises(ValueError, match="python_rummikub"):
         Recall("tiny-v0", 0)
+
+
+def test_the_examples_searcher_is_shown_the_steps_that_others_skip():
+    pytest.importorskip("tree")  # which OpenSpiel's NFSP imports
+    searcher = runpy.run_path(str(ROOT / "examples" / "openspiel_agents.py"))["ISMCTSAgent"]
+    rival = searcher(load("tiny-v0"), simulations=2)
+    env = gymnasium.make(
+        "rummikub_env:Rummikub-v0", task="tiny-v0", opponent=rival, skip_forced=True
+    )
+    for seed in range(3):
+        (seen, _), over = env.reset(seed=seed), False
+        while not over:
+            seen, reward, over, _, _ = env.step(seen["action_mask"].argmax())
+        assert abs(reward) == 1
 
 
 def serialized(state):
@@ -284,6 +322,14 @@ def test_an_illegal_action_raises_and_changes_nothing(history, action):
     with pytest.raises(rk.IllegalAction):
         state.apply_action(action)
     assert (state.serialize(), knowledge(state, 0)) == before
+
+
+@pytest.mark.parametrize("recall", [False, True])
+def test_an_observer_shows_chance_no_seats_tiles(recall):
+    state = tiny(MINE, THEIRS, DRAW)
+    observer = make_observation(state.get_game(), pyspiel.IIGObservationType(perfect_recall=recall))
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        observer.string_from(state, state.current_player())
 
 
 def test_what_is_not_offered_says_so():

@@ -235,7 +235,8 @@ class _RecallObserver:
         raise ValueError("Rummikub has no information state tensor: use observation_tensor")
 
     def string_from(self, state: RummikubState, player: int) -> str:
-        return describe(player, state._course.events[player])
+        seat = whole_number("seat", player, 0, state.num_players() - 1)
+        return describe(seat, state._course.events[seat])
 
 
 pyspiel.register_game(_TYPE, RummikubGame)

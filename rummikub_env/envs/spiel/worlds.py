@@ -21,8 +21,10 @@ from rummikub_env.kernel.jit import Array
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import KINDS
 
-#: Far more than any real game has needed. It ends the search for events that no game fits.
-_MAX_SWAPS: Final = 100_000
+#: A search mostly ends soon or is trapped for good, so many short ones beat a long one.
+_SEARCHES, _SWAPS = 200, 300
+#: How many more playable tiles a swap may leave, on average, and still be kept.
+_SLACK: Final = 2.0
 
 
 def sample_history(
@@ -80,10 +82,11 @@ class _Worlds:
         self._views = self._views_at_limit() if stuck else None
 
     def sample(self, rng: np.random.Generator) -> list[int]:
-        places = self._scatter(rng)
-        if self._views is not None:
-            self._remove_plays(places, self._views.copy(), rng)
-        return self._history(places, rng)
+        for _ in range(_SEARCHES):
+            places = self._scatter(rng)
+            if self._views is None or self._remove_plays(places, self._views.copy(), rng):
+                return self._history(places, rng)
+        raise ValueError("no deal was found in which every draw at the hold limit is legal")
 
     def _at_limit(self, size: int) -> bool:
         limit = self._rules.limit_in_force
@@ -111,30 +114,42 @@ class _Worlds:
                     views.append(view)
         return np.array(views)
 
-    def _remove_plays(self, places: Array, views: Array, rng: np.random.Generator) -> None:
-        """Swap tiles out of the racks that had a play, until the kernel allows every draw.
+    def _remove_plays(self, places: Array, views: Array, rng: np.random.Generator) -> bool:
+        """Swap tiles out of the racks that had a play, and say whether that left none.
 
         Dealing afresh until then would take for ever: late in a game hardly any rack is stuck.
+        So would keeping every swap, since most bring in a tile that makes new plays.
         """
         analyst = Analyst(self._rules)
         racks = Layout(self._rules).view(views).counts("rack")
         racks[:] = 0
         kinds = np.eye(KINDS, dtype=np.float32)[self._tiles]
         masks = np.zeros((len(views), self._rules.num_actions), np.bool_)
-        for _ in range(_MAX_SWAPS):
-            held = self._reached[:, places] & self._kept
+
+        def playable() -> Array:
+            """[draw at the limit, tile]: whether it could have been laid instead."""
+            held: Array = self._reached[:, places] & self._kept
             counts = held @ kinds
             changed = (counts != racks).any(axis=1)
             racks[:] = counts
             masks[changed] = analyst.action_masks(views[changed])
-            if masks[:, Action.DRAW].all():
-                return
-            draw = _any(~masks[:, Action.DRAW], rng)
-            out = _any(held[draw] & masks[draw, self._tiles], rng)
+            held &= masks[:, self._tiles]
+            return held
+
+        plays = playable()
+        for _ in range(_SWAPS):
+            if not plays.any():
+                break
+            draw = _any(plays.any(axis=1), rng)
+            out = _any(plays[draw], rng)
             can_swap = self._fits[out, places] & self._fits[:, places[out]]
-            other = _any(can_swap & ~self._reached[draw, places], rng)
-            places[out], places[other] = places[other], places[out]
-        raise ValueError("no deal was found in which every draw at the hold limit is legal")
+            pair = [out, _any(can_swap & ~self._reached[draw, places], rng)]
+            places[pair] = places[pair[::-1]]
+            if (after := playable()).sum() <= plays.sum() + rng.exponential(_SLACK):
+                plays = after
+            else:
+                places[pair] = places[pair[::-1]]
+        return not plays.any()
 
     def _history(self, places: Array, rng: np.random.Generator) -> list[int]:
         hidden = iter(self._tiles[places.argsort()].tolist())
