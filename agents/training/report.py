@@ -1,5 +1,7 @@
 """What a run says when it starts and when it ends."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 import rummikub_env as rk
-from agents.arena.report import course, estimate, figure_names, verdict
+from agents.arena.report import STYLES, course, figure_names, verdict
 from agents.arena.scorecards import OVERALL
 from agents.training.config import RunConfig
 from agents.training.examiner import Examiner, Meeting, Row
@@ -95,11 +97,21 @@ def flag_other_budget(config: RunConfig) -> None:
 def _closing_table(meetings: list[Meeting]) -> Table:
     task, names = meetings[0].figures.setting.task_name, figure_names([meetings[0].figures])
     title = f"{f'{task}, on' if task else 'On'} reserved deals, seats rotated, with 95% intervals"
+    return table_of([meeting.as_row(steps=0) for meeting in meetings], "games", names, title)
+
+
+def table_of(rows: list[Row], count: str, names: Sequence[str], title: str | None = None) -> Table:
+    """Rows of a results.csv: the column `count`, and the named figures with their intervals."""
     table = Table("opponent", title=title)
     table.columns[0].overflow = "fold"
-    for heading in ("players", "games", *names):
+    for heading in ("players", count, *names):
         table.add_column(heading.replace("_", " "), justify="right", no_wrap=True)
-    for opponent, figures in meetings:
-        sizes = str(figures.setting.rules.players), f"{figures.games:,}"
-        table.add_row(Text(opponent), *sizes, *(estimate(figures, name) for name in names))
+    for row in rows:
+        sizes = str(row["players"]), f"{row[count]:,}"
+        table.add_row(Text(row["opponent"]), *sizes, *(_estimate(row, name) for name in names))
     return table
+
+
+def _estimate(row: Row, name: str) -> str:
+    mean, low, high = (f"{row[name + end]:{STYLES[name]}}" for end in ("", "_low", "_high"))
+    return mean if math.isnan(row[f"{name}_low"]) else f"{mean} ({low}, {high})"

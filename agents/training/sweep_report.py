@@ -1,20 +1,16 @@
 """How a sweep closes: its tables across seeds, written and shown."""
 
-import math
 from typing import cast
 
 import pandas as pd
 import rich
-from rich.table import Table
-from rich.text import Text
 
-from agents.arena.report import STYLES
 from agents.curves.reading import read_run, read_table
 from agents.curves.seeds import MEASURES, mean_curve, mean_table
 from agents.tables import to_csv
 from agents.training.config import RunConfig
 from agents.training.examiner import Row
-from agents.training.report import flag_other_budget
+from agents.training.report import flag_other_budget, table_of
 from agents.training.sweep_folder import SweepFolder
 from rummikub_env.support.files import write_whole
 
@@ -55,20 +51,8 @@ def as_rows(table: pd.DataFrame) -> list[Row]:
 def _show(config: RunConfig, rows: list[Row], deals: str) -> None:
     names = MEASURES[::-1] if config.task and config.reward == "score" else MEASURES
     print(f"\n{config.task or config.rules} across seeds, on {deals}:", flush=True)
-    table = Table("opponent")
-    table.columns[0].overflow = "fold"
-    for heading in ("players", "seeds", *names):
-        table.add_column(heading.replace("_", " "), justify="right", no_wrap=True)
-    for row in rows:
-        sizes = str(row["players"]), str(row["seeds"])
-        table.add_row(Text(row["opponent"]), *sizes, *(_estimate(row, name) for name in names))
-    rich.print(table)
+    rich.print(table_of(rows, "seeds", names))
     if rows[0]["seeds"] > 1:
         print("Means, with 95% intervals by Student's t over the seeds' figures.")
     else:
         print("One seed gives no interval across seeds.")
-
-
-def _estimate(row: Row, name: str) -> str:
-    mean, low, high = (f"{row[name + end]:{STYLES[name]}}" for end in ("", "_low", "_high"))
-    return mean if math.isnan(row[f"{name}_low"]) else f"{mean} ({low}, {high})"
