@@ -75,4 +75,6 @@ class _SeedFolder(RunFolder):
     def claim(self, settings: dict[str, Any], resuming: bool) -> Iterator[None]:
         self._sweep.claim()
         with super().claim(settings, resuming):
+            for outdated in self._sweep.results, self._sweep.curve:
+                outdated.unlink(missing_ok=True)
             yield

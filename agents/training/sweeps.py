@@ -51,6 +51,7 @@ def resume(
             ranks.ask_first(
                 partial(launch.require_unedited, _seeded(config, seed), each, folder.file)
             )
+            ranks.ask_first(partial(_require_within_budget, config, each))
         return _run_seeds(method, config, folder, ranks)
 
 
@@ -75,6 +76,21 @@ def _seeded(config: RunConfig, seed: int) -> RunConfig:
     return config.of(config.model_dump() | {"seed": seed})
 
 
+def _require_within_budget(config: RunConfig, folder: RunFolder) -> None:
+    """A seed that went further under another budget would be averaged with shorter runs."""
+    if not (checkpoint := folder.last_checkpoint()):
+        return
+    steps, seconds = checkpoint["training"]["steps"], checkpoint["training"]["seconds"]
+    if config.progress(steps, seconds) < 1:
+        return
+    own = config.of(folder.settings())
+    if (own.steps, own.minutes) != (config.steps, config.minutes):
+        raise ValueError(
+            f"{folder} has trained for {steps:,} steps in {seconds / 60:.1f} minutes, which is "
+            "past the sweep's budget: resume with a larger one, or start a new sweep"
+        )
+
+
 def _finished(config: RunConfig, folder: RunFolder) -> Outcome | None:
     """How the run ended, if it ran to its end under this very config."""
     if not folder.finished.exists() or not (checkpoint := folder.last_checkpoint()):
@@ -82,7 +98,7 @@ def _finished(config: RunConfig, folder: RunFolder) -> Outcome | None:
     if config.of(folder.settings()).model_dump() != config.model_dump():
         return None
     rows = []
-    if config.final_deals:
+    if config.final_deals and config.eval_opponents:
         if not folder.results.exists():
             return None
         rows = sweep_report.as_rows(read_table(folder.results).assign(task=config.task))

@@ -131,9 +131,21 @@ def test_overrides_and_new_seeds_outlast_another_stop(copy):
     with pytest.MonkeyPatch.context() as patch:
         meddle(patch, 7, terminate)
         assert ppo.resume(copy, overrides=["steps=900"], seeds=[4, 7, 0, 2]).signal
+    assert not list(copy.glob("*.csv"))  # which were of three seeds and 600 steps
     outcome = ppo.resume(copy)
     assert [run.steps >= 900 for run in outcome.runs] == [True] * 4
     assert outcome.results[0]["seeds"] == 4
+
+
+def test_seeds_of_different_budgets_are_not_averaged(copy):
+    with pytest.raises(ValueError, match=r"seed-4 has trained .* past the sweep's budget"):
+        ppo.resume(copy, overrides=["steps=300"])
+    ppo.resume(copy / "seed-0", overrides=["steps=900"])
+    before = files(copy)
+    with pytest.raises(ValueError, match=r"seed-0 has trained .* past the sweep's budget"):
+        ppo.resume(copy)
+    assert files(copy) == before
+    assert min(run.steps for run in ppo.resume(copy, overrides=["steps=900"]).runs) >= 900
 
 
 def test_with_no_closing_tables_the_last_evaluations_are_shown(tmp_path, capsys):
