@@ -47,7 +47,7 @@ def plot(
     }
     if not (seeds and all(seeds.values())):
         raise ValueError("there is nothing to plot: name a run, a sweep or a CSV file")
-    tasks = {label: _task_of(own[0]) for label, own in seeds.items()}
+    tasks = {label: _task_of(label, own) for label, own in seeds.items()}
     named = set(tasks.values()) - {""}
     measure = measure or _default_measure(named, [own[0] for own in seeds.values()])
     lines = {}
@@ -81,8 +81,11 @@ def _labelled(runs: Runs) -> Mapping[str, Source | Sequence[Source]]:
     return {short[path] if uses[short[path]] == 1 else path: by_path[path] for path in by_path}
 
 
-def _task_of(rows: pd.DataFrame) -> str:
-    return str(next(iter(rows["task"].dropna()), "")) if "task" in rows else ""
+def _task_of(label: str, seeds: list[pd.DataFrame]) -> str:
+    tasks = {str(task) for rows in seeds if "task" in rows for task in rows["task"].dropna()} - {""}
+    if len(tasks) > 1:
+        raise ValueError(f"{label} mixes the tasks {sorted(tasks)!s:.200}: give each its own line")
+    return next(iter(tasks), "")
 
 
 def _default_measure(tasks: set[str], tables: list[pd.DataFrame]) -> str:

@@ -18,6 +18,7 @@ def read_table(path: Path) -> pd.DataFrame:
         return pd.read_csv(
             path,
             dtype={"opponent": str},
+            index_col=False,  # or a comma at the end of each row would shift the columns
             keep_default_na=False,
             na_values=["", "nan"],
             skipinitialspace=True,
@@ -40,8 +41,9 @@ def read_seeds(source: Source) -> list[pd.DataFrame]:
     elif not isinstance(source, str | os.PathLike):
         raise ValueError(f"expected a run, a sweep, a CSV file or a frame, not {source!r:.60}")
     elif (path := Path(source).expanduser()).is_dir():
-        if runs := sorted(path.glob(f"{SEED_PREFIX}*/{CURVE_FILE}")):
-            return [read_run(file.parent) for file in runs]
+        found = sorted(file.parent for file in path.glob(f"{SEED_PREFIX}*/{CURVE_FILE}"))
+        if runs := [run for run in found if run.name.removeprefix(SEED_PREFIX).isdigit()]:
+            return [read_run(run) for run in runs]
         if not (path / CURVE_FILE).is_file():
             raise ValueError(f"{path} has no {CURVE_FILE}: it is no run, or had evaluations=0")
         rows = read_run(path)
@@ -66,7 +68,7 @@ def points(rows: pd.DataFrame, x: str, measure: str) -> pd.DataFrame:
         except (ValueError, TypeError) as error:
             raise ValueError(f"{column} should hold numbers: {error!s:.100}") from None
         rows[column] = numbers
-    rows["opponent"] = rows["opponent"].fillna("").astype(str) if "opponent" in rows else ""
+    rows["opponent"] = rows["opponent"].astype("string").fillna("") if "opponent" in rows else ""
     rows["players"] = rows["players"].fillna(0)
     rows = rows.replace([np.inf, -np.inf], np.nan).dropna(subset=[x, measure])
     if rows.empty:

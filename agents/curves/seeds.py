@@ -1,9 +1,11 @@
 """Means across seeds, with 95% intervals: Student's t over the seeds' figures."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from agents.arena.intervals import LEVEL
@@ -39,12 +41,20 @@ def mean_curve(
     aligned = []
     for table, at_table in rows.groupby(_TABLE, sort=False):
         curves = [curve for _, curve in at_table.groupby(level=0)]
-        # Each nth point is taken where the first seed has it, so that none has ended before.
-        nth = pd.DataFrame([pd.Series(curve[x].to_numpy()) for curve in curves])
-        common = np.unique(nth.min().clip(lower=nth[0].max()))
+        common = _common_points([curve[x].to_numpy() for curve in curves])
         for curve in curves:
-            reached = common[common <= curve[x].max()]
+            reached = common[(curve[x].min() <= common) & (common <= curve[x].max())]
             figures = {name: np.interp(reached, curve[x], curve[name]) for name in measures}
             names = dict(zip(_TABLE, table, strict=True))
             aligned.append(pd.DataFrame({x: reached, **names, **figures}))
     return mean_table(aligned, measures, [x, *_TABLE]).sort_values(x, kind="stable")
+
+
+def _common_points(seeds: list[NDArray[Any]]) -> NDArray[Any]:
+    # Each nth point is taken where the first seed has it, so that none has ended before.
+    nth = pd.DataFrame([pd.Series(own) for own in seeds])
+    common: NDArray[Any] = np.unique(nth.min().clip(lower=nth[0].max())).astype(seeds[0].dtype)
+    for own in sorted(seeds, key=max):  # One with wider gaps than the rest would lose its end.
+        if not ((own[-2:].mean() <= common) & (common <= own[-1])).any():
+            common = np.union1d(common, own[-1:])
+    return common

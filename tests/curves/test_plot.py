@@ -71,6 +71,34 @@ def test_seeds_meet_on_common_steps_as_far_as_each_has_come():
     assert legend(figure) == ["a (1 to 2 seeds)"]
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "steps", "rates"),
+    [
+        ([0, 10, 20], [0, 11, 21], [0, 10, 20], [0.4, 0.4, 0.4]),
+        ([0, 10, 20], [0, 90], [0, 10, 20, 90], [0.4, 0.4, 0.4, 0.6]),
+        ([0, 30, 60, 91], [0, 45, 90], [0, 30, 60, 90, 91], [0.4, 0.4, 0.4, 0.4, 0.2]),
+        ([0, 10], [20, 30], [10, 20, 30], [0.2, 0.6, 0.6]),
+    ],
+)
+def test_no_seed_loses_its_end(one, other, steps, rates):
+    figure = plot({"a": [curve(one, 0.2), curve(other, 0.6)]})
+    assert drawn(figure.axes[0]) == [steps, pytest.approx(rates)]
+
+
+def test_a_copy_of_a_run_is_no_further_seed(tmp_path):
+    for name, rate in {"seed-0": 0.2, "seed-10": 0.4, "seed-0.old": 0.9}.items():
+        (tmp_path / name).mkdir()
+        curve([0], [rate]).to_csv(tmp_path / name / "evaluations.csv")
+    assert drawn(plot(tmp_path).axes[0]) == [[0], pytest.approx([0.3])]
+
+
+def test_tables_as_other_tools_write_them(tmp_path):
+    (file := tmp_path / "log.csv").write_text("steps,win_rate,loss\n5,0.25,0.75,\n")
+    assert drawn(plot(file).axes[0]) == [[5], [0.25]]
+    frame = curve([5, 5], [0.25, 0.5], opponent=pd.Categorical(["greedy", None]))
+    assert [axes.get_title() for axes in plot(frame).axes] == ["against greedy", ""]
+
+
 def test_a_plain_curve_shares_a_runs_panel(run):
     figure = plot([run, curve([5, 0], [0.9, 0.1], opponent="greedy")])
     assert len(figure.axes) == 2
@@ -99,6 +127,7 @@ def test_names_stay_text(tmp_path):
         (curve([0], [55]), "from 0 to 1"),
         (curve(["many"], [0.5]), "steps should hold numbers"),
         (curve([0, 0], [0.1, 0.2]), "tell them apart by seed"),
+        (curve(0, 0.5, seed=[0, 1], task=["duel-v0", "tiny-v0"]), "mixes the tasks"),
         (pd.DataFrame({"step": [0]}), "no column is called steps"),
         (curve(0, 0.5, opponent=range(99)), "choose some opponents"),
     ],
