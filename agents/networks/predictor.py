@@ -37,8 +37,8 @@ class RackPredictor(TileScorer):
     def __init__(
         self,
         rules: rk.Rules,
-        width: int = 128,
-        channels: int = 32,
+        width: int = 64,
+        channels: int = 16,
         rack_coef: float = 1.0,
         critic_sees_state: bool = False,
     ) -> None:

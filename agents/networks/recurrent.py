@@ -12,8 +12,8 @@ class RecurrentNetwork(TileScorer):
     def __init__(
         self,
         rules: rk.Rules,
-        width: int = 128,
-        channels: int = 32,
+        width: int = 64,
+        channels: int = 16,
         memory: int = 32,
         critic_sees_state: bool = False,
     ) -> None:

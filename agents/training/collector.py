@@ -197,7 +197,7 @@ class Collector:
             self._step = self._restart(self.env, games, rng) or step
 
     def games_under_way(self) -> dict[str, Any]:
-        """The games and their open decisions, for a `Learner`'s checkpoint, which holds the rest."""
+        """The games and their open decisions. A `Learner` stores these, and the rest."""
         states = self.env.get_states()
         return {
             "layout": _layout_of(states),

@@ -2,5 +2,9 @@
 opponents: {self: 2, hoarder: 1}
 gae_lambda: 0.5 # luck is large, so the value says more than the outcome
 gae_lambda_within_turn: 0.7
-ent_coef: 0.01
+ent_coef: 0.005
+final_ent_coef: 0
+num_games: 1024
+update_epochs: 2
+learning_rate: 6e-3
 eval_deals: 100

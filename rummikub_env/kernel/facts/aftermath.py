@@ -20,6 +20,7 @@ from ..tiles import (
 from .heaps import (
     coming_free,
     consider,
+    duel_is_ending,
     fitting,
     heap_is_melds,
     meld_in_rack,
@@ -39,23 +40,35 @@ class Room(NamedTuple):
 @kernel
 def describe_plays(work: Workspace, game: State, playable: int, unseen: Tiles, out: Facts) -> int:
     """Returns the tiles that fit alone on the table with the picks."""
-    totals, picks = out.totals, get(game.picks)
-    spare = minus(mover(game).rack, picks)
+    spare = minus(mover(game).rack, game.picks)
+    if rack_is_small(game) and not duel_is_ending(game):
+        room = _describe_aftermaths(work, game, playable, unseen, out)
+    else:
+        consider(work, game, get(game.picks), single(0))
+        room = Room(fitting(work, game, playable), 0)
+    for place in range(KINDS):
+        out.tiles[place].fits = (room.fits >> place & 1) * ONE
+        out.tiles[place].comes_free = (room.free >> place & 1) * ONE
+    tally(out.totals.spare_fitting, only(spare, room.fits))
+    tally(out.totals.unseen_fitting, only(unseen, room.fits))
+    return room.fits
+
+
+@kernel
+def _describe_aftermaths(
+    work: Workspace, game: State, playable: int, unseen: Tiles, out: Facts
+) -> Room:
+    """Of the picks and of each tile. Returns the room that the picks leave."""
+    picks = get(game.picks)
     consider(work, game, single(0), single(0))
     room = before = Room(fitting(work, game, NUMBERED), coming_free(work, NUMBERED))
     if picks.ones:
         room = _room_after(work, game, picks, before)
-        if not totals.must_lay:
-            _write(totals.aftermath, game, picks, before, room, unseen)
-    for place in range(KINDS):
-        out.tiles[place].fits = (room.fits >> place & 1) * ONE
-        out.tiles[place].comes_free = (room.free >> place & 1) * ONE
-    tally(totals.spare_fitting, only(spare, room.fits))
-    tally(totals.unseen_fitting, only(unseen, room.fits))
-    if rack_is_small(game):
-        singles = room.fits & playable if mover(game).opened else 0
-        _describe_shortest(work, game, playable & NUMBERED, singles, before, unseen, out)
-    return room.fits
+        if not out.totals.must_lay:
+            _write(out.totals.aftermath, game, picks, before, room, unseen)
+    singles = room.fits & playable if mover(game).opened else 0
+    _describe_shortest(work, game, playable & NUMBERED, singles, before, unseen, out)
+    return room
 
 
 @kernel

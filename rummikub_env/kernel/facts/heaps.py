@@ -19,6 +19,12 @@ def rack_is_small(game: State) -> bool:
 
 
 @kernel
+def duel_is_ending(game: State) -> bool:
+    """Whether the unseen tiles are close to being the rival's rack."""
+    return game.rules.players == 2 and game.pool_size <= ENDGAME_POOL and not game.rules.discards
+
+
+@kernel
 def consider(work: Workspace, game: State, laid: Tiles, optional: Tiles) -> None:
     """Make the game's table, with these tiles, the heap that the next questions are about."""
     low = plus(game.table, laid)

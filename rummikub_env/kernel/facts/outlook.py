@@ -25,7 +25,15 @@ from ..tiles import (
     single,
     size,
 )
-from .heaps import ENDGAME_POOL, coming_free, consider, fitting, rack_is_small, reconsider
+from .heaps import (
+    ENDGAME_POOL,
+    coming_free,
+    consider,
+    duel_is_ending,
+    fitting,
+    rack_is_small,
+    reconsider,
+)
 from .records import FLAGGED, ONE, Facts, among, flag, parts, tally
 
 #: With more loose tiles than this, going out is too far off for their outs to matter.
@@ -47,7 +55,7 @@ def describe_outlook(
         outlook.gain_by_opening = parts(max(once_opened - size(best), 0), 2)
         outlook.can_swap = flag(seat.opened and not same(work.trial.table, game.table))
         loose = minus(seat.rack, best)
-        if size(loose) <= _FEW_LOOSE or game.rules.discards:
+        if (size(loose) <= _FEW_LOOSE or game.rules.discards) and not duel_is_ending(game):
             _describe_draws(work, game, best, loose, unseen, out)
         if size(loose) < FLAGGED:
             outlook.loose_is[size(loose)] = ONE

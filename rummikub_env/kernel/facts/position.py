@@ -16,7 +16,7 @@ from .counting import (
     strays_of,
     taken_by_next,
 )
-from .heaps import ENDGAME_POOL
+from .heaps import duel_is_ending
 from .outlook import describe_outlook
 from .records import ONE, Facts, Totals, flag, tally
 from .threat import describe_threat
@@ -36,7 +36,7 @@ def describe_position(
 
     fits = describe_plays(work, game, playable, unseen, out)
     loose = describe_outlook(work, game, playable, unseen, out)
-    if game.rules.players == 2 and game.pool_size <= ENDGAME_POOL and not game.rules.discards:
+    if duel_is_ending(game):
         describe_threat(work, game, playable, fits, unseen, out)
 
     strays, taken = strays_of(game, unseen), taken_by_next(game, seen)
