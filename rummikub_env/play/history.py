@@ -1,10 +1,12 @@
 """What happened in a game: the moves, which replay it, and the turns, which everyone saw."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
-from rummikub_env.engine.actions import Action, Ending
+from rummikub_env.engine.actions import Action, Ending, action_name
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.rules import FAILED_ATTEMPT_TILES, OUT_OF_TIME_TILES
@@ -12,6 +14,8 @@ from rummikub_env.rulebook.tiles import Tile, format_tiles
 from rummikub_env.support.checks import printable
 
 Probabilities = Mapping[int, float] | Iterable[float]
+
+_OPTIONS_SHOWN = 12
 
 
 class Penalty(StrEnum):
@@ -68,6 +72,29 @@ class Move:
             probabilities=None if probabilities is None else _by_action(probabilities),
             value=None if value is None else float(value),
         )
+
+    def in_words(self, position: Position) -> dict[str, Any]:
+        """Ready for JSON: the `move` as made from `position`, its `value`, and its `options`.
+
+        Those are the likeliest actions and the chosen one, each with its probability.
+        """
+        # A network that has diverged is worth watching too, so NaNs are left out, not refused.
+        known = {action: p for action, p in (self.probabilities or {}).items() if math.isfinite(p)}
+        ranked = sorted(known, key=known.__getitem__, reverse=True)
+        deed = str(self.penalty or "lay out the table")
+        return {
+            "move": deed if self.action is None else _action_in_words(self.action, position),
+            "options": [
+                (_action_in_words(action, position), round(known[action], 4))
+                for rank, action in enumerate(ranked)
+                if rank < _OPTIONS_SHOWN or action == self.action
+            ],
+            "value": self.value if self.value is not None and math.isfinite(self.value) else None,
+        }
+
+
+def _action_in_words(action: int, position: Position) -> str:
+    return "pass" if action == Action.DRAW and not position.pool else action_name(action)
 
 
 def _by_action(probabilities: Probabilities) -> dict[int, float]:

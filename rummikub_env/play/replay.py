@@ -1,11 +1,9 @@
 """A recorded game as a page to step through."""
 
-import math
 import os
 from collections.abc import Sequence
 from html import escape
 
-from rummikub_env.engine.actions import Action, action_name
 from rummikub_env.play.game import Game, Record
 from rummikub_env.play.history import Move
 from rummikub_env.render.page import Frame, to_page
@@ -14,7 +12,6 @@ from rummikub_env.support.checks import whole_number
 from rummikub_env.support.files import write_whole
 
 MAX_MOVES = 10_000
-_OPTIONS_SHOWN = 12
 
 
 class Replay:
@@ -39,7 +36,8 @@ class Replay:
             seat = whole_number("seat", seat, 0, record.rules.players - 1)
         names = seat_labels(record.names, record.rules.players)
         frames = [_frame(game, move, names) for game, move in record.walk()]
-        self.html = to_page(frames, names, seat)
+        start = f"deal {record.seed}" if record.position is None else "from a given position"
+        self.html = to_page(frames, names, seat, start)
         self._summary = f"{record.rules.name}, {' v '.join(names)}, moves: {len(record.moves)}"
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -63,23 +61,4 @@ def _frame(game: Game, move: Move | None, names: Sequence[str]) -> Frame:
         sheet = "\n".join(f"{name} {round(score, 2):+g}" for name, score in scores)
         status = game.outcome(names) or "the record ends here"
         return Frame(game.position, news, sheet if game.over else "", status=status)
-    # A network that has diverged is worth watching too, so its NaNs are left out, not refused.
-    known = {action: p for action, p in (move.probabilities or {}).items() if math.isfinite(p)}
-    ranked = sorted(known, key=known.__getitem__, reverse=True)
-    options = [
-        (_action_in_words(action, game), known[action])
-        for rank, action in enumerate(ranked)
-        if rank < _OPTIONS_SHOWN or action == move.action
-    ]
-    value = move.value if move.value is not None and math.isfinite(move.value) else None
-    return Frame(game.position, news, _move_in_words(move, game), options, value)
-
-
-def _move_in_words(move: Move, game: Game) -> str:
-    if move.action is not None:
-        return _action_in_words(move.action, game)
-    return str(move.penalty) if move.penalty else "lay out the table"
-
-
-def _action_in_words(action: int, game: Game) -> str:
-    return "pass" if action == Action.DRAW and not game.position.pool else action_name(action)
+    return Frame(game.position, news, **move.in_words(game.position))

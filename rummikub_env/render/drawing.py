@@ -27,23 +27,23 @@ _PER_ROW = (WIDTH - 2 * _MARGIN - 8) // (TILE_WIDTH + 1)
 
 @dataclass(frozen=True)
 class Drawing:
-    """Shapes in layers, back to front. Most layers stay the same from one move to the next."""
+    """Shapes, back to front."""
 
     height: int
-    layers: tuple[tuple[Shape, ...], ...]
+    shapes: tuple[Shape, ...]
 
 
 def draw(scene: Scene, places: Sequence[int]) -> Drawing:
     melds = zip(scene.melds, places, strict=True)
-    layers = [_felt(), _heading(scene), [s for meld, place in melds for s in _meld(meld, place)]]
+    shapes = _felt() + _heading(scene) + [s for meld, place in melds for s in _meld(meld, place)]
     top = _SHELVES_TOP
     for shelf in scene.shelves:
         rows = max(1, -(-len(shelf.pieces) // _PER_ROW))
         ink = _BRIGHT if shelf.to_move else _TEXT
-        layers.append([Label(_MARGIN, top + 19, shelf.label, 14, ink, bold=shelf.to_move)])
-        layers.append(_shelf(shelf, top + _LABEL, rows))
+        shapes.append(Label(_MARGIN, top + 19, shelf.label, 14, ink, bold=shelf.to_move))
+        shapes += _shelf(shelf, top + _LABEL, rows)
         top += _LABEL + rows * _ROW
-    return Drawing(top + _MARGIN, tuple(map(tuple, layers)))
+    return Drawing(top + _MARGIN, tuple(shapes))
 
 
 def greatest_height(rules: Rules) -> int:

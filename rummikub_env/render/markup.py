@@ -9,26 +9,26 @@ from rummikub_env.render.shapes import Box, Label, Polygon, Shape, Stamp, tile_f
 
 
 def to_svg(drawing: Drawing) -> str:
-    shapes = [shape for layer in drawing.layers for shape in layer]
-    return document(drawing.height, definitions(shapes) + markup(shapes))
-
-
-def document(height: int, content: str) -> str:
+    height, shapes = drawing.height, drawing.shapes
+    pieces = (shape.piece for shape in shapes if isinstance(shape, Stamp))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
         f'viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif">'
-        f"{markup([Box(0, 0, WIDTH, height, BACKGROUND, 8)])}{content}</svg>"
+        f"{_markup([Box(0, 0, WIDTH, height, BACKGROUND, 8)])}"
+        f"{definitions(pieces)}{_markup(shapes)}</svg>"
     )
 
 
-def definitions(shapes: Iterable[Shape]) -> str:
-    """The tiles that the stamps among `shapes` refer to."""
-    pieces = dict.fromkeys(shape.piece for shape in shapes if isinstance(shape, Stamp))
-    tiles = (f'<g id="{_name(piece)}">{markup(tile_figures(piece))}</g>' for piece in pieces)
+def definitions(pieces: Iterable[Piece]) -> str:
+    """A picture of each piece, to be stamped by its name."""
+    tiles = (
+        f'<g id="{_name(piece)}">{_markup(tile_figures(piece))}</g>'
+        for piece in dict.fromkeys(pieces)
+    )
     return f"<defs>{''.join(tiles)}</defs>"
 
 
-def markup(shapes: Iterable[Shape]) -> str:
+def _markup(shapes: Iterable[Shape]) -> str:
     return "".join(map(_element, shapes))
 
 

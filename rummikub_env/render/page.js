@@ -1,6 +1,6 @@
-const get = (id) => document.getElementById(id);
-const slider = get("slider");
-const view = get("view"); // option 0 shows all racks, option n is seat n - 1
+// The replay: shows one frame, and steps between them.
+import { element, get, optionRows, picture } from "./board.js";
+import { onSeek, showCurves, valueCurves } from "./curve.js";
 
 async function unpack(text) {
   const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
@@ -8,82 +8,117 @@ async function unpack(text) {
   return new Response(stream).json();
 }
 
-const { board, layers, frames, names } = await unpack(get("game").textContent);
+const { frames, melds, names, shelves, tiles } = await unpack(get("game").textContent);
+const slider = get("slider");
+const view = get("view"); // option 0 shows all racks, option n is seat n - 1
+const lastFrame = frames.length - 1;
+const allCurves = valueCurves(frames, names);
 
-// The board and its layers are SVG whose text is already escaped. All else is set as text.
+const mayWatch = (seat) => view.selectedIndex === 0 || view.selectedIndex === seat + 1;
+// Another seat's picks change nothing that this seat sees, so they are no steps.
+const isStep = (frame) => !frame.picking || mayWatch(frame.player);
+const row = (className, pieces) => element("div", { className }, ...pieces.map(picture));
+
 function show() {
   const index = slider.valueAsNumber;
   const frame = frames[index];
-  const mayLook = view.selectedIndex === 0 || view.selectedIndex === frame.player + 1;
-  get("scene").innerHTML = frame.views[view.selectedIndex].map((id) => layers[id]).join("");
-  get("counter").textContent = `${index} / ${slider.max}`;
+  const mayLook = mayWatch(frame.player);
+  showBoard(frame);
+  get("counter").textContent = `${index} / ${lastFrame}`;
   get("news").textContent = frame.news || "None yet.";
   get("mover").textContent = frame.status || `Next move of ${names[frame.player]}`;
   get("move").textContent = frame.status || mayLook ? frame.move : "hidden from this seat";
-  showOptions(mayLook ? frame.options : [], frame.move);
-  showValue(mayLook ? frame.value : null, frame.player, index);
+  get("policy").hidden = !mayLook || frame.options.length === 0;
+  get("options").replaceChildren(...optionRows(mayLook ? frame.options : [], frame.move));
+  showCurves(allCurves.filter(({ seat }) => mayWatch(seat)), index, lastFrame);
 }
 
-function showOptions(options, chosen) {
-  get("policy").hidden = options.length === 0;
-  get("options").replaceChildren(...options.map(([move, probability]) => {
-    const row = document.createElement("li");
-    const share = `${(100 * probability).toFixed(1)}%`;
-    for (const text of [move, share]) {
-      row.appendChild(document.createElement("span")).textContent = text;
-    }
-    row.style.setProperty("--share", share);
-    row.classList.toggle("chosen", move === chosen);
-    return row;
+function showBoard(frame) {
+  get("standing").textContent = frame.title;
+  get("offers").replaceChildren(...frame.offers.map((id) =>
+    element("div", {}, shelves[id].label, row("rack", shelves[id].pieces))));
+  get("table").replaceChildren(...frame.melds.map((id) => {
+    const meld = row("meld", melds[id].pieces);
+    meld.style.setProperty("--area", melds[id].area);
+    return meld;
+  }));
+  get("shelves").replaceChildren(...frame.views[view.selectedIndex].map((id) => {
+    const { label, pieces, toMove } = shelves[id];
+    return element("div", {}, element("p", { className: toMove ? "to-move" : "" }, label), row("rack", pieces));
   }));
 }
 
-function showValue(value, player, index) {
-  get("values").hidden = value === null;
-  if (value === null) return;
-  const across = (i) => i / (frames.length - 1);
-  const points = frames.flatMap((frame, i) =>
-    frame.player === player && frame.value !== null ? [[across(i), frame.value]] : []);
-  const scale = Math.max(1, ...points.map(([, y]) => Math.abs(y)));
-  get("value").textContent = `${value < 0 ? "" : "+"}${value.toFixed(2)}`;
-  get("curve").setAttribute("points", points.map(([x, y]) => `${x},${-y / scale}`).join(" "));
-  get("cursor").setAttribute("d", `M${across(index)} -2V2`);
-}
-
-function go(index) {
-  slider.value = index; // the slider keeps it in range
+// Goes to a frame, or if that is no step, to the next one in `direction`.
+function go(index, direction = -1) {
+  index = Math.min(Math.max(index, 0), lastFrame);
+  while (!isStep(frames[index])) index += direction;
+  slider.value = index;
   show();
+  writeAddressSoon();
 }
 
 function look(option) {
   if (option < view.length) view.selectedIndex = option;
-  show();
+  go(slider.valueAsNumber);
 }
 
-const startOf = (turn) => frames.findIndex((frame) => frame.turn >= turn);
-const keys = {
-  ArrowLeft: (index) => index - 1,
-  ArrowRight: (index) => index + 1,
-  ArrowUp: (index) => startOf(frames[Math.max(index - 1, 0)].turn),
-  ArrowDown: (index) => {
-    const next = startOf(frames[index].turn + 1);
-    return next < 0 ? frames.length : next;
-  },
-  Home: () => 0,
-  End: () => frames.length,
-};
+function stepMove(direction) {
+  go(slider.valueAsNumber + direction, direction);
+}
+
+function stepTurn(direction) {
+  const index = slider.valueAsNumber;
+  const turn = direction > 0 ? frames[index].turn + 1 : frames[Math.max(index - 1, 0)].turn;
+  const start = frames.findIndex((frame) => frame.turn >= turn);
+  go(start < 0 ? lastFrame : start);
+}
+
+// Browsers ration changes of the address, and a notebook's frame has none.
+let addressTimer;
+function writeAddressSoon() {
+  if (location.protocol === "about:") return;
+  const seat = view.selectedIndex === 0 ? "all" : view.selectedIndex - 1;
+  const address = `#move=${slider.value}&seat=${seat}`;
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => history.replaceState(null, "", address), 100);
+}
+
+function readAddress() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const option = ["all", ...names.keys()].map(String).indexOf(asked.get("seat"));
+  if (option >= 0) view.selectedIndex = option;
+  go(parseInt(asked.get("move"), 10) || 0);
+}
+
+function meaningOf({ key, shiftKey }) {
+  const step = shiftKey ? stepTurn : stepMove;
+  const keys = { ArrowLeft: () => step(-1), ArrowRight: () => step(1) };
+  const scrollingKeys = {
+    ArrowUp: () => stepTurn(-1),
+    ArrowDown: () => stepTurn(1),
+    Home: () => go(0),
+    End: () => go(lastFrame),
+  };
+  const scrolls = document.documentElement.scrollHeight > innerHeight;
+  if (/^[0-4]$/.test(key)) return () => look(Number(key));
+  return keys[key] ?? (scrolls ? undefined : scrollingKeys[key]);
+}
 
 document.addEventListener("keydown", (event) => {
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.key in keys) go(keys[event.key](slider.valueAsNumber));
-  else if (/^[0-4]$/.test(event.key)) look(Number(event.key));
-  else return;
+  const isMenuKey = event.target === view && /^(ArrowUp|ArrowDown|Home|End)$/.test(event.key);
+  const meaning = meaningOf(event);
+  if (!meaning || isMenuKey || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault(); // or a focused slider or menu would move as well
+  meaning();
 });
-get("previous").addEventListener("click", () => go(slider.valueAsNumber - 1));
-get("next").addEventListener("click", () => go(slider.valueAsNumber + 1));
-slider.addEventListener("input", show);
-view.addEventListener("change", show);
+get("previous-turn").addEventListener("click", () => stepTurn(-1));
+get("previous").addEventListener("click", () => stepMove(-1));
+get("next").addEventListener("click", () => stepMove(1));
+get("next-turn").addEventListener("click", () => stepTurn(1));
+slider.addEventListener("input", () => go(slider.valueAsNumber));
+view.addEventListener("change", () => look(view.selectedIndex));
+window.addEventListener("hashchange", readAddress);
+onSeek((share) => go(Math.round(share * lastFrame)));
 
-get("board").innerHTML = board;
-show();
+document.body.insertAdjacentHTML("beforeend", tiles); // our own SVG, which holds no one's text
+readAddress();

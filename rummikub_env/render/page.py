@@ -2,19 +2,20 @@
 
 import gzip
 import json
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from importlib.resources import files
-from itertools import chain
 from string import Template
 from typing import Any
 
-from rummikub_env.render import markup
-from rummikub_env.render.shapes import Shape
+from rummikub_env.render.browser import pieces_data, rules_in_words, shelf_data, source, sprite
+from rummikub_env.render.places import ROWS
+from rummikub_env.render.scene import Piece, Shelf, ShownMeld, shortened
 from rummikub_env.render.stage import Stage
 from rummikub_env.rulebook.plain_position import PlainPosition
+from rummikub_env.rulebook.tiles import NUMBERS
 
 
 @dataclass(frozen=True)
@@ -37,50 +38,84 @@ class Frame:
     status: str = ""
 
 
-def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None) -> str:
-    """The page, opening on `seat`'s view."""
+def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None, start: str) -> str:
+    """The page, opening on `seat`'s view. `start` says where the game began."""
     stages = [Stage(view, names) for view in (None, *range(len(names)))]
-    layers: dict[tuple[Shape, ...], int] = {}
-    height = 0
+    # Most melds and shelves stay as they are from frame to frame, so each is stored once.
+    melds: dict[tuple[ShownMeld, int], int] = {}
+    shelves: dict[Shelf, int] = {}
     entries = []
     for frame in frames:
-        drawings = [stage.drawing(frame.position, frame.status) for stage in stages]
-        height = max(height, drawings[0].height)
-        views = [[layers.setdefault(part, len(layers)) for part in d.layers] for d in drawings]
-        entries.append(_entry(frame, views))
+        scenes = [stage.scene(frame.position, frame.status) for stage in stages]
+        table = sorted(zip(scenes[0].melds, stages[0].places, strict=True), key=_reading_order)
+        entries.append(
+            _entry(frame)
+            | {
+                "title": scenes[0].title,
+                "melds": [melds.setdefault(placed, len(melds)) for placed in table],
+                "offers": [shelves.setdefault(offer, len(shelves)) for offer in scenes[0].offers],
+                "views": [[shelves.setdefault(s, len(shelves)) for s in v.shelves] for v in scenes],
+            }
+        )
 
-    game = {"names": names, "layers": list(map(markup.markup, layers)), "frames": entries}
-    board = markup.definitions(chain.from_iterable(layers)) + '<g id="scene"></g>'
-    return Template(_asset("page.html")).substitute(
-        title=escape(" v ".join(names)),
+    pieces: list[Piece] = [piece for meld, _ in melds for piece in meld.pieces]
+    pieces += [piece for shelf in shelves for piece in shelf.pieces]
+    labels = [*map(shortened, names)]
+    game = {
+        "names": labels,
+        "frames": entries,
+        "melds": [_meld_data(*placed) for placed in melds],
+        "shelves": [*map(shelf_data, shelves)],
+        "tiles": sprite(pieces),
+    }
+    return Template(source("page.html")).substitute(
+        title=escape(" v ".join(labels)),
+        full_title=escape(" v ".join(names)),
+        setting=f"{rules_in_words(frames[0].position.rules)}; {start}",
         views="".join(
             f"<option{' selected' * (view == seat)}>{escape(name)}</option>"
-            for view, name in [(None, "All racks"), *enumerate(names)]
+            for view, name in [(None, "All racks"), *enumerate(labels)]
         ),
         last=len(frames) - 1,
-        game=_pack(game | {"board": markup.document(height, board)}),
-        style=_asset("page.css"),
-        script=_asset("page.js"),
+        game=_pack(game),
+        style=source("board.css") + source("page.css"),
+        script=_joined("board.js", "curve.js", "page.js"),
     )
 
 
-def _entry(frame: Frame, views: list[list[int]]) -> dict[str, Any]:
+def _entry(frame: Frame) -> dict[str, Any]:
     return {
-        "views": views,
         "turn": frame.position.turns,
         "player": frame.position.player,
+        "picking": bool(frame.position.picks) and not frame.status,
         "news": frame.news,
         "move": frame.move,
-        "options": [(move, round(probability, 4)) for move, probability in frame.options],
+        "options": frame.options,
         "value": frame.value,
         "status": frame.status,
     }
 
 
+def _reading_order(placed: tuple[ShownMeld, int]) -> tuple[bool, int, int]:
+    shown, place = placed
+    return not shown.meld.is_run, place, shown.meld.faces[0]
+
+
+def _meld_data(shown: ShownMeld, place: int) -> dict[str, Any]:
+    """With its area in a grid that has a column for each number, a gap, and those for groups."""
+    if shown.meld.is_run:
+        row, column, span = place, shown.meld.faces[0].number, len(shown.meld)
+    else:
+        row, column, span = place % ROWS, NUMBERS + 2 + place // ROWS, 1
+    area = f"{row + 1} / {column} / auto / span {span}"
+    return {"pieces": pieces_data(shown.pieces), "area": area}
+
+
+def _joined(*modules: str) -> str:
+    """Modules as one script, since a single file has nothing to import from."""
+    return re.sub(r"(?m)^import .*\n", "", "\n".join(map(source, modules)))
+
+
 def _pack(game: dict[str, Any]) -> str:
     """Compressed, since notebooks store the page; and in base 64, which cannot end a script."""
     return b64encode(gzip.compress(json.dumps(game, allow_nan=False).encode(), mtime=0)).decode()
-
-
-def _asset(name: str) -> str:
-    return files("rummikub_env.render").joinpath(name).read_text(encoding="utf-8")

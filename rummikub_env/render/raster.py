@@ -25,8 +25,7 @@ _OVERSAMPLING = 4  # Pillow does not smooth edges, so tiles are drawn large and 
 
 def to_pixels(drawing: Drawing, height: int) -> NDArray[np.uint8]:
     image = Image.new("RGB", (WIDTH, height), BACKGROUND)
-    for layer in drawing.layers:
-        _paint(image, layer, scale=1)
+    _paint(image, drawing.shapes, scale=1)
     return np.array(image)
 
 

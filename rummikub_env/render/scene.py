@@ -72,7 +72,7 @@ def compose(
         raise ValueError(f"seat must be None or 0 to {rules.players - 1}, not {seat!r}")
     if names and len(names) != rules.players:
         raise ValueError(f"{rules.players} seats need {rules.players} names, not {len(names)}")
-    names = [_shortened(label) for label in seat_labels(names, rules.players)]
+    names = [shortened(label) for label in seat_labels(names, rules.players)]
     if previous is None or previous.rules != rules:
         previous = position
 
@@ -108,7 +108,7 @@ def seat_labels(names: Sequence[str], players: int) -> list[str]:
     ]
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     """Both ends of a long name, which for a checkpoint's path are what tells it from others."""
     return name if len(name) <= 40 else f"{name[:17]}...{name[-20:]}"
 

@@ -16,7 +16,7 @@ class Stage:
         self._names = tuple(names)
         self._shown: PlainPosition | None = None
         self._previous: PlainPosition | None = None
-        self._places: tuple[int, ...] = ()
+        self.places: tuple[int, ...] = ()
 
     def scene(self, position: PlainPosition, status: str = "") -> Scene:
         shown = self._shown if self._shown and self._shown.rules == position.rules else None
@@ -25,12 +25,12 @@ class Stage:
         previous = shown if moved else self._previous
         scene = compose(position, self._seat, previous, self._names, status)
         if moved:
-            self._places = place(scene.melds, self._places if shown else None)
+            self.places = place(scene.melds, self.places if shown else None)
         self._shown, self._previous = position, previous
         return scene
 
     def drawing(self, position: PlainPosition, status: str = "") -> Drawing:
-        return draw(self.scene(position, status), self._places)
+        return draw(self.scene(position, status), self.places)
 
 
 def _placement(position: PlainPosition) -> object:

@@ -3,10 +3,12 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rummikub_env.render.browser import to_data
 from rummikub_env.render.drawing import greatest_height
 from rummikub_env.render.markup import to_svg
 from rummikub_env.render.stage import Stage
@@ -31,6 +33,10 @@ class Viewer:
     def svg(self, position: PlainPosition, status: str = "") -> str:
         """An SVG document."""
         return to_svg(self._stage.drawing(position, status))
+
+    def data(self, position: PlainPosition) -> dict[str, Any]:
+        """What the pictures show, ready for JSON and for the pages' `board.js`."""
+        return to_data(self._stage.scene(position), position.rules)
 
     def pixels(self, position: PlainPosition, status: str = "") -> NDArray[np.uint8]:
         """An RGB image, `[height, width, 3]`, whose size depends on the rules alone."""

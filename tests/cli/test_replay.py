@@ -27,9 +27,10 @@ def test_a_record_becomes_a_page_beside_it(record, capsys):
 
 
 @pytest.mark.parametrize("rules", ["sabra", "american"])
-def test_agents_play_a_new_game(rules):
+def test_agents_play_a_new_game(rules, capsys):
     assert main(["replay", "hoarder", "greedy", "greedy", "--rules", rules, *SMALL]) == 0
     assert "hoarder v greedy (seat 1) v greedy (seat 2)" in Path("replay.html").read_text("utf-8")
+    assert "always plays it; --seed N plays another" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

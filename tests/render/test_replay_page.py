@@ -1,16 +1,11 @@
 import math
-import shutil
 from html import escape
 
 import pytest
+from browsers import chromium
 
 import rummikub_env as rk
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-OFFLINE = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-]
 MARKUP = '</script><img src=x onerror=f()>$title&"'
 START = {"table": ["k1-3"], "racks": ["r5 r6 r7 o1", "b2 b9 k4"], "opened": True}
 R5, R6, R7 = rk.parse_tiles("r5 r6 r7", rk.Rules())
@@ -29,10 +24,8 @@ def short_game(names=("ada", "bo")):
 
 @pytest.fixture(scope="module")
 def browser():
-    if CHROMIUM is None:
-        pytest.skip("no chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -52,7 +45,7 @@ def visit(browser, tmp_path):
     yield visit
     page.close()
     assert errors == []
-    assert requests == [path.as_uri()]
+    assert {request.partition("#")[0] for request in requests} == {path.as_uri()}
 
 
 def tiles(page):
@@ -82,10 +75,63 @@ def test_a_policy_shows_its_probabilities_and_value(visit):
     assert page.is_visible("#values")
     assert page.locator("#options span:last-child").all_inner_texts() == ["75.0%", "25.0%"]
     assert "r5" in page.inner_text(".chosen")
-    assert page.inner_text("#value") == "+0.50"
+    assert page.inner_text("#legend output") == "+0.50"
     page.fill("#slider", "2")
     assert page.is_hidden("#policy")
-    assert page.is_hidden("#values")
+
+
+def test_the_value_curve_has_a_scale_stays_on_others_moves_and_can_be_clicked(visit):
+    page = visit(rk.Replay(short_game()).html)
+    assert page.inner_text("#scale").split() == ["+1", "0", "-1"]
+    width = page.locator("#curves").bounding_box()["width"]
+    page.click("#curves", position={"x": 0.8 * width, "y": 10})
+    assert page.inner_text("#counter") == "4 / 5"
+    assert page.inner_text("#mover") == "Next move of bo"
+    assert page.inner_text("#legend").split() == ["ada", "-0.25"]
+
+
+def test_the_address_keeps_the_move_and_the_seat(visit):
+    page = visit(rk.Replay(short_game(), seat=1).html)
+    page.keyboard.press("1")
+    page.fill("#slider", "2")
+    page.wait_for_url("**#move=2&seat=0")
+    page.reload()
+    page.wait_for_selector("#scene use")
+    assert (page.inner_text("#counter"), page.input_value("#view")) == ("2 / 5", "ada")
+    page.evaluate("location.hash = 'move=99&seat=all'")
+    page.wait_for_url("**#move=5&seat=all")
+    page.evaluate("location.hash = 'move=x&seat=7'")
+    page.wait_for_url("**#move=0&seat=all")
+
+
+def test_a_seats_view_steps_over_the_others_picks(visit):
+    page = visit(rk.Replay(short_game(), seat=1).html)
+    for button, frame in [("#next", 4), ("#next", 5), ("#previous", 4), ("#previous", 0)]:
+        page.click(button)
+        assert page.inner_text("#counter") == f"{frame} / 5"
+
+
+def test_a_phone_shows_readable_tiles_and_the_probabilities_and_keeps_its_scrolling_keys(visit):
+    start = {"table": ["k1-13"], "racks": [40, 40], "opened": True}
+    game = rk.Game(position=start)
+    game.act(rk.Action.DRAW, {rk.Action.DRAW: 1.0}, value=0.5)
+    page = visit(rk.Replay(game.record(["runs/" + "long" * 40, "bo"])).html)
+    page.set_viewport_size({"width": 360, "height": 640})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#table .tile").first.bounding_box()["width"] >= 24
+    box = page.locator("#options li").bounding_box()
+    assert box["y"] + box["height"] <= 640
+    page.keyboard.press("End")
+    page.wait_for_function("() => scrollY > 0")
+    assert page.inner_text("#counter") == "0 / 1"
+    page.keyboard.press("Shift+ArrowRight")
+    assert page.inner_text("#counter") == "1 / 1"
+
+
+def test_the_page_names_the_deal_and_the_changed_rules():
+    rules = rk.Rules.preset("modern", players=3, hold_limit=9, play_after_opening=True)
+    html = rk.Replay(rk.Game(rules, seed=41)).html
+    assert "modern, play_after_opening=true, hold_limit=9; deal 41" in html
 
 
 @pytest.mark.parametrize("width", [760, 1100])
@@ -95,7 +141,7 @@ def test_the_key_help_is_whole_beside_a_full_list_of_probabilities(visit, width)
     page = visit(rk.Replay(game)._repr_html_())
     page.set_viewport_size({"width": width, "height": 800})
     inner, frame = page.frames[-1], page.locator("iframe").bounding_box()
-    assert inner.locator("li").count() == 13
+    assert inner.locator("#options li").count() == 13
     for part in (inner.locator("footer"), inner.locator("li").last):
         box = part.bounding_box()
         assert box["y"] + box["height"] <= frame["y"] + frame["height"] - 10
@@ -103,14 +149,13 @@ def test_the_key_help_is_whole_beside_a_full_list_of_probabilities(visit, width)
 
 def test_a_seats_view_hides_the_others_tiles_and_thoughts(visit):
     page = visit(rk.Replay(short_game(), seat=1).html)
-    page.keyboard.press("ArrowRight")
     assert tiles(page)[3:] == ["face-down"] * 4 + ["k4-none", "b2-none", "b9-none"]
     assert page.is_hidden("#policy")
     assert page.is_hidden("#values")
-    assert "r6" not in page.inner_text("aside")
+    assert "r5" not in page.inner_text("aside")
     page.select_option("#view", label="ada")
     assert tiles(page).count("face-down") == 3
-    assert "r6" in page.inner_text("aside")
+    assert "r5" in page.inner_text("aside")
     page.keyboard.press("0")
     assert "face-down" not in tiles(page)
 

@@ -1,0 +1,64 @@
+"""What the replay page and the page to play on share: scenes as data, tiles, styles and script."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import Any
+
+from rummikub_env.render.markup import definitions
+from rummikub_env.render.scene import Mark, Piece, Scene, Shelf
+from rummikub_env.rulebook.rules import Rules
+from rummikub_env.rulebook.tiles import JOKER, TILES
+from rummikub_env.support.checks import require_known
+
+
+def asset(name: str) -> str:
+    """`board.css`, `board.js`, or `tiles.svg`, which holds every tile that the script can draw."""
+    require_known("asset", [name], ("board.css", "board.js", "tiles.svg"))
+    if name != "tiles.svg":
+        return source(name)
+    plain = (Piece(tile, mark) for tile, mark in product(TILES, Mark))
+    jokers = product([JOKER], Mark, [None, *TILES[:JOKER]], [False, True])
+    return sprite([Piece(None), *plain, *(Piece(*joker) for joker in jokers)])
+
+
+def source(name: str) -> str:
+    return files("rummikub_env.render").joinpath(name).read_text(encoding="utf-8")
+
+
+def sprite(pieces: Iterable[Piece]) -> str:
+    return f'<svg id="tiles" aria-hidden="true">{definitions(pieces)}</svg>'
+
+
+def to_data(scene: Scene, rules: Rules) -> dict[str, Any]:
+    return {
+        "rules": rules_in_words(rules),
+        "melds": [pieces_data(meld.pieces) for meld in scene.melds],
+        "offers": [*map(shelf_data, scene.offers)],
+        "shelves": [*map(shelf_data, scene.shelves)],
+    }
+
+
+def shelf_data(shelf: Shelf) -> dict[str, Any]:
+    return {"label": shelf.label, "pieces": pieces_data(shelf.pieces), "toMove": shelf.to_move}
+
+
+def pieces_data(pieces: Iterable[Piece]) -> list[dict[str, Any]]:
+    return [
+        {
+            "tile": piece.tile and str(piece.tile),
+            "face": piece.face and str(piece.face),
+            "mark": piece.mark.value,
+            "locked": piece.locked,
+        }
+        for piece in pieces
+    ]
+
+
+@cache
+def rules_in_words(rules: Rules) -> str:
+    """The nearest preset, and each rule that differs from it as `--set` takes it."""
+    preset = Rules.preset(rules.name, players=rules.players).to_dict()
+    changes = [f"{key}={value}" for key, value in rules.to_dict().items() if value != preset[key]]
+    return ", ".join([rules.name, *changes]).lower()
