@@ -4,7 +4,6 @@ import io
 import json
 import shutil
 import sys
-import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,6 +23,7 @@ from agents.cli.options import (
     rules_from,
     seats_for,
 )
+from agents.failures import save_failure
 from agents.tables import to_csv
 from rummikub_env.support.files import write_whole
 
@@ -112,7 +112,7 @@ def evaluate(
             else:
                 result = arena.scorecard(agent, **games)
     except AgentError as error:
-        raise ValueError(f"{error}{_save_failure(error)}") from error
+        raise ValueError(f"{error}{save_failure(error)}") from error
     if as_json:
         print(json.dumps(result.to_dict()))
     elif as_csv:
@@ -140,12 +140,3 @@ def _save_games(
         except BaseException:
             shutil.rmtree(records)  # half a folder would block the next try
             raise
-
-
-def _save_failure(error: AgentError) -> str:
-    """Keep the game in which an agent failed, and return the words that say where."""
-    if error.record is None:
-        return ""
-    path = Path(tempfile.mkdtemp(prefix="rummikub-")) / "failure.json"
-    error.record.save(path)
-    return f"; deal {error.record.seed}, up to that point, is saved in {path}"

@@ -1,9 +1,9 @@
 """What `rummikub play` tells a person who asks: the commands, and hints."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 import rummikub_env as rk
+from agents.person.hand import largest_play, rules_in_short, spell
 
 
 def instructions(rules: rk.Rules) -> str:
@@ -27,16 +27,8 @@ def instructions(rules: rk.Rules) -> str:
         "show": "show the table again",
         "help, quit": "show this list, leave the game",
     }
-    lines = [
-        "Be first to lay all your tiles, in runs (r4 r5 r6) and groups (k8 b8 o8).",
-        f"Your first play needs {rules.opening_points} points from your own tiles.",
-        "Tiles: k black, r red, b blue, o orange, j joker; r4-7 is r4 r5 r6 r7.",
-    ]
-    if limit := rules.limit_in_force:
-        when = f" while you hold {limit} tiles or more" if limit > 1 else ""
-        lines.append(f"You must play if you can{when}.")
-    if rules.locked_jokers:
-        lines.append("A meld with a joker is locked: it can grow, but no tile may leave it.")
+    lines = rules_in_short(rules)
+    lines.append("Tiles: k black, r red, b blue, o orange, j joker; r4-7 is r4 r5 r6 r7.")
     return "\n".join(lines + [f"  {word:<12}{what}" for word, what in commands.items()])
 
 
@@ -47,7 +39,7 @@ def hint(game: rk.Game) -> str:
         return _what_to_take(game)
     if mask[rk.Action.GO_OUT]:
         return "You can win now: type out."
-    best = _best_play(position)
+    best = largest_play(position)
     if not best.tiles:
         return f"You have no {'play' if position.opened[game.player] else 'opening'}."
     made = Counter(best.table) - Counter(position.table)
@@ -58,22 +50,13 @@ def hint(game: rk.Game) -> str:
     return "\n".join(lines)
 
 
-def spell(tiles: Iterable[rk.Tile]) -> str:
-    return " ".join(map(str, sorted(tiles)))
-
-
 def _what_to_take(game: rk.Game) -> str:
     position = game.position
     if game.action_mask()[rk.Action.TAKE_TRUMP]:
         return "You can win now: type trump."
     if position.discard is None:
         return "Draw: there is no discard to take."
-    best = _best_play(position, position.discard).tiles
+    best = largest_play(position, position.discard).tiles
     if best.count(position.discard) > position.rack.count(position.discard):
         return f"Take {position.discard}, and you can lay {spell(best)}"
     return f"Draw: {position.discard} is no part of your largest play."
-
-
-def _best_play(position: rk.Position, *extra: rk.Tile) -> rk.Play:
-    opened = position.opened[position.player]
-    return rk.solve(position.table, [*position.rack, *extra], position.rules, opened)

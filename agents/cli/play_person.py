@@ -4,19 +4,17 @@ import difflib
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import rummikub_env as rk
-from agents.cli.play_advice import hint, instructions, spell
+from agents.cli.play_advice import hint, instructions
 from agents.cli.play_prompt import read_line
+from agents.person.hand import SEAT, Hand, by_number, penalty_in_words, spell
 from rummikub_env.support.black import minding_black
-
-SEAT = 0
 
 _SHORT = {"d": "draw", "pass": "draw", "h": "hint", "s": "sort", "q": "quit", "exit": "quit"}
 _SHORT |= {"?": "help", "end": "done", "": "show"}
-_TAKE_FIRST = "a turn begins by taking a tile: draw, take or trump"
 _DISCARD = re.compile(r"\b(?:discard|x)\b")
 # What the display puts around tiles, so that a line copied from it can be typed back.
 _DECORATION = str.maketrans("{}", "[]", "+~^\ufeff")
@@ -30,15 +28,16 @@ class Person:
     """Plays seat 0 of one game from the keyboard."""
 
     def __init__(self, game: rk.Game, names: Sequence[str], colour: bool, penalties: bool) -> None:
-        self._game, self._colour, self._penalties = game, colour, penalties
+        self._game, self._colour = game, colour
+        self._hand = hand = Hand(game, penalties)
         self._viewer = rk.render.Viewer(SEAT, names)
         self._by_number = False
         self._commands: dict[str, Callable[[], object]] = {
-            "draw": lambda: self._act(rk.Action.DRAW, "you have a play, so you must make one"),
-            "take": lambda: self._act(rk.Action.TAKE_DISCARD, "there is no discard to take"),
-            "trump": lambda: self._act(rk.Action.TAKE_TRUMP, "the trump does not win you the game"),
-            "out": lambda: self._act(rk.Action.GO_OUT, "you cannot lay all your tiles"),
-            "done": self._end_turn,
+            "draw": lambda: hand.act(rk.Action.DRAW),
+            "take": lambda: hand.act(rk.Action.TAKE_DISCARD),
+            "trump": lambda: hand.act(rk.Action.TAKE_TRUMP),
+            "out": lambda: hand.act(rk.Action.GO_OUT),
+            "done": hand.end_turn,
             "table": self._edit_table,
             "hint": lambda: print(hint(game)),
             "sort": self._sort,
@@ -81,53 +80,24 @@ class Person:
         else:
             self._commands[word]()
 
-    def _act(self, action: rk.Action, refusal: str) -> None:
-        """Take `action`, or say why not: with `refusal`, if it is the right moment for it."""
-        game = self._game
-        if action >= game.rules.num_actions:
-            raise ValueError("these rules have no discards and no trump")
-        if game.action_mask()[action]:
-            game.act(action)
-        elif action is rk.Action.GO_OUT:
-            raise ValueError(_TAKE_FIRST if game.position.must_take else refusal)
-        elif game.rules.discards and not game.position.must_take:
-            raise ValueError("you have taken this turn's tile; end the turn with a discard")
-        elif game.position.just_opened:
-            raise ValueError("you have played this turn; lay more tiles, or type done")
-        else:
-            raise ValueError(refusal)
-
     def _refuse_misspelling(self, word: str) -> None:
         near = difflib.get_close_matches(word[:20], [*self._commands, "discard"], n=1, cutoff=0.7)
         if near and near != [word]:
             raise ValueError(f"{word[:20]!r} is not a command; did you mean {near[0]}?")
 
     def _lay_tiles(self, line: str) -> None:
-        game = self._game
         text, *named = _DISCARD.split(line, maxsplit=1)
         tiles = minding_black(self._from_rack, text)
         if not tiles and not named:
             raise ValueError("name the tiles to lay, or type help")
-        discard = self._discard(named, self._kept(tiles))
-        if not self._goes_ahead(tiles, game.check_tiles(text, discard)):
-            return
-        if table := self._with_new_melds(text, discard):
-            game.play(table, discard)
-        else:
-            game.play_tiles(tiles, discard)
+        discard = self._discard(named, tiles)
+        if self._dares(tiles):
+            self._hand.lay_tiles(text, discard)
 
     def _from_rack(self, text: str) -> tuple[rk.Tile, ...]:
         tiles = rk.parse_tiles(text, self._game.rules)
-        self._kept(tiles)
+        self._hand.kept(tiles)
         return tiles
-
-    def _with_new_melds(self, text: str, discard: rk.Tile | None) -> tuple[rk.Meld, ...]:
-        """The new table, if `text` is whole melds: then jokers go where they were written."""
-        try:
-            table = (*self._game.position.table, *rk.parse_table(text, self._game.rules))
-        except ValueError:
-            return ()
-        return () if self._game.check(table, discard) else table
 
     def _edit_table(self) -> None:
         print("Write the whole table, with commas between melds. Change nothing to go back.")
@@ -136,12 +106,11 @@ class Person:
             self._lay_table(line)
 
     def _lay_table(self, line: str) -> None:
-        game = self._game
         text, *named = _DISCARD.split(line, maxsplit=1)
         tiles = minding_black(self._added, text)
-        discard = self._discard(named, self._kept(tiles))
-        if self._goes_ahead(tiles, game.check(text, discard)):
-            game.play(text, discard)
+        discard = self._discard(named, tiles)
+        if self._dares(tiles):
+            self._hand.lay_table(text, tiles, discard)
 
     def _added(self, table: str) -> tuple[rk.Tile, ...]:
         """The rack tiles in a whole table."""
@@ -151,24 +120,11 @@ class Person:
             raise ValueError(f"write the whole table; you left out {spell(forgotten.elements())}")
         return self._from_rack(spell((written - lying).elements()))
 
-    def _kept(self, tiles: Iterable[rk.Tile]) -> list[rk.Tile]:
-        """The rack without `tiles`. To name a tile that is not there is a slip, not an attempt."""
-        if self._game.position.must_take:
-            raise ValueError(_TAKE_FIRST)
-        rack, named = Counter(self._game.position.rack), Counter(tiles)
-        if lacking := named - rack:
-            raise ValueError(f"your rack lacks {spell(lacking.elements())}")
-        return list((rack - named).elements())
-
-    def _discard(self, named: Sequence[str], kept: Sequence[rk.Tile]) -> rk.Tile | None:
+    def _discard(self, named: Sequence[str], laid: Sequence[rk.Tile]) -> rk.Tile | None:
         """The tile to discard, asked for if the turn needs one and none was `named`."""
-        rules, opened = self._game.rules, self._game.position.opened[SEAT]
-        if not named and (not rules.discards or (rules.play_after_opening and not opened)):
+        if not named and not self._hand.must_discard:
             return None
-        if not rules.discards:
-            raise ValueError("these rules have no discards")
-        if not kept:
-            raise ValueError("keep one tile back to discard")
+        kept = self._hand.discardable(laid)
         text = "".join(named).strip()
         if not text and len(kept) == 1:
             return kept[0]
@@ -180,26 +136,12 @@ class Person:
             raise ValueError(f"discard one of {spell(set(kept))}")
         return tiles[0]
 
-    def _goes_ahead(self, tiles: Sequence[rk.Tile], fault: str | None) -> bool:
-        """Whether to make the play. A fault is a slip, or under penalties a failed attempt."""
-        at_stake = self._penalties and bool(tiles)
-        if at_stake and not self._agrees(f"Lay {spell(tiles)}, at the risk of three tiles?"):
-            return False
-        if fault and not at_stake:
-            raise ValueError(fault)
-        if fault:
-            self._game.penalise(fault)
-        return not fault
+    def _dares(self, tiles: Sequence[rk.Tile]) -> bool:
+        question = f"Lay {spell(tiles)}, at the risk of three tiles?"
+        return not self._hand.is_at_stake(tiles) or self._agrees(question)
 
     def _agrees(self, question: str) -> bool:
         return self._ask(f"{question} [y/N] ") in ("y", "yes")
-
-    def _end_turn(self) -> None:
-        if self._game.rules.discards:
-            raise ValueError("a turn ends with a discard, as in: discard k2")
-        if not self._game.position.just_opened:
-            raise ValueError("a turn ends when you lay tiles or draw")
-        self._game.act(rk.Action.END_TURN)
 
     def _quit(self) -> None:
         if self._agrees("Leave the game?"):
@@ -215,7 +157,7 @@ class Person:
     def _picture(self) -> str:
         position = self._game.position
         if self._by_number:
-            rack = sorted(position.racks[SEAT], key=lambda tile: (tile.value, tile))
+            rack = sorted(position.racks[SEAT], key=by_number)
             position = replace(position, racks=(tuple(rack), *position.racks[1:]))
         return self._viewer.text(position, self._colour, status="your turn")
 
@@ -223,7 +165,7 @@ class Person:
         game = self._game
         turn = game.history[-1] if game.over or game.player != SEAT else None
         if turn and turn.penalty:
-            print(f"Penalty for {turn.penalty}{turn.fault and f': {turn.fault}'}")
+            print(penalty_in_words(turn))
         held, holds = Counter(before.racks[SEAT]), Counter(game.position.racks[SEAT])
         if gained := holds - held:
             print(f"You take {spell(gained.elements())}")
