@@ -3,10 +3,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
-.PHONY: train test lint examples notebook benchmark
+.PHONY: train play test lint examples notebook benchmark
 
 train: .venv/installed
 	$(BIN)/python train.py $(ARGS)
+
+play: .venv/installed-web
+	$(BIN)/rummikub play --web $(or $(ARGS),pretrained)
 
 test: .venv/installed-test
 	$(BIN)/python -m pytest $(ARGS)

@@ -1,19 +1,16 @@
-"""`rummikub play`: a person against agents, in the terminal."""
+"""`rummikub play`: a person against agents, in the terminal or in a browser."""
 
+import importlib.util
 import os
 import secrets
 import sys
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
-import agents
 import rummikub_env as rk
-from agents.base import act_explained
 from agents.cli.options import (
     Deal,
     Overrides,
@@ -25,8 +22,10 @@ from agents.cli.options import (
     seats_for,
 )
 from agents.cli.play_advice import instructions
-from agents.cli.play_person import SEAT, Person, Quit
+from agents.cli.play_person import Person, Quit
 from agents.cli.play_prompt import read_line
+from agents.person.hand import SEAT
+from agents.person.sitting import Sitting
 
 
 def play(
@@ -54,70 +53,67 @@ def play(
     colour: Annotated[
         bool | None, typer.Option("--colour/--no-colour", help="By default on in a terminal.")
     ] = None,
+    web: Annotated[bool, typer.Option("--web", help="Play in a browser.")] = False,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="For --web; by default 8642, or else any free one."),
+    ] = None,
 ) -> None:
     """Play a game or a match against agents."""
+    if port is not None and not web:
+        raise ValueError("--port is for --web")
+    if web and not importlib.util.find_spec("flask"):
+        raise ValueError('--web needs Flask: run make play, or pip install ".[web]" in a clone')
     specs = opponents or ["greedy"]
     rule_set = rules_from(task, rules, players, overrides, seats_for(specs))
-    if len(specs) not in (1, rule_set.players - 1):
-        raise ValueError(
-            f"{len(specs)} opponents make {len(specs) + 1} players, not {rule_set.players}"
-        )
     if seed is None:
         seed = secrets.randbelow(1_000_000) if deal is None else 0
     match = rk.Match(
         rule_set, games=games, seed=seed, clock=time.monotonic if clock else None, first_deal=deal
     )
-    bots = {
-        seat: agents.load(specs[(seat - 1) % len(specs)], rule_set, seed + seat)
-        for seat in range(1, rule_set.players)
-    }
-    match.names = ("human", *_numbered([bot.name for bot in bots.values()]))
     files = [] if save is None else _files(save, games)
     for file in files:
         require_new(file)
+    sitting = Sitting(match, specs, penalties, files)
     if colour is None:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
     print(f"Rummikub ({task or rule_set.name}, --seed {seed}) against {', '.join(match.names[1:])}")
-    print(instructions(rule_set))
     try:
         if clock:
             rk.solve([], "r1", rule_set)  # loads the hints' solver before time counts
-            read_line("\nPress Enter to start the clock. ")
-        for number, game in enumerate(match, start=1):
-            which = f"Game {number} of {games}. " if games > 1 else ""
-            print(f"\n{which}The deal is --deal {game.seed}.")
-            try:
-                _play_game(game, Person(game, match.names, colour, penalties), bots, match.names)
-            finally:
-                if files:
-                    game.record(match.names).save(files[number - 1])
-                    print(f"\nSaved. To watch it: rummikub replay {files[number - 1]}")
-            _show_result(match, colour)
-            if not match.over:
-                read_line("\nPress Enter for the next game. ")
+        if web:
+            from agents.web.server import serve  # Only now, since Flask is an extra.
+
+            serve(sitting, port, has_clock=clock)
+        else:
+            _play_in_terminal(sitting, colour, clock)
     except (Quit, EOFError, KeyboardInterrupt):
         print("\nGoodbye.")
 
 
-def _play_game(
-    game: rk.Game, person: Person, bots: dict[int, agents.Agent], names: Sequence[str]
-) -> None:
-    seating = rk.Seating(bots, [range(game.rules.players)])
-    while not game.over:
-        seat, turns = game.player, len(game.history)
-        if seat == SEAT:
-            person.move()
-            continue
-        _bot_move(game, seating)
-        if len(game.history) > turns:
-            print(game.history[-1].describe(names))
-
-
-def _bot_move(game: rk.Game, seating: rk.Seating) -> None:
-    seen = game.observe()[None], game.action_mask()[None]
-    (action,) = seating.act(np.array([game.player]), *seen)
-    act_explained(game, seating.agents[game.player], action)
+def _play_in_terminal(sitting: Sitting, colour: bool, clock: bool) -> None:
+    match = sitting.match
+    print(instructions(match.rules))
+    if clock:
+        read_line("\nPress Enter to start the clock. ")
+    while not match.over:
+        game = sitting.deal()
+        which = f"Game {len(match.games)} of {match.length}. " if match.length > 1 else ""
+        print(f"\n{which}The deal is --deal {game.seed}.")
+        person = Person(game, match.names, colour, sitting.penalties)
+        try:
+            while not game.over:
+                if game.player == SEAT:
+                    person.move()
+                else:
+                    print(sitting.rival_turn().describe(match.names))
+        finally:
+            if file := sitting.save():
+                print(f"\nSaved. To watch it: rummikub replay {file}")
+        _show_result(match, colour)
+        if not match.over:
+            read_line("\nPress Enter for the next game. ")
 
 
 def _show_result(match: rk.Match, colour: bool) -> None:
@@ -126,13 +122,6 @@ def _show_result(match: rk.Match, colour: bool) -> None:
     print(f"\n{game.outcome(match.names)}\n\n{match}")
     if match.over and match.length > 1:
         print(f"\nThe match goes to: {', '.join(match.names[seat] for seat in match.winners)}")
-
-
-def _numbered(names: Sequence[str]) -> list[str]:
-    """Tells like-named opponents apart by their seats."""
-    return [
-        f"{name} {seat}" if names.count(name) > 1 else name for seat, name in enumerate(names, 1)
-    ]
 
 
 def _files(save: Path, games: int) -> list[Path]:

@@ -1,0 +1,74 @@
+"""The one thread that touches the game. Requests hand it their work, and read what it publishes."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from agents.web.commands import Command
+from agents.web.state import Json, state_of
+from agents.web.web_game import WebGame
+
+_T = TypeVar("_T")
+
+
+class Host:
+    """Runs a `WebGame`. A page can be loaded even while an agent thinks.
+
+    Args:
+        pause: Seconds before each rival's turn, so that the person can follow.
+    """
+
+    def __init__(self, web: WebGame, pause: float = 0.6) -> None:
+        self._web = web
+        self._pause = min(pause, web.sitting.match.rules.turn_seconds / 10)  # the rival's own time
+        self._jobs: SimpleQueue[tuple[Callable[[WebGame], Any], Future[Any]] | None] = SimpleQueue()
+        self._published = state_of(web) | {"version": web.moment}
+
+    def run(self) -> None:
+        """Until `stop` is called."""
+        while True:
+            try:
+                job = self._jobs.get(timeout=self._pause)
+            except Empty:
+                if self._web.tick():
+                    self._publish()
+                continue
+            if job is None:
+                return
+            work, future = job
+            try:
+                future.set_result(work(self._web))
+            except Exception as error:
+                future.set_exception(error)
+
+    def stop(self) -> None:
+        self._jobs.put(None)
+
+    def call(self, work: Callable[[WebGame], _T]) -> _T:
+        """From another thread: wait for the host's to do `work`."""
+        future: Future[_T] = Future()
+        self._jobs.put((work, future))
+        return future.result()
+
+    def state(self) -> Json:
+        """The latest. Its `version` rises with each change."""
+        web = self._web
+        seconds = web.sitting.game.seconds_left if self._published["game"] else None
+        return self._published | {"seconds": seconds}
+
+    def obey(self, command: Command) -> Json:
+        """The state after a command, with the `refusal` if it was not carried out."""
+
+        def work(web: WebGame) -> Json:
+            try:
+                web.obey(command)
+            except ValueError as refusal:
+                return self.state() | {"refusal": str(refusal)}
+            self._publish()
+            return self.state()
+
+        return self.call(work)
+
+    def _publish(self) -> None:
+        self._published = state_of(self._web) | {"version": self._published["version"] + 1}

@@ -1,0 +1,119 @@
+// Dragging, tapping and holding tiles, with a mouse or a finger.
+import { element, get } from "./board.js";
+import { choose, chooseFrom, chosen, idOf, tilesIn, toggle } from "./choice.js";
+import { placeAt } from "./places.js";
+
+const SLOP = 7; // pixels that a tap may stray
+const HOLD = 500; // milliseconds
+const EDGE = 20; // pixels from the table's edge within which a drag scrolls it
+
+let press = null;
+let put;
+
+// `putTiles(ids, place)` resolves once the page shows the outcome.
+export function watchPointer(putTiles) {
+  put = putTiles;
+  for (const area of [get("table"), get("rack")]) {
+    area.addEventListener("pointerdown", begin);
+    area.addEventListener("contextmenu", (event) => press && event.preventDefault());
+    // Or Chrome takes a quick drag for a fling, and the next tap for its end.
+    area.addEventListener("touchmove", (event) => press?.tile && event.preventDefault(), { passive: false });
+  }
+  document.addEventListener("pointermove", move);
+  document.addEventListener("pointerup", end);
+  document.addEventListener("pointercancel", abandonPress);
+}
+
+export function abandonPress() {
+  setDown(dropPress()?.ghost);
+}
+
+function begin(event) {
+  const { target, pointerId, clientX: x, clientY: y } = event;
+  const isOnScrollbar = target === event.currentTarget && event.offsetX >= target.clientWidth;
+  if (!event.isPrimary || event.button !== 0 || isOnScrollbar || target.closest(".turn-joker")) return;
+  abandonPress();
+  const tile = target.closest("[data-id]");
+  press = { pointerId, tile, x, y, box: tile?.getBoundingClientRect() };
+  if (tile?.closest(".meld")) {
+    press.timer = setTimeout(() => {
+      press.isHeld = true;
+      chooseFrom(tile);
+    }, HOLD);
+  }
+}
+
+function move({ pointerId, clientX: x, clientY: y }) {
+  if (press?.pointerId !== pointerId) return;
+  if (!press.ghost) {
+    if (Math.hypot(x - press.x, y - press.y) < SLOP) return;
+    if (!press.tile) return void dropPress();
+    lift();
+  }
+  press.ghost.style.translate = `${x - press.x}px ${y - press.y}px`;
+  showPlace(placeAt(x, y, press.ids));
+  const { top, bottom } = get("table").getBoundingClientRect();
+  if (Math.abs(y - top) < EDGE) get("table").scrollTop -= 8;
+  if (y < bottom && y > bottom - EDGE) get("table").scrollTop += 8;
+}
+
+// The dragged tiles are copies that follow the pointer, while the real ones fade.
+function lift() {
+  clearTimeout(press.timer);
+  const id = idOf(press.tile);
+  press.ids = chosen().includes(id) ? chosen() : [id];
+  const tiles = press.ids.map((each) => tilesIn(document).find((tile) => idOf(tile) === each));
+  const { left, top, width } = press.box;
+  press.ghost = element("div", { className: "ghost" }, ...tiles.map((tile) => {
+    const copy = tile.firstChild.cloneNode(true);
+    copy.dataset.id = tile.dataset.id;
+    tile.classList.add("lifted");
+    return copy;
+  }));
+  Object.assign(press.ghost.style, { left: `${left - press.ids.indexOf(id) * width}px`, top: `${top}px` });
+  press.ghost.style.setProperty("--tile", `${width}px`);
+  document.body.append(press.ghost);
+  document.body.setPointerCapture(press.pointerId);
+}
+
+async function end(event) {
+  if (press?.pointerId !== event.pointerId) return;
+  const { ghost, ids, tile, isHeld } = dropPress();
+  if (ghost) {
+    const place = placeAt(event.clientX, event.clientY, ids);
+    if (place) await put(ids, place);
+    setDown(ghost);
+  } else if (!isHeld) {
+    tap(tile, event);
+  }
+}
+
+// A tap chooses a tile, unless it is on a meld that the chosen tiles could go to.
+function tap(tile, { clientX, clientY, shiftKey, ctrlKey, metaKey }) {
+  const meld = tile?.closest(".meld");
+  const isElsewhere = meld && chosen().length && !meld.querySelector("[aria-pressed=true]");
+  if (tile && shiftKey) return chooseFrom(tile);
+  if (tile && (!isElsewhere || ctrlKey || metaKey)) return toggle(tile);
+  const place = placeAt(clientX, clientY, chosen());
+  if (place && chosen().length) put(chosen(), place);
+  else choose([]);
+}
+
+function setDown(ghost) {
+  ghost?.remove();
+  for (const tile of tilesIn(document)) tile.classList.toggle("lifted", Boolean(press?.ids?.includes(idOf(tile))));
+}
+
+function dropPress() {
+  const ended = press;
+  press = null;
+  clearTimeout(ended?.timer);
+  showPlace(null);
+  return ended;
+}
+
+function showPlace(place) {
+  for (const name of ["target", "before", "after"]) document.querySelector(`.${name}`)?.classList.remove(name);
+  place?.area.classList.add("target");
+  if (place?.to !== "table") place?.tile?.classList.add(place.after ? "after" : "before");
+}

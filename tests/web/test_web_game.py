@@ -1,0 +1,199 @@
+"""The commands and the state, with no server between."""
+
+import pytest
+from web_kit import BROKEN, EVEN, id_of, rows_of, web_game
+
+import rummikub_env as rk
+from agents.web.commands import Command
+from agents.web.state import state_of
+
+
+def do(web, name, tiles="", near=None, **more):
+    ids = [id_of(web, tile) for tile in tiles.split()]
+    if near:
+        more = {"to": "meld", "near": id_of(web, near)} | more
+    web.obey(Command(do=name, moment=web.moment, tiles=ids, **more))
+    return state_of(web)["game"]
+
+
+def at(table, rack, rules="sabra", **more):
+    return web_game(rules, {"table": table, "rack": rack, **more})
+
+
+def rack_of(game):
+    return " ".join(piece["tile"] for piece in game["rack"])
+
+
+def test_a_meld_is_marked_until_it_is_valid_and_then_sorts_itself():
+    web = at("", "r5 r6 r7 k1")
+    game = do(web, "move", "r7 r5")
+    assert game["rows"][0]["fault"] == "a meld needs at least three tiles"
+    assert "not a valid meld" in game["turn"]["objection"]
+    game = do(web, "move", "r6", near="r5")
+    assert (rows_of(web), game["turn"]["objection"]) == (["r5 r6 r7"], "")
+    do(web, "play")
+    assert str(web.sitting.game.history[0]) == "player_0 lays r5 r6 r7"
+
+
+def test_melds_split_and_join():
+    web = at("r1-7", "k4 b4 o1")
+    do(web, "move", "r4")
+    assert rows_of(web)[:2] == ["r1 r2 r3", "r5 r6 r7"]
+    do(web, "move", "r5 r6 r7", near="r4")
+    do(web, "move", "r1 r2 r3", near="r7")
+    assert rows_of(web) == ["r1 r2 r3 r4 r5 r6 r7"]
+
+
+def test_a_joker_stands_for_its_place_and_can_be_turned():
+    web = at("", "r5 r6 j k1")
+    assert do(web, "move", "j r5 r6")["rows"][0]["ambiguous"]
+    assert rows_of(web) == ["j=r4 r5 r6"]
+    do(web, "joker", "j")
+    assert rows_of(web) == ["r5 r6 j=r7"]
+
+
+def test_two_jokers_make_a_run_or_a_group():
+    web = at("", "r5 j j k1")
+    web.obey(Command(do="move", moment=web.moment, tiles=[1, 2, 3]))
+    kinds = []
+    for _ in range(4):
+        kinds.append(web.draft.rows[0].meld.is_run)
+        do(web, "joker", "r5")
+    assert (sorted(kinds), rows_of(web)) == ([False, True, True, True], ["r5 j=r6 j=r7"])
+
+
+def test_a_locked_joker_keeps_its_meaning_and_can_be_swapped():
+    web = at("j=r4 r5 r6", "r4 r7 k9 k11 o1")
+    do(web, "move", "r7", near="j", after=False)
+    assert rows_of(web) == ["j=r4 r5 r6 r7"]
+    assert "keeps standing for r4" in do(web, "move", "r4", near="j")["turn"]["objection"]
+    assert do(web, "move", "k9 j k11")["turn"]["objection"] == ""
+    assert rows_of(web) == ["r4 r5 r6 r7", "k9 j=k10 k11"]
+
+
+def test_an_opening_shows_its_points_and_is_refused_in_words():
+    web = at("k1-3", "r10-12 k7 b7 o7 k4", opened=False)
+    assert do(web, "move", "r10 r11 r12")["turn"]["opening"] == [33, 50]
+    with pytest.raises(ValueError, match="needs 50 points, and this one has 33"):
+        do(web, "play")
+    assert do(web, "move", "k7 b7 o7")["turn"]["opening"] == [54, 50]
+    assert "rack alone" in do(web, "move", "k4", near="k3")["turn"]["objection"]
+
+
+def test_steps_and_the_turn_are_undone():
+    web = at("k1-3", "k4 k5 o1")
+    do(web, "move", "k4", near="k3")
+    do(web, "move", "k5", near="k3")
+    assert rack_of(do(web, "undo")) == "k5 o1"
+    assert rack_of(do(web, "reset")) == "k4 k5 o1"
+    assert rack_of(do(web, "undo")) == "k5 o1"
+    with pytest.raises(ValueError, match="must stay on the table"):
+        do(web, "move", "k1", to="rack")
+
+
+def test_the_rack_keeps_its_order_from_turn_to_turn():
+    web = at("", "k9 r1 b5", racks=[None, 14], pool=None)
+    assert rack_of(do(web, "sort")) == "r1 b5 k9"
+    assert rack_of(do(web, "move", "r1", to="rack")) == "b5 k9 r1"
+    drawn = str(web.sitting.game.position.pool[0])
+    do(web, "draw")
+    web.tick()
+    rack = state_of(web)["game"]["rack"]
+    assert [piece["tile"] for piece in rack] == ["b5", "k9", "r1", drawn]
+    assert rack[-1]["mark"] == "new"
+
+
+def test_the_engine_lays_chosen_tiles_or_the_most():
+    web = at("k6-9", "r9 b9 k5 o1")
+    assert rack_of(do(web, "arrange", "r9 b9")) == "k5 o1"
+    assert sorted(rows_of(web)) == ["k6 k7 k8", "k9 r9 b9"]
+    with pytest.raises(ValueError, match="no play lays o1"):
+        do(web, "arrange", "o1")
+    do(web, "reset")
+    assert rack_of(do(web, "arrange")) == "o1"
+    assert web.sitting.game.record().moves == ()
+
+
+def test_an_american_turn_and_the_trump():
+    web = at("", "r5 r6 k9 o1", "american", discard="r7", trump="b1")
+    assert state_of(web)["game"]["turn"]["moves"] == {"draw": True, "take": True, "trump": False}
+    with pytest.raises(ValueError, match="begins by taking"):
+        do(web, "move", "r5")
+    do(web, "take")
+    do(web, "arrange")
+    with pytest.raises(ValueError, match="choose one tile of your rack"):
+        do(web, "discard", "r5")
+    assert do(web, "discard", "k9")["log"] == [(0, "takes r7, lays r5 r6 r7 and discards k9")]
+    web = at("", "r5 r6 k9", "american", must_take=True, trump="r7")
+    assert do(web, "trump")["outcome"] == "human wins by going out"
+
+
+@pytest.mark.parametrize(("rules", "ending"), [("modern", "play"), ("american", "discard")])
+def test_the_turn_goes_on_after_an_opening_where_the_rules_allow(rules, ending):
+    web = at("", "r10-12 k1 k2", rk.Rules.preset(rules, play_after_opening=True), opened=False)
+    do(web, "arrange")
+    assert do(web, "play")["turn"]["moves"] == {ending: True}
+    assert do(web, ending, "k1")["turn"] is None
+
+
+def test_the_hold_limit_shows_only_when_it_binds():
+    for rack, limit in [("k4 o1 o5", 3), ("k4 o1", None), ("k9 o1 o5", None)]:
+        turn = state_of(at("k1-3", rack, rk.Rules(hold_limit=3)))["game"]["turn"]
+        assert (turn["limit"], turn["moves"]["draw"]) == (limit, limit is None)
+
+
+def test_under_penalties_the_referee_waits_and_a_fault_costs_three_tiles():
+    web = web_game("sabra", {"rack": "r1-3 k9", "opened": False}, penalties=True)
+    turn = do(web, "move", "r1 r2 r3")["turn"]
+    assert (turn["atStake"], turn["objection"]) == (True, "")
+    game = do(web, "play")
+    assert (len(game["rack"]), game["rows"]) == (7, [])
+    assert game["penalty"].startswith("Penalty for failed attempt: an opening needs 50")
+
+
+def test_the_clock_starts_with_the_deal_and_takes_back_a_half_made_turn():
+    now = [0.0]
+    web = web_game("sabra", {"rack": "r1-3"}, clock=lambda: now[0])
+    now[0] = 500
+    assert (state_of(web)["game"], web.tick()) == (None, False)
+    web.obey(Command(do="deal", moment=web.moment))
+    do(web, "move", "r1")
+    assert not web.tick()
+    now[0] = 621
+    assert web.tick()
+    game = state_of(web)["game"]
+    assert (game["rows"], game["log"]) == ([], [(0, "draws a tile (out of time)")])
+
+
+def test_advice_changes_nothing_and_can_be_laid_out():
+    web = web_game("sabra", {"table": "r4-6", "rack": "r7 k1"}, [EVEN])
+    advice = do(web, "advise", adviser=EVEN)["advice"]
+    assert (advice["deeds"], web.sitting.game.record().moves) == ("lays r7", ())
+    options = [("pick r7", 0.5), ("draw", 0.5)]
+    assert advice["steps"][0] == {"move": "pick r7", "options": options, "value": 0.25}
+    assert rack_of(do(web, "follow")) == "k1"
+    with pytest.raises(ValueError, match="unknown adviser"):
+        do(web, "advise", adviser=BROKEN)
+
+
+def test_each_turn_is_saved_and_a_failure_to_save_is_shown(tmp_path):
+    (folder := tmp_path / "games").mkdir()
+    web = web_game("sabra", {"rack": "k1"}, files=[file := folder / "game.json"])
+    do(web, "draw")
+    assert len(rk.Record.load(file).moves) == 1
+    file.unlink()
+    folder.rmdir()
+    web.tick()
+    assert "not saved" in state_of(web)["game"]["unsaved"]
+    assert web.is_persons_turn
+
+
+def test_a_failing_rival_gives_a_message_and_a_saved_record(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    web = web_game("sabra", {"rack": "k1"}, [BROKEN], games=2)
+    do(web, "draw")
+    web.tick()
+    state = state_of(web)
+    assert "Broken raised RuntimeError" in state["game"]["outcome"]
+    assert rk.Record.load(state["game"]["outcome"].split("saved in ")[1]) == web.record(1)
+    assert not (state["canDeal"] or web.tick())
