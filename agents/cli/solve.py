@@ -1,4 +1,4 @@
-"""`rummikub solve`: the best play in a position."""
+"""`rummikub solve`: the best play in a position, or an agent's turn."""
 
 import json
 from collections import Counter
@@ -9,8 +9,11 @@ from typing import Annotated, Any
 import typer
 
 import rummikub_env as rk
+from agents.cli import solve_agent
 from agents.cli.options import Overrides, RulesName, TaskName, rules_from
 from agents.cli.position_file import read_position_file
+from agents.loading import load
+from agents.person.advice import advise
 from rummikub_env.support.black import minding_black
 
 _DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles"}
@@ -39,8 +42,14 @@ def solve(
     rules: RulesName = None,
     overrides: Overrides = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    agent: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Show this agent's turn, with its probabilities."),
+    ] = None,
 ) -> None:
-    """Print the best play for a rack, and the table that it leaves."""
+    """Print the best play for a rack, or an agent's turn, and the table that it leaves."""
+    if agent is not None and objective is not None:
+        raise ValueError("choose one of --agent and --objective: an agent has its own aims")
     written = read_position_file(file) if file else {}
     options = {
         "table": "; ".join(table) if table else None,
@@ -57,15 +66,12 @@ def solve(
     rule_set = rules_from(task, asked.pop("rules", None), None, overrides, seats)
     goal = asked.pop("objective")
 
-    before, held, has_opened = minding_black(_movers_view, asked, rule_set)
+    before, held, has_opened = minding_black(_movers_view, asked, rule_set, agent is not None)
+    if agent is not None:
+        _print_agents_turn(agent, *solve_agent.game_at(asked, before, rule_set), as_json)
+        return
     play = rk.solve(before, held, rule_set, has_opened, goal, whole_turn=True)
-    answer = {
-        "tiles": _names(play.tiles),
-        "points": sum(tile.value for tile in play.tiles),
-        "table": _names(play.table),
-        "changed": _changed(_names(before), _names(play.table)),
-        "rack": _names(_kept(held, play.tiles)),
-    }
+    answer = _answer(before, play.table, play.tiles, _kept(held, play.tiles))
     if play.opening:
         answer["opening"] = _names(play.opening)
     if as_json:
@@ -76,14 +82,46 @@ def solve(
         print(f"No play: {_why_no_play(before, held, rule_set, has_opened)}.")
 
 
+def _print_agents_turn(spec: str, game: rk.Game, assumed: list[str], as_json: bool) -> None:
+    agent = load(spec, game.rules)
+    advice, position = advise(game, agent), game.position
+    turn = advice.turn
+    held = [*position.rack, *filter(None, [turn.took])]
+    left = _kept(held, [*turn.laid, *filter(None, [turn.discarded])])
+    answer = _answer(position.table, turn.table, turn.laid, left)
+    if as_json:
+        print(json.dumps(answer | solve_agent.as_data(agent.name, advice, assumed)))
+        return
+    print(turn.describe([agent.name] * game.rules.players), "", sep="\n")
+    if turn.laid:
+        print(*_table_in_words(answer), "", sep="\n")
+    print(*solve_agent.thoughts_in_words(advice), sep="\n")
+    print(f"\nAssumed: {'; '.join(assumed)}.")
+
+
+def _answer(
+    before: Sequence[rk.Meld],
+    after: Sequence[rk.Meld],
+    laid: Sequence[rk.Tile],
+    left: Sequence[rk.Tile],
+) -> dict[str, Any]:
+    return {
+        "tiles": _names(laid),
+        "points": sum(tile.value for tile in laid),
+        "table": _names(after),
+        "changed": _changed(_names(before), _names(after)),
+        "rack": _names(left),
+    }
+
+
 def _movers_view(
-    spec: dict[str, Any], rules: rk.Rules
+    spec: dict[str, Any], rules: rk.Rules, may_take: bool
 ) -> tuple[Sequence[rk.Meld], Sequence[rk.Tile], bool]:
     """The table, rack and opening of the seat to move, from either form of a position."""
     rack, opened = spec.get("rack"), spec["opened"]
     if spec.keys() - {"table", "rack", "opened"} or not isinstance(opened, bool):
         position = rk.Position.from_spec(spec, rules)
-        if position.must_take:
+        if position.must_take and not may_take:
             raise ValueError(
                 "this turn's tile is still to be taken; put the one you take in the rack, and "
                 "leave out 'must_take' and 'discard'"
@@ -133,9 +171,7 @@ def _in_words(answer: dict[str, Any], rules: rk.Rules) -> str:
     lines = [f"Lay {' '.join(tiles)} ({count}, worth {answer['points']})", ""]
     if "opening" in answer:
         lines.insert(1, f"Open with {', '.join(answer['opening'])}, then play on")
-    lines.append("Table (* new or changed)")
-    melds = zip(answer["table"], answer["changed"], strict=True)
-    lines += [f"{'*' if changed else ' '} {meld}" for meld, changed in melds]
+    lines += _table_in_words(answer)
     if not rack:
         outcome = "That empties the rack and wins."
     elif rules.discards and len(rack) == 1:
@@ -143,3 +179,8 @@ def _in_words(answer: dict[str, Any], rules: rk.Rules) -> str:
     else:
         outcome = f"Left in the rack: {' '.join(rack)}"
     return "\n".join([*lines, "", outcome])
+
+
+def _table_in_words(answer: dict[str, Any]) -> list[str]:
+    melds = zip(answer["table"], answer["changed"], strict=True)
+    return ["Table (* new or changed)", *(f"{'*' if new else ' '} {meld}" for meld, new in melds)]
