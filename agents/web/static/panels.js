@@ -72,7 +72,7 @@ function showResult({ game, canDeal, dealt, games, names, scores, winners }) {
       element("p", {}, game.failed ? game.outcome : tally()),
       ...(champions ? [element("h2", {}, `The match goes to ${champions}`)] : [])),
     element("nav", {},
-      replayLink(dealt, "Watch the replay", "button"),
+      replayLink(dealt, "Replay", "button"),
       element("a", record, "Download"),
       ...(canDeal ? [deal] : [])));
 }
