@@ -6,7 +6,7 @@ from agents.person.hand import largest_play
 from agents.web.draft import Draft
 
 _WAIT = """async (selector) => {
-    const deadline = Date.now() + 15000;  // a first move may compile the kernel
+    const deadline = Date.now() + 120000;  // a first move may compile the kernel
     while (!document.querySelector(selector)) {
         if (Date.now() > deadline) throw new Error(document.getElementById("news").innerText);
         await new Promise((resolve) => setTimeout(resolve, 20));
