@@ -191,7 +191,7 @@ def test_the_end_of_input_keeps_the_game_so_far(tmp_path, monkeypatch):
         (["gredy"], "did you mean 'greedy'"),
         (["greedy", "greedy", "--players", "4"], "make 3 players"),
         (["--port", "8000"], "--port is for --web"),
-        (["--web", "--port", "70000"], "not in the range"),
+        (["--web", "--port", "70000"], "65535"),
         (["--games", "0"], "games must be"),
         (["--save", __file__], "already exists"),
     ],

@@ -133,7 +133,7 @@ def test_a_turn_by_keyboard(visit):
             for name in names:
                 hand.page.keyboard.press(name)
 
-    keys("ArrowDown", "Space", "ArrowRight", "Space", "ArrowRight", "Space", "n")
+    keys("ArrowDown", "Shift+Space", "Escape", *["Space", "ArrowRight"] * 2, "Space", "n")
     keys("ArrowDown", "Space", "ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter")
     assert rows_of(web) == ["b1 b2 b3 b4", "k5 k6 k7"]
     keys("u")

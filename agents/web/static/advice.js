@@ -29,7 +29,8 @@ function parts({ adviser, deeds, steps }) {
 
 function step({ move, options }, index) {
   const [, probability] = options.find(([option]) => option === move) ?? [move, 0];
+  const likely = options.filter(([option, chance]) => option === move || chance >= 0.001);
   return element("details", { open: index === 0 },
     element("summary", {}, ...withTiles(move), element("small", {}, ` ${percent(probability)}`)),
-    element("ol", { className: "options" }, ...optionRows(options, move, withTiles)));
+    element("ol", { className: "options" }, ...optionRows(likely, move, withTiles)));
 }
