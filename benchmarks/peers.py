@@ -6,13 +6,12 @@ Their random players cost about a microsecond a step, which is left in.
 import random
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 from benchmarks.cases import opened_positions
 from benchmarks.measure import Settings, median_of, seconds
-from rummikub_env import Rules
-from rummikub_env.rulebook.melds import tiles_on
-from rummikub_env.rulebook.notation import parse_table, parse_tiles
+from rummikub_env.rulebook.tiles import COLOUR_LETTERS, JOKER, Tile
 
 
 @cache
@@ -58,24 +57,43 @@ def rlcard_rate(settings: Settings) -> float:
 
 @cache
 def rummikub_solver_seconds(settings: Settings) -> float:
-    """The mean time of a most-tiles solve on GLPK, with its game states built beforehand."""
-    from rummikub_solver import MILPSolver, RuleSet, SolverMode
-
-    solver, rules = RuleSet(solver_backend=MILPSolver.GLPK_MI), Rules.preset("modern")
-    states = []
-    for case in opened_positions("modern", settings.positions):
-        state = solver.new_game()
-        # It orders its tiles as we do: by colour, then number, and the joker last.
-        state.add_table(*(solver.tiles[t] for t in tiles_on(parse_table(case["table"], rules))))
-        state.add_rack(*(solver.tiles[t] for t in parse_tiles(case["rack"], rules)))
-        states.append(state)
+    """The mean time of a solve of a `modern` position, in a loop of its own."""
+    calls = [*map(rummikub_solver_call, opened_positions("modern", settings.positions))]
 
     def solve_all() -> None:
-        for state in states:
-            solver.solve(state, SolverMode.TILE_COUNT)
+        for solve in calls:
+            solve()
 
-    solver.solve(states[0], SolverMode.TILE_COUNT)  # The first call builds its model.
-    return median_of(settings.repeats, lambda: seconds(solve_all)) / len(states)
+    return median_of(settings.repeats, lambda: seconds(solve_all)) / len(calls)
+
+
+def rummikub_solver_call(case: dict[str, Any]) -> Callable[[], object]:
+    """A most-tiles solve on GLPK with free jokers, its game state built beforehand."""
+    from rummikub_solver import SolverMode
+
+    solver = _rummikub_solver()
+    state = solver.new_game()
+    # It orders its tiles as we do: by colour, then number, and the joker last.
+    state.add_table(*(solver.tiles[_index(word)] for word in " ".join(case["table"]).split()))
+    state.add_rack(*(solver.tiles[_index(word)] for word in case["rack"].split()))
+    return partial(solver.solve, state, SolverMode.TILE_COUNT)
+
+
+def _index(word: str) -> int:
+    """Read without our parser, which would be warm and know the melds by the time it is timed."""
+    return JOKER if word.startswith("j") else Tile.of(COLOUR_LETTERS.index(word[0]), int(word[1:]))
+
+
+@cache
+def _rummikub_solver() -> Any:
+    from rummikub_solver import MILPSolver, RuleSet, SolverMode
+
+    solver = RuleSet(solver_backend=MILPSolver.GLPK_MI)
+    state = solver.new_game()
+    state.add_table(*solver.tiles[:3])
+    state.add_rack(solver.tiles[3])
+    solver.solve(state, SolverMode.TILE_COUNT)  # The first call builds its model.
+    return solver
 
 
 def _steps_per_second(play: Callable[[], int], settings: Settings) -> float:

@@ -145,6 +145,6 @@ def slowest_queries(settings: Settings) -> Iterator[Figure]:
                 f"Slowest {query}, {name}",
                 elapsed / rummikub_solver_seconds(settings),
                 "rummikub-solver solves",
-                at_most=20,
+                at_most=4,
                 details={"µs": elapsed * 1e6, "positions timed": climber.tried} | puzzle.to_dict(),
             )
