@@ -9,7 +9,7 @@ from typing import Annotated
 
 from ...rulebook.melds import MIN_MELD
 from ...rulebook.tiles import COLOURS, MAX_JOKERS
-from ..jit import Index, count_bits, kernel
+from ..jit import Byte, Index, count_bits, kernel
 from ..tiles import COLUMN, LANE, LANE_BITS, Tiles
 from .runs import ALL_TAKES, TAKES
 
@@ -23,6 +23,8 @@ _KINDS = 1 << _SEAT_SHIFT + 2 * COLOURS
 #: A tile must be laid `low` times and may be laid `high` times: six pairs, in each of four colours.
 _RANGES = 6
 _PATTERNS = _RANGES**COLOURS
+#: Multiplying by this reads the lanes as the digits of one number, which lands in the top lane.
+_PLACE_VALUES = sum(_RANGES**colour << colour * LANE for colour in range(COLOURS))
 #: A counted option keeps the tiles laid in each lane's top bits.
 _LAID_SHIFT = 10
 
@@ -49,6 +51,8 @@ class Menus:
     options: Annotated[list[int], _OPTION_ROOM]
     menu_count: int
     option_count: int
+    #: For each way to put tiles into runs, the most tiles laid by an offer of the cost in hand.
+    most_laid: Annotated[list[Byte], _PATTERNS]
 
 
 @kernel
@@ -162,6 +166,8 @@ def _build(store: Menus, menu: Menu, kind: int, low: int, high: int) -> None:
     menu.bounds[0] = store.option_count
     for cost in range(COSTS):
         menu.bounds[cost + 1] = menu.bounds[cost]
+        for pattern in range(_PATTERNS if kind & COUNTED else 0):
+            store.most_laid[pattern] = -1
         grouped = 0
         while not (cost and kind & NO_JOKERS):
             for in_groups in range(cost + 1):
@@ -194,9 +200,11 @@ def _offer_runs(
             extra = 0
             while True:
                 in_runs = low + extra - grouped + wild
-                _offer(
-                    store, menu, kind, cost, _takes(in_runs, in_runs) | low + extra << _LAID_SHIFT
-                )
+                pattern = in_runs * _PLACE_VALUES >> (COLOURS - 1) * LANE & LANE_BITS
+                if _total(low + extra) > store.most_laid[pattern]:  # or else it is covered
+                    store.most_laid[pattern] = _total(low + extra)
+                    option = _takes(in_runs, in_runs) | low + extra << _LAID_SHIFT
+                    _offer(store, menu, kind, cost, option)
                 extra = _next_counts(extra, high - low)
                 if not extra:
                     break

@@ -80,6 +80,7 @@ def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bo
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
     exact = flags & EXACT != 0 or not has_room(case, low, high, owed)
     flags |= (EXACT if exact else 0) | (THREE_COLOURS if case.deck.colours < COLOURS else 0)
+    flags |= 0 if jokers else NO_JOKERS  # such menus are far quicker to build
     barred = ~case.joker_levels if case.freed == jokers > 0 else 0
     for level in range(sweep.numbers):
         sweep.kinds[level] = flags | (NO_JOKERS if barred >> level & 1 else 0)
