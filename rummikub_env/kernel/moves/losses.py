@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...rulebook.tiles import COLOURS
+from ...rulebook.tiles import COLOURS, JOKER_VALUE
 from ..jit import Short, bit_index, inlined, kernel
-from ..tiles import COLUMN, LANE, Tiles, only, size, value
+from ..tiles import COLUMN, JOKER_BIT, LANE, Tiles, only, size, value
 from .menus import COSTS, count_laid
 from .runs import TAKES
 from .sweep import LEVELS, Sweep, cross_junction, jokers_left, spend
@@ -35,15 +35,17 @@ _TAKE_TWO, _TAKE_ONE, _TAKE_NONE, _MOVES = 0, 6, 9, 10
 _COUNTS = len(TAKES)
 
 Grid = Annotated[list[Short], _STATES**COLOURS]
-MoveGrid = Annotated[list[Short], _MOVES**COLOURS]
+#: The last axis is never spread into moves, so that the grids in use fit the processor's cache.
+_LAST_STRIDE = _MOVES ** (COLOURS - 1)
+MoveGrid = Annotated[list[Short], _STATES * _LAST_STRIDE]
 
 
 class Losses:
     #: For each level and count of jokers left.
     grids: Annotated[list[Annotated[list[Grid], COSTS]], LEVELS]
-    #: For each count of jokers spent, a level's own loss by each move.
+    #: For each count of jokers spent, a level's own loss by each move. The last axis lists counts.
     own: Annotated[list[MoveGrid], COSTS]
-    #: For each count of jokers left, the loss of the levels above after each move.
+    #: For each count of jokers left, the loss above after each move. The last axis lists states.
     above: Annotated[list[MoveGrid], COSTS]
     #: Grids on their way from one kind of axis to another.
     scratch: Annotated[list[MoveGrid], 2]
@@ -52,6 +54,15 @@ class Losses:
 @kernel
 def worth(measure: int, tiles: Tiles) -> int:
     return _weigh(measure, size(tiles), value(tiles))
+
+
+@kernel
+def worth_at_least(measure: int, least: int) -> int:
+    """The kinds of tile that are each worth this much."""
+    kinds = JOKER_BIT if _weigh(measure, 1, JOKER_VALUE) >= least else 0
+    for level in range(LANE):
+        kinds |= COLUMN << level if _weigh(measure, 1, level + 1) >= least else 0
+    return kinds
 
 
 @kernel
@@ -131,8 +142,7 @@ def _find_own(losses: Losses, sweep: Sweep, level: int, cost: int, measure: int)
                         second[row + black] = min(second[row + black], loss)
     _counts_to_moves(second, first, _COUNTS**3, 1)
     _counts_to_moves(first, second, _COUNTS**2, _MOVES)
-    _counts_to_moves(second, first, _COUNTS, _MOVES**2)
-    _counts_to_moves(first, losses.own[cost], 1, _MOVES**3)
+    _counts_to_moves(second, losses.own[cost], _COUNTS, _MOVES**2)
 
 
 @kernel
@@ -147,18 +157,16 @@ def _find_above(losses: Losses, states: list[int], moves: list[int]) -> None:
     first, second = losses.scratch[0], losses.scratch[1]
     _states_to_moves(states, first, _STATES**3, 1)
     _states_to_moves(first, second, _STATES**2, _MOVES)
-    _states_to_moves(second, first, _STATES, _MOVES**2)
-    _states_to_moves(first, moves, 1, _MOVES**3)
+    _states_to_moves(second, moves, _STATES, _MOVES**2)
 
 
 @kernel
 def _choose_moves(losses: Losses, left: int, states: list[int]) -> None:
     first, second = losses.scratch[0], losses.scratch[1]
-    _fill(second, len(second))
+    _fill(first, len(first))
     for cost in range(COSTS):  # with a fixed count, LLVM vectorises the sums
         if cost <= left:
-            _offer_sums(second, losses.own[cost], losses.above[left - cost])
-    _moves_to_states(second, first, 1, _MOVES**3)
+            _offer_sums(first, losses.own[cost], losses.above[left - cost])
     _moves_to_states(first, second, _STATES, _MOVES**2)
     _moves_to_states(second, first, _STATES**2, _MOVES)
     _moves_to_states(first, states, _STATES**3, 1)
@@ -166,9 +174,36 @@ def _choose_moves(losses: Losses, left: int, states: list[int]) -> None:
 
 @kernel
 def _offer_sums(least: list[int], own: list[int], above: list[int]) -> None:
-    for place in range(_MOVES**COLOURS):
-        total: Any = np.int16(own[place] + above[place])  # narrow, so that more fit a vector
-        least[place] = min(least[place], total)
+    """Add the two losses for each move of the last colour, and keep each state's least."""
+    for offset in range(_LAST_STRIDE):
+        later = _after_moves(above, offset, _LAST_STRIDE)
+        for move in range(_MOVES):
+            here = own[_count_of(move) * _LAST_STRIDE + offset]
+            total: Any = np.int16(here + later[move])  # narrow, so that more fit a vector
+            place = _state_of(move) * _LAST_STRIDE + offset
+            least[place] = min(least[place], total)
+
+
+@inlined
+def _count_of(move: int) -> int:
+    return int(move < _TAKE_NONE) + int(move < _TAKE_ONE)
+
+
+@inlined
+def _state_of(move: int) -> int:
+    return move - (_TAKE_NONE if move >= _TAKE_NONE else _TAKE_ONE if move >= _TAKE_ONE else 0)
+
+
+@inlined
+def _after_moves(states: list[int], first: int, stride: int) -> tuple[int, ...]:
+    """Along one axis, each move is as good as the best state that it leads to."""
+    closed, one = states[first + _00 * stride], states[first + _01 * stride]
+    two, ones = min(one, states[first + _02 * stride]), states[first + _11 * stride]
+    one_two = min(ones, states[first + _12 * stride])
+    twos = min(one_two, states[first + _22 * stride])
+    take_two = ones, one_two, min(one_two, one), twos, min(twos, two), min(twos, two, closed)
+    take_one = one, two, min(two, closed)
+    return take_two + take_one + (closed,)  # noqa: RUF005, as Numba cannot unpack into a tuple
 
 
 # Each of the next three changes one axis, with `stride` entries inside it and `blocks` outside.
@@ -178,7 +213,7 @@ def _offer_sums(least: list[int], own: list[int], above: list[int]) -> None:
 def _counts_to_moves(counts: list[int], moves: list[int], blocks: int, stride: int) -> None:
     for block in range(blocks):
         for move in range(_MOVES):
-            count = int(move < _TAKE_NONE) + int(move < _TAKE_ONE)
+            count = _count_of(move)
             old, new = (block * _COUNTS + count) * stride, (block * _MOVES + move) * stride
             for offset in range(stride):
                 moves[new + offset] = counts[old + offset]
@@ -186,24 +221,11 @@ def _counts_to_moves(counts: list[int], moves: list[int], blocks: int, stride: i
 
 @inlined
 def _states_to_moves(states: list[int], moves: list[int], blocks: int, stride: int) -> None:
-    """A move is as good as the best state that it leads to."""
     for block in range(blocks):
         for offset in range(stride):
-            old, new = block * _STATES * stride + offset, block * _MOVES * stride + offset
-            closed, one = states[old + _00 * stride], states[old + _01 * stride]
-            two, ones = min(one, states[old + _02 * stride]), states[old + _11 * stride]
-            one_two = min(ones, states[old + _12 * stride])
-            twos = min(one_two, states[old + _22 * stride])
-            moves[new + (_TAKE_NONE + _00) * stride] = closed
-            moves[new + (_TAKE_ONE + _00) * stride] = one
-            moves[new + (_TAKE_ONE + _01) * stride] = two
-            moves[new + (_TAKE_ONE + _02) * stride] = min(two, closed)
-            moves[new + (_TAKE_TWO + _00) * stride] = ones
-            moves[new + (_TAKE_TWO + _01) * stride] = one_two
-            moves[new + (_TAKE_TWO + _02) * stride] = min(one_two, one)
-            moves[new + (_TAKE_TWO + _11) * stride] = twos
-            moves[new + (_TAKE_TWO + _12) * stride] = min(twos, two)
-            moves[new + (_TAKE_TWO + _22) * stride] = min(twos, two, closed)
+            after = _after_moves(states, block * _STATES * stride + offset, stride)
+            for move in range(_MOVES):
+                moves[(block * _MOVES + move) * stride + offset] = after[move]
 
 
 @inlined
