@@ -75,7 +75,7 @@ def settle_jokers(arranger: Arranger, search: CaseSearch, base: int) -> None:
         if swap_is_open(case):
             top = split(search.cases, top)
             continue
-        if not _grow_locked(arranger, search, top):
+        if not _grow_locked(arranger, search, top, shortest):
             continue
         if case.freed:
             case.hope = _length_bound(arranger, case)
@@ -114,26 +114,32 @@ def _length_bound(arranger: Arranger, case: Case) -> int:
 
 
 @kernel
-def _grow_locked(arranger: Arranger, search: CaseSearch, place: int) -> bool:
+def _grow_locked(arranger: Arranger, search: CaseSearch, place: int, limit: int) -> bool:
     """Grow each locked meld of a case as little as can be, a freed joker going where it likes.
 
-    False if the case has no play.
+    False if even so the case has no play, or its joker melds cannot be shorter than `limit`.
     """
-    base = place + 1
-    arranger.rest = search.cases.stack[base] = search.cases.stack[place]
-    if not has_play(search, base):
-        return False
-    rest = arranger.rest
+    rest, base = arranger.rest, place + 1
+    arranger.rest = search.cases.stack[place]
+    room = limit - _least_length(rest)
     put(rest.picks, needed(rest))
     put(rest.table, single(0))
     rest.freed = 0
+    search.cases.stack[base] = rest
+    if not has_play(search, base):
+        return False
     unlock_all(arranger.trial)
     for slot in range(MAX_JOKERS):
         core = get_meld(rest.locked[slot])
         if core.faces:
             put_meld(rest.locked[slot], NO_MELD)
-            lengths = range(count_bits(core.faces), LANE + 1)
-            lock(arranger.trial, _take_first(arranger, search, base, core, lengths, 0))
+            length = count_bits(core.faces)
+            lengths = range(length, min(length + room, LANE + 1))
+            grown = _take_first(arranger, search, base, core, lengths, 0)
+            if not grown.faces:
+                return False
+            room -= count_bits(grown.faces) - length
+            lock(arranger.trial, grown)
     return True
 
 

@@ -37,6 +37,7 @@ from ..tiles import (
     plus,
     put,
     single,
+    size,
     sum_of_numbers,
 )
 from .case import Case, lock, rack_of, surely_worth, take_from_rack
@@ -111,7 +112,6 @@ def _split_swap(cases: Cases, top: int) -> int:
         tile = lowest(tiles)
         tiles ^= tile
         child = _child(cases, top)
-        top += 1
         take_from_rack(child, single(tile))
         rest = MeldBits(meld.faces, meld.wild ^ tile)
         if not is_run(meld):
@@ -122,7 +122,16 @@ def _split_swap(cases: Cases, top: int) -> int:
         higher = ~(2 * tile - 1)
         child.swappable[slot] = undecided & higher if rest.wild else 0
         child.freed += 1
+        top += _has_partners(child)
     return top
+
+
+@kernel
+def _has_partners(case: Case) -> bool:
+    """Whether the rack may hold two tiles to go with each freed joker."""
+    rack = rack_of(case)
+    jokers = copies(rack, JOKER)
+    return size(only(rack, meldable(rack.ones, 1 + jokers))) + jokers >= 2 * case.freed
 
 
 @kernel
