@@ -8,6 +8,7 @@ from typing import Annotated
 from ..jit import kernel
 from ..tiles import (
     JOKER,
+    LANE_BITS,
     NUMBERED,
     Tiles,
     copies,
@@ -28,6 +29,8 @@ from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
 #: Nodes opened before a search gives way to the exact look-ahead, which costs about as much. It
 #: gives way sooner on a large rack, whose nodes are dear, and once another search of it has.
 _PATIENCE, _LATER_PATIENCE, _LARGE_RACK = 2000, 100, 20
+#: Nodes opened before the search for the levels of jokers gives up.
+_LEVELS_PATIENCE = 500
 
 
 class Visit:
@@ -86,6 +89,18 @@ def most_worth(best: Best, sweep: Sweep, case: Case, to_beat: int) -> int:
 
 
 @kernel
+def joker_levels_beating(best: Best, sweep: Sweep, case: Case, to_beat: int) -> int:
+    """The levels at which a joker may lie, if the spare tiles laid are worth over `to_beat`."""
+    low, high = needed(case), available(case)
+    ceiling, found = worth(best.measure, case.spare), 0
+    for laid in range(copies(high, JOKER), copies(low, JOKER) - 1, -1):
+        if ceiling > to_beat and _prepare_laying(sweep, case, low, joker_tiles(laid), COUNTED):
+            found |= _levels_spent(best, sweep, min(ceiling - to_beat, LOST))
+        ceiling -= worth(best.measure, joker_tiles(1))
+    return found
+
+
+@kernel
 def may_open(best: Best, sweep: Sweep, case: Case, low: Tiles) -> bool:
     """Whether a walk that lays `low` is worth the case's points.
 
@@ -111,9 +126,7 @@ def _prepare_laying(sweep: Sweep, case: Case, low: Tiles, jokers: Tiles, flags: 
 @kernel
 def _least_loss(best: Best, sweep: Sweep, limit: int) -> int:
     """The least loss below `limit`, with all the numbered tiles of its walk in `best.tiles`."""
-    for level in range(sweep.numbers):
-        best.visited[level].count = 0
-    _push(best, 0, 0, sweep.start, 0, 0)
+    _start(best, sweep)
     top, patience = 1, best.patience
     if best.measure == TILES_FIRST:  # it prunes less, having no ties to cut off
         patience = min(4 * patience, _PATIENCE)
@@ -152,6 +165,40 @@ def _go_straight(best: Best, sweep: Sweep, limit: int) -> int:
                 break
     _note_walk(best, sweep)
     return least
+
+
+@kernel
+def _levels_spent(best: Best, sweep: Sweep, limit: int) -> int:
+    """The levels at which the walks that lose less than `limit` spend jokers.
+
+    It is all of them if such a walk has a joker over, which may lie anywhere, or if they are many.
+    """
+    if fill_losses(best.losses, sweep, best.measure, limit) >= limit:
+        return 0
+    _start(best, sweep)
+    top, spent, patience = 1, 0, _LEVELS_PATIENCE
+    while top:
+        top -= 1
+        visit = best.stack[top]
+        level, node, loss = visit.level, visit.node, visit.loss
+        if loss + least_loss(best.losses, level, node) >= limit:
+            continue
+        if not patience or (level == sweep.numbers and jokers_left(node)):
+            return LANE_BITS
+        best.path[level] = visit
+        if level:
+            spent |= spends(best.path[level - 1].node, node) << level - 1
+        if level < sweep.numbers and _is_new(best.visited[level], node, loss):
+            top = _push_children(best, sweep, top, level, node, loss, limit)
+            patience -= 1
+    return spent
+
+
+@kernel
+def _start(best: Best, sweep: Sweep) -> None:
+    for level in range(sweep.numbers):
+        best.visited[level].count = 0
+    _push(best, 0, 0, sweep.start, 0, 0)
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import Annotated
 from ...rulebook.tiles import MAX_JOKERS
 from ..jit import kernel
 from ..melds import NO_MELD, Deck, MeldBits, put_meld
-from ..tiles import JOKER, Tiles, copies, minus, numbered_value, plus, put
+from ..tiles import JOKER, Tiles, copies, minus, numbered_value, only, plus, put
 
 
 class Case:
@@ -55,6 +55,15 @@ def take_from_rack(case: Case, tiles: Tiles) -> None:
     put(case.picks, minus(case.picks, tiles))
     put(case.spare, minus(case.spare, unpicked))
     put(case.extra, plus(case.extra, unpicked))
+
+
+@kernel
+def insist_on(case: Case, kinds: int) -> None:
+    """Keep only the plays that lay every spare tile of these kinds."""
+    tiles = only(case.spare, kinds)
+    put(case.spare, minus(case.spare, tiles))
+    put(case.picks, plus(case.picks, tiles))
+    put(case.extra, plus(case.extra, tiles))
 
 
 @kernel

@@ -4,16 +4,19 @@ Each search starts from the case at `base` of the stack, uses it up, and leaves 
 """
 
 from ..jit import kernel
-from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single
-from .best import Best, begin, may_open, most_worth
-from .case import Case, available, needed, surely_worth
-from .losses import worth
+from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single, size
+from .best import Best, begin, joker_levels_beating, may_open, most_worth
+from .case import Case, available, insist_on, needed, rack_of, surely_worth
+from .losses import worth, worth_at_least
 from .reach import ANY_PLAY, Reach, joker_hint, reachable
 from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
 from .sweep import Sweep
 
 #: `may_open` is dear, and only an opening of some hundred points has enough cases to need it.
 _PATIENCE = 2000
+#: `joker_levels_beating` costs as much as trying some new melds, so it waits until these have
+#: failed, and for a rack with enough tiles to make many more.
+_FIRST_MELDS, _MANY_TILES = 8, 20
 
 
 class CaseSearch:
@@ -107,18 +110,18 @@ def best_play(search: CaseSearch, base: int, measure: int, to_beat: int) -> Tile
     if swap_is_open(stack[base]):
         to_beat = max(to_beat, best_worth(search, base, measure, to_beat) - 1)
         stack[base] = search.swaps
+        for _ in range(stack[base].freed if stack[base].hope > to_beat else 0):
+            _place_freed(search, base, to_beat)
     result, top = single(0), base + 1
     while top > base:
         top -= 1
         case = stack[top]
-        if case.hope > to_beat and case.freed and case.least_faces:  # one of two is placed
-            stack[top + 1] = case
-            case.hope = _best_after_swaps(search, top + 1, to_beat)
-        elif case.hope > to_beat and not case.freed:
-            case.hope = _best_bound(search, case, to_beat)
-            if case.hope > to_beat and _is_legal(case, best.tiles):
-                result, to_beat = plus(case.extra, best.tiles), case.hope
-        if case.hope > to_beat:
+        if case.hope <= to_beat or not _drop_unplayable(search, case):
+            continue
+        case.hope = _best_walk(search, case, to_beat)
+        if case.hope > to_beat and _is_legal(case, best.tiles):
+            result, to_beat = plus(case.extra, best.tiles), case.hope
+        elif case.hope > to_beat:
             top = split(search.cases, top)
     return result
 
@@ -134,8 +137,7 @@ def best_worth(search: CaseSearch, base: int, measure: int, to_beat: int) -> int
         if swap_is_open(stack[top]):
             top = split(search.cases, top)
             continue
-        stack[top + 1] = stack[top]
-        stack[top].hope = _best_after_swaps(search, top + 1, search.swaps.hope)
+        stack[top].hope = _best_after_swaps(search, top, search.swaps.hope)
         if stack[top].hope > search.swaps.hope:
             search.swaps = stack[top]
     return search.swaps.hope
@@ -149,14 +151,42 @@ def _aim(search: CaseSearch, base: int, measure: int) -> None:
 
 
 @kernel
-def _best_after_swaps(search: CaseSearch, base: int, to_beat: int) -> int:
-    """With no tie to break, the cases can come in whatever order is quickest."""
-    stack, best, top = search.cases.stack, search.best, base + 1
+def _place_freed(search: CaseSearch, base: int, to_beat: int) -> None:
+    """Give a freed joker the first meld with which the case beats `to_beat`, as it does with one."""
+    case = search.cases.stack[base]
+    _drop_unplayable(search, case)
+    if not _take_child(search, base, to_beat, _FIRST_MELDS):
+        _narrow_levels(search, case, to_beat)
+        _take_child(search, base, to_beat, len(search.cases.stack))
+
+
+@kernel
+def _take_child(search: CaseSearch, base: int, to_beat: int, most_tried: int) -> bool:
+    """Replace a case by the first of its children that beats `to_beat`, if one is met."""
+    stack = search.cases.stack
+    stack[base + 1] = stack[base]
+    top = split(search.cases, base + 1) - 1
+    for place in range(top, max(base, top - most_tried), -1):
+        if _best_after_swaps(search, place, to_beat) > to_beat:
+            stack[base] = stack[place]
+            return True
+    return False
+
+
+@kernel
+def _best_after_swaps(search: CaseSearch, place: int, to_beat: int) -> int:
+    """What the case at `place` is worth, or else `to_beat`. It is left as it is.
+
+    With no tie to break, cases can come in any order, and be narrowed to what beats `to_beat`.
+    """
+    stack, best, base = search.cases.stack, search.best, place + 1
+    stack[base], top = stack[place], base + 1
     while top > base:
         top -= 1
         case = stack[top]
-        if case.hope > to_beat:
-            case.hope = _best_bound(search, case, to_beat)
+        if case.hope <= to_beat or not _may_beat(search, case, to_beat):
+            continue
+        case.hope = _best_walk(search, case, to_beat)
         if case.hope <= to_beat:
             continue
         if _is_legal(case, best.tiles):
@@ -169,16 +199,45 @@ def _best_after_swaps(search: CaseSearch, base: int, to_beat: int) -> int:
 
 
 @kernel
+def _may_beat(search: CaseSearch, case: Case, to_beat: int) -> bool:
+    """Narrow a case to the plays that might beat `to_beat`. False if there are none."""
+    if not (_insist_on_dear(search, case, to_beat) and _drop_unplayable(search, case)):
+        return False
+    # A sweep cannot bar levels to a freed joker alone, so it would go on allowing the same walks.
+    if 0 < case.freed < copies(available(case), JOKER) and case.joker_levels != LANE_BITS:
+        _narrow_levels(search, case, to_beat)
+    return case.joker_levels != 0 and _insist_on_dear(search, case, to_beat)
+
+
+@kernel
+def _insist_on_dear(search: CaseSearch, case: Case, to_beat: int) -> bool:
+    """Pick each tile without which no play beats `to_beat`. False if all tiles would not do."""
+    lead = worth(search.best.measure, plus(case.extra, case.spare)) - to_beat
+    insist_on(case, worth_at_least(search.best.measure, lead))
+    return lead > 0
+
+
+@kernel
+def _drop_unplayable(search: CaseSearch, case: Case) -> bool:
+    """Drop the spare tiles that no walk lays, which tightens every bound. False with no walk."""
+    possible = _narrow(search, case, case.spare.ones | ANY_PLAY)
+    put(case.spare, only(case.spare, possible))
+    return possible != 0
+
+
+@kernel
+def _narrow_levels(search: CaseSearch, case: Case, to_beat: int) -> None:
+    if size(rack_of(case)) >= _MANY_TILES:
+        to_beat -= worth(search.best.measure, case.extra)
+        case.joker_levels &= joker_levels_beating(search.best, search.sweep, case, to_beat)
+
+
+@kernel
 def _is_legal(case: Case, laid: Tiles) -> bool:
     return not case.freed and surely_worth(plus(case.picks, laid), case.points)
 
 
 @kernel
-def _best_bound(search: CaseSearch, case: Case, to_beat: int) -> int:
-    """The worth of the best walk. Dropping the tiles that no walk lays first tightens its bound."""
-    possible = _narrow(search, case, case.spare.ones | ANY_PLAY)
-    if not possible:
-        return to_beat
-    put(case.spare, only(case.spare, possible))
+def _best_walk(search: CaseSearch, case: Case, to_beat: int) -> int:
     laid = worth(search.best.measure, case.extra)
     return laid + most_worth(search.best, search.sweep, case, to_beat - laid)
