@@ -4,16 +4,15 @@ import struct
 import threading
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from rummikub_env.kernel.jit import Array, dtype_of
-from rummikub_env.kernel.moves.arrange import Table
+from rummikub_env.kernel.moves.arrange import MAX_MELDS, Table
 from rummikub_env.kernel.plays import Workspace
 from rummikub_env.kernel.state import Settings, State
-from rummikub_env.kernel.tiles import COLUMN, LANE
+from rummikub_env.kernel.tiles import COLUMN, LANE, NUMBERED
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.rules import Rules
@@ -22,6 +21,7 @@ from rummikub_env.rulebook.tiles import JOKER, MAX_JOKERS, MAX_TILES, TILES, Til
 STATE, TABLE = dtype_of(State), dtype_of(Table)
 _SETTINGS, _WORKSPACE = dtype_of(Settings), dtype_of(Workspace)
 _MELD = struct.Struct("2q")
+_PLACES, _NO_MELD = struct.Struct(f"{_MELD.size}s" * MAX_MELDS), bytes(_MELD.size)
 _per_thread = threading.local()
 
 
@@ -66,43 +66,64 @@ def _listed(bits: int) -> list[Tile]:
 
 
 def tiles_of(ones: int, twos: int) -> tuple[Tile, ...]:
-    return tuple(sorted(_listed(ones) + _listed(twos)))
+    return tuple(sorted(_listed(ones) + _listed(twos)) if twos else _listed(ones))
 
 
-@lru_cache(maxsize=1 << 14)
 def meld_bits(meld: Meld) -> tuple[int, int]:
-    faces = sum(1 << face for face in meld.faces)
-    real = sum(1 << tile for tile in meld.tiles if tile != JOKER)
+    faces = tile_bits(meld.faces)[0]
+    if meld.tiles == meld.faces:
+        return faces, 0
+    real = tile_bits(meld.tiles)[0] & NUMBERED
     if not meld.is_run:  # its jokers take the first missing colours
         missing = _listed(COLUMN << meld.faces[0] % LANE & ~real)
-        faces = real | sum(1 << face for face in missing[: meld.tiles.count(JOKER)])
+        faces = real | tile_bits(missing[: meld.tiles.count(JOKER)])[0]
     return faces, faces & ~real
 
 
-@lru_cache(maxsize=1 << 14)
-def meld_of(bits: tuple[int, int]) -> Meld:
-    faces, wild = bits
-    shown = _listed(faces)
-    return Meld(tuple(JOKER if wild >> face & 1 else face for face in shown), tuple(shown))
+def pack_meld(meld: Meld) -> bytes:
+    """A meld as it lies in a table's record."""
+    return _MELD.pack(*meld_bits(meld))
 
 
 @lru_cache(maxsize=1 << 14)  # keyed by tuples, which hash faster than a `Meld`
-def _packed_meld(tiles: tuple[Tile, ...], faces: tuple[Tile, ...]) -> bytes:
-    return _MELD.pack(*meld_bits(Meld(tiles, faces)))
+def _packed(tiles: tuple[Tile, ...], faces: tuple[Tile, ...]) -> bytes:
+    return pack_meld(Meld(tiles, faces))
+
+
+@lru_cache(maxsize=1 << 14)
+def _unpacked(packed: bytes) -> Meld:
+    faces, wild = _MELD.unpack(packed)
+    shown = tuple(_listed(faces))
+    return Meld(tuple([JOKER if wild >> f & 1 else f for f in shown]) if wild else shown, shown)
+
+
+def pack_melds(melds: Iterable[Meld]) -> list[bytes]:
+    return [_packed(meld.tiles, meld.faces) for meld in melds]
+
+
+def table_bytes(packed: Iterable[bytes]) -> bytes:
+    return b"".join(packed).ljust(TABLE.itemsize, b"\0")
+
+
+def unpack_table(
+    table: bytes | bytearray, known: Sequence[Meld], packed: Sequence[bytes]
+) -> tuple[Meld, ...]:
+    """The melds. One that is still in its place among `known` keeps the joker colours it had."""
+    melds = []
+    for place, bits in enumerate(_PLACES.unpack(table)):
+        if bits == _NO_MELD:
+            break
+        is_known = place < len(packed) and bits == packed[place]
+        melds.append(known[place] if is_known else _unpacked(bits))
+    return tuple(melds)
 
 
 def encode_table(melds: Sequence[Meld]) -> Array:
-    packed = bytearray().join([_packed_meld(meld.tiles, meld.faces) for meld in melds])
-    return np.frombuffer(packed.ljust(TABLE.itemsize, b"\0"), TABLE)
+    return np.frombuffer(bytearray(table_bytes(pack_melds(melds))), TABLE)
 
 
 def decode_table(table: Array, known: Sequence[Meld] = ()) -> tuple[Meld, ...]:
-    """The melds. One that is still in its place among `known` keeps the joker colours it had."""
-    melds = [*map(meld_of, takewhile(any, _MELD.iter_unpack(table.tobytes())))]
-    for place, old in enumerate(known[: len(melds)]):
-        if JOKER in old.tiles and meld_bits(old) == meld_bits(melds[place]):
-            melds[place] = old
-    return tuple(melds)
+    return unpack_table(table.tobytes(), known, pack_melds(known))
 
 
 def _bit(tile: Tile | None) -> int:

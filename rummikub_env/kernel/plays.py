@@ -191,7 +191,8 @@ def _may_change_locks(work: Workspace, game: State, tiles: Tiles) -> bool:
 def lay_sparingly(work: Workspace, game: State, table: Table, tiles: Tiles) -> None:
     """Like `lay`, but keeping melds of `table` whole comes before short joker melds."""
     kept = single(0)
-    if game.rules.locked_jokers and mover(game).opened:
+    has_jokers = game.locked[0].faces or tiles.ones & JOKER_BIT
+    if has_jokers and game.rules.locked_jokers and mover(game).opened:
         for meld in table.melds:
             if meld.faces and not meld.wild:
                 put(game.table, minus(game.table, meld_tiles(meld)))

@@ -6,7 +6,7 @@ Those that are given something from outside return the first row that fails, and
 from ..rulebook.tiles import KINDS
 from .deal import clear
 from .faults import Fault, state_fault, view_fault
-from .jit import Array, entry, kernel, overlay
+from .jit import Array, count_bits, entry, kernel, overlay
 from .legal import refresh
 from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
@@ -23,9 +23,12 @@ from .observe import (
 )
 from .plays import Workspace, best_tiles, is_play, lay_sparingly, update_table
 from .preview import find_small_plays, lets_out
-from .state import Settings, State, move_to_table, mover
-from .tiles import Tiles, get, plus, put, single
+from .state import Settings, State, all_tiles, move_to_table, mover, whole_table
+from .tiles import Tiles, get, minus, plus, put, single, size
 from .whole_turn import plan_opening
+
+#: In place of a play: the position holds more of some tile than the game has.
+NOT_IN_SET = -1
 
 
 @entry
@@ -136,9 +139,11 @@ def solve(
     opened: bool,
     by_points: bool,
 ) -> tuple[int, int]:
-    """A best play's tiles. The table is changed to the one after it."""
+    """A best play's tiles, or `NOT_IN_SET`. The table is changed to the one after it."""
     work: Workspace = workspace[0]
     game = _set_out(work, rules[0], tables[0], Tiles(*rack), Tiles(*picks))
+    if not _is_in_set(game, tables[0]):
+        return NOT_IN_SET, 0
     mover(game).opened = opened
     tiles = best_tiles(work, game, POINTS_FIRST if by_points else TILES_FIRST, True)
     if tiles.ones:
@@ -178,3 +183,12 @@ def _set_out(work: Workspace, rules: Settings, table: Table, rack: Tiles, picks:
     put(mover(game).rack, rack)
     put(game.picks, picks)
     return game
+
+
+@kernel
+def _is_in_set(game: State, table: Table) -> bool:
+    """Whether the game has all the tiles that were set out. A multiset loses a third copy."""
+    tiles, count = plus(whole_table(game), mover(game).rack), size(mover(game).rack)
+    for meld in table.melds:
+        count += count_bits(meld.faces)
+    return size(tiles) == count and not minus(tiles, all_tiles(game.rules)).ones

@@ -3,7 +3,9 @@
 import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import repeat
 from numbers import Integral
 from typing import Any, Final, TypeAlias
 
@@ -91,6 +93,20 @@ def parse_table(table: TableLike, rules: Rules, arrange: bool = False) -> tuple[
     return minding_black(_read_or_arrange if arrange else _read_table, table, rules)
 
 
+def canonical_tiles(text: str) -> list[Tile]:
+    """The tiles that `format_tiles` writes just so. KeyError for any other text."""
+    return [*map(_CANONICAL.__getitem__, str.split(text, " "))]
+
+
+def canonical_meld(text: str) -> Meld:
+    """The meld of the full set that `str` writes just so. KeyError for any other text."""
+    words = str.split(text, " ")
+    faces = tuple(map(_FACES.__getitem__, words))
+    if faces not in every_meld(NUMBERS, len(COLOUR_NAMES)):
+        raise KeyError(text)
+    return Meld(tuple(map(_CANONICAL.get, words, repeat(JOKER))) if "j" in text else faces, faces)
+
+
 def _read_table(table: TableLike, rules: Rules) -> tuple[Meld, ...]:
     if isinstance(table, str):
         lines = _BETWEEN_MELDS.split(_as_text(table))
@@ -112,11 +128,10 @@ def _melds_of_line(line: str, rules: Rules) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def _read_meld(text: str, numbers: int, colours: int, locked_jokers: bool) -> Meld:
-    words = text.split()
-    if all(word in _FACES for word in words):
-        faces = tuple([_FACES[word] for word in words])
-        if faces in every_meld(numbers, colours):
-            return Meld(tuple([_CANONICAL.get(word, JOKER) for word in words]), faces)
+    with suppress(KeyError):
+        meld = canonical_meld(" ".join(text.split()))
+        if meld.faces in every_meld(numbers, colours):
+            return meld
     return interpret(scan(text), numbers, colours, locked_jokers)
 
 
