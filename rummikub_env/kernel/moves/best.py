@@ -21,8 +21,8 @@ from ..tiles import (
     size,
 )
 from .case import Case, available, needed
-from .losses import BY_FACES, LOST, TILES_FIRST, Losses, fill_losses, least_loss, loss_of, worth
-from .menus import COUNTED, EXACT, MOST_OPTIONS, laid_by
+from .losses import BY_FACES, LOST, TILES_FIRST, Losses, fill_losses, least_loss, prices, worth
+from .menus import COUNTED, EXACT, MOST_OPTIONS, count_laid, laid_by
 from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
 
@@ -65,7 +65,7 @@ class Best:
 @kernel
 def begin(best: Best, measure: int, spare: Tiles) -> None:
     best.measure = measure
-    best.patience = _LATER_PATIENCE if size(spare) > _LARGE_RACK else _PATIENCE
+    best.patience = 2 * _LATER_PATIENCE if size(spare) > _LARGE_RACK else _PATIENCE
 
 
 @kernel
@@ -226,15 +226,17 @@ def _push_children(
 ) -> int:
     packed, left = unfold(sweep, level, node), jokers_left(node)
     menu = sweep.store.menus[sweep.places[level]]
+    unlaid, a_tile, _ = prices(sweep, level, best.measure)
     for cost in range(left, -1, -1):
         ahead, jokers = sweep.ahead[level + 1][left - cost], spend(node, cost)
-        for place in range(menu.bounds[cost], menu.bounds[cost + 1] if ahead else 0):
+        if not every_colour_lives(select(packed, menu.loosest[cost]) & ahead):
+            continue
+        for place in range(menu.bounds[cost], menu.bounds[cost + 1]):
             option = sweep.store.options[place]
             sets = select(packed, option) & ahead
-            if every_colour_lives(sets):
-                child_loss = loss + loss_of(sweep, level, option, cost, best.measure)
-                _push(best, top, level + 1, sets | jokers, child_loss, option)
-                top += child_loss < limit
+            child_loss = loss + unlaid - count_laid(option) * a_tile
+            _push(best, top, level + 1, sets | jokers, child_loss, option)
+            top += every_colour_lives(sets) & (child_loss < limit)  # a branch here is a coin toss
     return top
 
 

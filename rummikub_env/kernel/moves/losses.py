@@ -75,11 +75,11 @@ def _weigh(measure: int, tiles: int, points: int) -> int:
 
 
 @kernel
-def loss_of(sweep: Sweep, level: int, option: int, cost: int, measure: int) -> int:
-    """The worth of the tiles that a counted option leaves out, and what its jokers fall short."""
-    left_out = size(only(sweep.high, COLUMN << level)) - count_laid(option)
+def prices(sweep: Sweep, level: int, measure: int) -> tuple[int, int, int]:
+    """At one level: the loss if no tile is laid, a tile's worth, and what a joker falls short."""
+    a_tile = _weigh(measure, 1, level + 1)
     below_top = sweep.numbers - (level + 1) if measure == BY_FACES else 0
-    return left_out * _weigh(measure, 1, level + 1) + cost * below_top
+    return size(only(sweep.high, COLUMN << level)) * a_tile, a_tile, below_top
 
 
 @kernel
@@ -131,9 +131,10 @@ def _find_own(losses: Losses, sweep: Sweep, level: int, cost: int, measure: int)
     menu = sweep.store.menus[sweep.places[level]]
     first, second = losses.scratch[0], losses.scratch[1]
     _fill(second, _COUNTS**COLOURS)
+    unlaid, a_tile, below_top = prices(sweep, level, measure)
     for index in range(menu.bounds[cost], menu.bounds[cost + 1]):
         option = sweep.store.options[index]
-        loss = loss_of(sweep, level, option, cost, measure)
+        loss = unlaid - count_laid(option) * a_tile + cost * below_top
         for orange in _counts_allowed(option, 3):
             for blue in _counts_allowed(option, 2):
                 for red in _counts_allowed(option, 1):
@@ -203,7 +204,7 @@ def _after_moves(states: list[int], first: int, stride: int) -> tuple[int, ...]:
     twos = min(one_two, states[first + _22 * stride])
     take_two = ones, one_two, min(one_two, one), twos, min(twos, two), min(twos, two, closed)
     take_one = one, two, min(two, closed)
-    return take_two + take_one + (closed,)  # noqa: RUF005, as Numba cannot unpack into a tuple
+    return take_two + take_one + (closed,)
 
 
 # Each of the next three changes one axis, with `stride` entries inside it and `blocks` outside.
