@@ -90,9 +90,9 @@ def last_joker_levels(search: CaseSearch, base: int) -> int:
     case = search.cases.stack[base]
     if copies(available(case), JOKER) != 1:
         return LANE_BITS
-    case.freed, case.joker_levels = 1, LANE_BITS
+    case.freed, case.joker_levels, search.reach.spent = 1, LANE_BITS, 0
     while reachable(search.reach, search.sweep, case, ANY_PLAY):
-        hint = joker_hint(search.reach, search.sweep, case, ANY_PLAY) & case.joker_levels
+        hint = search.reach.spent & case.joker_levels
         if not hint:
             return LANE_BITS
         case.joker_levels &= ~hint
@@ -152,7 +152,7 @@ def _aim(search: CaseSearch, base: int, measure: int) -> None:
 
 @kernel
 def _place_freed(search: CaseSearch, base: int, to_beat: int) -> None:
-    """Give a freed joker the first meld with which the case beats `to_beat`, as it does with one."""
+    """Give a freed joker its first meld with which the case still beats `to_beat`."""
     case = search.cases.stack[base]
     _drop_unplayable(search, case)
     if not _take_child(search, base, to_beat, _FIRST_MELDS):
