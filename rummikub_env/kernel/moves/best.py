@@ -27,7 +27,7 @@ from .runs import every_colour_lives, select
 from .sweep import LEVELS, Sweep, jokers_left, prepare, spend, spends, unfold
 
 #: Nodes opened before a search gives way to the exact look-ahead, which costs about as much. It
-#: gives way sooner on a large rack, whose nodes are dear, and once another search of it has.
+#: gives way sooner on a large rack, whose nodes are dear, and sooner yet once another search has.
 _PATIENCE, _LATER_PATIENCE, _LARGE_RACK = 2000, 100, 20
 #: Nodes opened before the search for the levels of jokers gives up.
 _LEVELS_PATIENCE = 500
