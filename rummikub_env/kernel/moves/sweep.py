@@ -77,6 +77,7 @@ def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bo
     put(sweep.high, high)
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
     exact = flags & EXACT != 0 or not has_room(case, low, high, owed)
+    flags |= 0 if jokers else NO_JOKERS  # such menus are far quicker to build
     admit(sweep, case.deck, case.locked, flags | (EXACT if exact else 0))
     if case.freed == jokers > 0:
         for level in range(sweep.numbers):
