@@ -1,6 +1,9 @@
 """The entry points that change games. Every environment, batch and `Game` goes through them."""
 
+from typing import Annotated
+
 from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
+from .arrays import ByteRows, Bytes, Games, Ints, Tables, Workspaces
 from .deal import deal, deal_unseen, derived_seed, next_seed
 from .faults import Fault, view_fault
 from .jit import Array, entry, kernel, overlay
@@ -31,14 +34,14 @@ class StepOptions:
 
 @entry
 def advance(
-    workspace: Array,
-    options: Array,
-    games: Array,
-    commands: Array,
-    finished: Array,
-    reports: Array,
-    observations: Array,
-    masks: Array,
+    workspace: Workspaces,
+    options: Annotated[Array, StepOptions],
+    games: Games,
+    commands: Ints,
+    finished: Games,
+    reports: Annotated[Array, Report],
+    observations: ByteRows,
+    masks: ByteRows,
 ) -> None:
     """Carry out a command in each game. A game that ends is copied to `finished`."""
     work, chosen = workspace[0], options[0]
@@ -103,7 +106,7 @@ def _punish(options: StepOptions, game: State) -> None:
 
 
 @entry
-def first_illegal(games: Array, commands: Array) -> int:
+def first_illegal(games: Games, commands: Ints) -> int:
     """The first game under way whose action is not legal, or -1."""
     for row in range(len(games)):
         if commands[row] >= 0 and not games[row].ending and not is_legal(games[row], commands[row]):
@@ -112,19 +115,19 @@ def first_illegal(games: Array, commands: Array) -> int:
 
 
 @entry
-def seed_games(games: Array, seed: int) -> None:
+def seed_games(games: Games, seed: int) -> None:
     for row in range(len(games)):
         games[row].seed = derived_seed(seed, row)
 
 
 @entry
-def next_seeds(games: Array) -> None:
+def next_seeds(games: Games) -> None:
     for row in range(len(games)):
         games[row].seed = next_seed(games[row].seed)
 
 
 @entry
-def set_games(games: Array, rows: Array, states: Array) -> None:
+def set_games(games: Games, rows: Ints, states: Games) -> None:
     """Copy games in, without what was worked out about them: an edit may have made it untrue."""
     for place in range(len(rows)):
         games[rows[place]] = states[place]
@@ -134,7 +137,7 @@ def set_games(games: Array, rows: Array, states: Array) -> None:
 
 
 @entry
-def sample_games(games: Array, observations: Array, shown: Array) -> tuple[int, int]:
+def sample_games(games: Games, observations: ByteRows, shown: Bytes) -> tuple[int, int]:
     """Make each game fit an observation, the hidden tiles dealt from its seed.
 
     Returns the first row that fails, and its fault. If `UNLIKE`, its game looks like `shown`.
@@ -164,7 +167,7 @@ def _differ(first: Array, second: Array) -> bool:
 
 
 @entry
-def resample_game(games: Array, viewer: int, observation: Array) -> None:
+def resample_game(games: Games, viewer: int, observation: Bytes) -> None:
     """Deal again what a seat with this observation cannot see, the mover's picks among it."""
     game = games[0]
     deal_unseen(game, viewer, unseen_by(game, viewer), overlay(observation, OBSERVATION).rack_size)
@@ -173,7 +176,9 @@ def resample_game(games: Array, viewer: int, observation: Array) -> None:
 
 
 @entry
-def lay_table(workspace: Array, games: Array, tables: Array, discard: int, trump: bool) -> None:
+def lay_table(
+    workspace: Workspaces, games: Games, tables: Tables, discard: int, trump: bool
+) -> None:
     """Make the play that leaves these melds on the table. The referee has accepted it."""
     work: Workspace = workspace[0]
     game: State = games[0]
@@ -195,10 +200,10 @@ def lay_table(workspace: Array, games: Array, tables: Array, discard: int, trump
 
 
 @entry
-def charge_penalty(games: Array, tiles: int) -> None:
+def charge_penalty(games: Games, tiles: int) -> None:
     penalise(games[0], tiles)
 
 
 @entry
-def arrange_table(workspace: Array, games: Array, tables: Array, after_opening: bool) -> None:
+def arrange_table(workspace: Workspaces, games: Games, tables: Tables, after_opening: bool) -> None:
     update_table(workspace[0], games[0], tables[0], after_opening)

@@ -4,6 +4,7 @@ Those that are given something from outside return the first row that fails, and
 """
 
 from ..rulebook.tiles import KINDS
+from .arrays import ByteRows, Flags, Games, Ints, RuleSets, Tables, Workspaces
 from .deal import clear
 from .faults import Fault, state_fault, view_fault
 from .jit import Array, entry, kernel, overlay
@@ -29,7 +30,7 @@ from .whole_turn import plan_opening
 
 
 @entry
-def observe(games: Array, seats: Array, observations: Array) -> None:
+def observe(games: Games, seats: Ints, observations: ByteRows) -> None:
     for row in range(len(games)):
         if seats[row] < games[row].rules.players:
             write_observation(games[row], seats[row], observations[row])
@@ -38,13 +39,13 @@ def observe(games: Array, seats: Array, observations: Array) -> None:
 
 
 @entry
-def expose(games: Array, states: Array) -> None:
+def expose(games: Games, states: ByteRows) -> None:
     for row in range(len(games)):
         write_state(games[row], states[row])
 
 
 @entry
-def check_games(workspace: Array, games: Array) -> tuple[int, int]:
+def check_games(workspace: Workspaces, games: Games) -> tuple[int, int]:
     sound = single(0)
     for row in range(len(games)):
         fault = state_fault(workspace[0], games[row], sound)
@@ -66,7 +67,7 @@ def _rebuild(game: State, rules: Settings, observation: Array) -> int:
 
 @entry
 def action_masks(
-    workspace: Array, rules: Array, observations: Array, masks: Array
+    workspace: Workspaces, rules: RuleSets, observations: ByteRows, masks: ByteRows
 ) -> tuple[int, int]:
     work, game = workspace[0], workspace[0].seen
     for row in range(len(observations)):
@@ -80,7 +81,12 @@ def action_masks(
 
 @entry
 def best_plays(
-    workspace: Array, rules: Array, observations: Array, by_points: bool, jokers: bool, plays: Array
+    workspace: Workspaces,
+    rules: RuleSets,
+    observations: ByteRows,
+    by_points: bool,
+    jokers: bool,
+    plays: ByteRows,
 ) -> tuple[int, int]:
     work, game = workspace[0], workspace[0].seen
     measure = BY_POINTS if by_points else BY_TILES
@@ -94,7 +100,7 @@ def best_plays(
 
 @entry
 def unseen_go_out(
-    workspace: Array, rules: Array, observations: Array, answers: Array
+    workspace: Workspaces, rules: RuleSets, observations: ByteRows, answers: Flags
 ) -> tuple[int, int]:
     work, game = workspace[0], workspace[0].seen
     for row in range(len(observations)):
@@ -109,7 +115,12 @@ def unseen_go_out(
 
 @entry
 def small_plays(
-    workspace: Array, rules: Array, observations: Array, masks: Array, sizes: Array, safe: Array
+    workspace: Workspaces,
+    rules: RuleSets,
+    observations: ByteRows,
+    masks: ByteRows,
+    sizes: ByteRows,
+    safe: ByteRows,
 ) -> tuple[int, int]:
     work, game = workspace[0], workspace[0].seen
     for row in range(len(observations)):
@@ -128,9 +139,9 @@ def _unseen(observation: Array) -> Tiles:
 
 @entry
 def solve(
-    workspace: Array,
-    rules: Array,
-    tables: Array,
+    workspace: Workspaces,
+    rules: RuleSets,
+    tables: Tables,
     rack: tuple[int, int],
     picks: tuple[int, int],
     opened: bool,
@@ -149,9 +160,9 @@ def solve(
 
 @entry
 def open_to_play_on(
-    workspace: Array,
-    rules: Array,
-    tables: Array,
+    workspace: Workspaces,
+    rules: RuleSets,
+    tables: Tables,
     rack: tuple[int, int],
     picks: tuple[int, int],
     by_points: bool,

@@ -1,0 +1,21 @@
+"""The arrays that entry points take: the type of an item, and the number of axes if it is not one.
+
+Each must be writable and C-contiguous. A single record travels as an array of one.
+"""
+
+from typing import Annotated, TypeAlias
+
+from .jit import Array, Byte
+from .moves.arrange import Table
+from .plays import Workspace
+from .state import Settings, State
+
+Ints: TypeAlias = Annotated[Array, int]
+Flags: TypeAlias = Annotated[Array, bool]
+Bytes: TypeAlias = Annotated[Array, Byte]
+ByteRows: TypeAlias = Annotated[Array, Byte, 2]
+
+Games: TypeAlias = Annotated[Array, State]
+RuleSets: TypeAlias = Annotated[Array, Settings]
+Tables: TypeAlias = Annotated[Array, Table]
+Workspaces: TypeAlias = Annotated[Array, Workspace]
