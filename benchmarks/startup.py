@@ -14,17 +14,39 @@ FIRST_STEPS = {
     "BatchEnv": "batch = rk.BatchEnv(1024); batch.step(batch.reset().action_mask.argmax(axis=1))",
     "PettingZoo": "env = rk.env(); env.reset(); env.step(env.last()[0]['action_mask'].argmax())",
 }
+#: A step of the games, and the shipped network's choice of the next, with all that it asks.
+TRAINING_STEP = (
+    "import agents; batch = rk.BatchEnv(1024); step = batch.reset(); "
+    "batch.step(agents.load('pretrained', batch.rules).act(step.observation, step.action_mask))"
+)
+#: What a later command might ask first.
+LATER_USES = (
+    "rk.solve('r1 r2 r3', 'r4 k5'); rk.Game().position; batch = rk.BatchEnv(2); "
+    "seen = batch.reset().observation; batch.set_states(batch.sample_states(seen)); "
+    "rk.Analyst().action_masks(seen)"
+)
 
 
 def startup(settings: Settings) -> Iterator[Figure]:
+    if settings.compile:
+        yield from _first_start()
     for name, code in FIRST_STEPS.items():
-        if settings.compile:
-            with tempfile.TemporaryDirectory() as empty:
-                elapsed, said = _start(code, NUMBA_CACHE_DIR=empty)
-            yield Figure(f"First use, {name}", elapsed, "s", at_most=60, details={"says": said})
         _start(code)
         elapsed = statistics.median(_start(code)[0] for _ in range(settings.repeats))
         yield Figure(f"Later starts, {name}", elapsed, "s", at_most=2)
+
+
+def _first_start() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as empty:
+        elapsed, said = _start(TRAINING_STEP, NUMBA_CACHE_DIR=empty)
+        yield Figure(
+            "First start, to a training step", elapsed, "s", at_most=60, details={"says": said}
+        )
+        for code in (*FIRST_STEPS.values(), LATER_USES):
+            said += _start(code, NUMBA_CACHE_DIR=empty)[1]
+    yield Figure(
+        "Compiles, in that and three more commands", said.count("compiling"), "", at_most=1
+    )
 
 
 def _start(code: str, **environment: str) -> tuple[float, str]:

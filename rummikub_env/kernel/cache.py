@@ -2,24 +2,23 @@
 """The entry points' machine code, kept on disk. A fault here costs time, and nothing else.
 
 Numba's own cache watches only an entry's file, loads whatever it finds, and has an index that two
-writers can mix up. Here each entry and signature is one file, written whole, with a checksum.
+writers can mix up. Here the whole kernel is one file, written whole, with a checksum.
 """
 
 import hashlib
 import os
-import pickle
 import re
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, compiler, registry, serialize
+from numba.core import registry
 
 from ..rulebook import melds, rules, tiles
 from ..support import seeds
@@ -33,37 +32,29 @@ _SWITCHES = ("BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT")
 _PREFIX, _DIGITS, _SUFFIX = "rummikub-kernel-", 16, ".compiled"
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 _UNUSED_SECONDS = 30 * 24 * 60 * 60
+#: How long to wait for another process to compile, which may have been suspended.
+_PATIENCE_SECONDS, _POLL_SECONDS = 300, 0.1
 
 
-class EntryCache(caching.NullCache):
-    """What a dispatcher asks for an entry's code before it compiles, and gives it to afterwards."""
-
-    def __init__(self, function: Any) -> None:
-        self._name = f"{function.__module__.rpartition('.')[-1]}.{function.__name__}"
-        self._folder = folder()  # now, while the sources on disk are those that were imported
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if content := _read(self._file(sig)):
-            target_context.refresh()
-            return compiler.CompileResult._rebuild(target_context, *pickle.loads(content))
-        _say_once("compiling the game kernel (later starts are quick)...")
-        return None
-
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        if cres.library.has_dynamic_globals:  # addresses, which hold in this process alone
-            return
-        _prune(self._folder)
+def fetch(compile_all: Callable[[], bytes]) -> bytes:
+    """The stored code, or else what `compile_all` gives, which is then stored."""
+    file = folder() / f"entries{_SUFFIX}"
+    if content := _read(file):
+        return content
+    with _one_at_a_time(file.parent):
+        if content := _read(file):
+            return content
+        _say("compiling the game kernel (later starts are quick)...")
+        content = compile_all()
+        _prune(file.parent)
         try:
-            _write(self._file(sig), serialize.dumps(cres._reduce()))
+            _write(file, content)
         except OSError as error:
-            _say_once(
-                f"cannot keep the kernel in {self._folder.parent} ({error.strerror}), so the next "
+            _say(
+                f"cannot keep the kernel in {file.parent.parent} ({error.strerror}), so the next "
                 "start compiles it again; set NUMBA_CACHE_DIR to another folder"
             )
-
-    def _file(self, argument_types: Any) -> Path:
-        signature = _digest(" ".join(map(str, argument_types)).encode())
-        return self._folder / f"{self._name}-{signature}{_SUFFIX}"
+    return content
 
 
 @cache
@@ -105,6 +96,25 @@ def _write(file: Path, content: bytes) -> None:
     write_whole(file, _checksum(file, content) + content)
 
 
+@contextmanager
+def _one_at_a_time(path: Path) -> Iterator[None]:
+    """Lock a folder, where that can be done. The system unlocks it if the process dies."""
+    with ExitStack() as stack:
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            path.mkdir(parents=True, exist_ok=True)
+            handle = os.open(path, os.O_RDONLY)
+            stack.callback(os.close, handle)
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+            while time.monotonic() < deadline:
+                with suppress(BlockingIOError):
+                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(_POLL_SECONDS)
+        yield
+
+
 def _prune(current: Path) -> None:
     """Delete the other kernels that nobody has used for weeks."""
     with suppress(OSError):
@@ -126,7 +136,6 @@ def _delete(path: Path) -> None:
     path.rmdir()
 
 
-@cache
-def _say_once(message: str) -> None:
+def _say(message: str) -> None:
     with suppress(OSError):  # a log may lie on the same full disk
         print(f"rummikub_env: {message}", file=sys.stderr)

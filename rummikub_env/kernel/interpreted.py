@@ -5,11 +5,14 @@ are attributes, a narrow one reads as a full integer, and assigning a record cop
 """
 
 import ctypes
+import threading
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any
 
 import numpy as np
+
+_COUNTING = threading.Lock()
 
 
 @cache
@@ -46,3 +49,9 @@ def count_bits(bits: int) -> int:
 
 def bit_index(bits: int) -> int:
     return count_bits(~bits & bits - 1)
+
+
+def count_up(counter: np.ndarray[Any, Any]) -> int:
+    with _COUNTING:
+        counter[0] += 1
+        return int(counter[0]) - 1

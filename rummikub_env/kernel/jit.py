@@ -1,15 +1,20 @@
 """How kernels are compiled, and how their records are declared."""
 
+import importlib
+import pkgutil
 from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
 from numba.core import types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, register_jitable
 
-from . import interpreted
-from .cache import EntryCache
+from . import cache, image, interpreted
+from .passes import in_a_hurry
 from .pipeline import PIPELINE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,6 +27,8 @@ Index = Annotated[int, np.int32]
 _CONFIG: Any = numba.config  # its settings are made at run time
 # Kernels allocate nothing, so reference counting would only cost time.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_ENTRIES: list[Callable[..., Any]] = []
+_DISPATCHERS: dict[Any, Any] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -35,12 +42,54 @@ def inlined(function: Function) -> Function:
 
 
 def entry(function: Function) -> Function:
-    """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
+    """Let Python call this function, without the GIL, on arguments of the annotated types.
+
+    The first call of any entry point compiles them all, or loads them from the cache.
+    """
     if _CONFIG.DISABLE_JIT:
         return cast(Function, interpreted.entry(function))
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = EntryCache(function)
-    return cast(Function, dispatcher)
+    if _DISPATCHERS or not function.__module__.startswith(f"{__package__}."):
+        raise ValueError(f"the entry point {function.__name__} is not in a module of the kernel")
+    cache.folder()  # now, while the sources on disk are those that were imported
+    _ENTRIES.append(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return (_DISPATCHERS or _load())[function](*arguments)
+
+    return cast(Function, call)
+
+
+def _load() -> dict[Any, Any]:
+    for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+        importlib.import_module(module.name)  # it may declare entry points
+    with global_compiler_lock:
+        if not _DISPATCHERS:
+            _DISPATCHERS.update(image.loads(cache.fetch(lambda: _compile(_ENTRIES)), _ENTRIES))
+    return _DISPATCHERS
+
+
+@in_a_hurry()
+def _compile(functions: list[Callable[..., Any]]) -> bytes:
+    results = []
+    for function in functions:
+        hints = get_type_hints(function, include_extras=True)
+        signature = tuple(_type_of(hint) for name, hint in hints.items() if name != "return")
+        jit = numba.njit(signature, nogil=True, pipeline_class=PIPELINE, **_OPTIONS)
+        results.append(jit(function).overloads[signature])
+    return image.dumps(results)
+
+
+def _type_of(hint: Any) -> Any:
+    """An entry's argument is a number, a tuple, or an array as `arrays` declares them."""
+    if get_origin(hint) is tuple:
+        return types.Tuple([*map(_type_of, get_args(hint))])  # type: ignore[no-untyped-call]
+    if get_origin(hint) is Annotated and get_args(hint)[0] == Array:
+        _, item, *axes = get_args(hint)
+        return types.Array(numba.from_dtype(dtype_of(item)), axes[0] if axes else 1, "C")
+    if hint not in (int, float, bool):
+        raise TypeError(f"an entry point cannot take {hint}: see kernel/arrays.py")
+    return numba.from_dtype(dtype_of(hint))
 
 
 def dtype_of(hint: Any) -> np.dtype[Any]:
@@ -82,6 +131,14 @@ def _bit_index(_context: Any, bits: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+def _count_up(_context: Any, counter: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(counter)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", data, context.get_constant(counter.dtype, 1), "monotonic")
+
+    return counter.dtype(counter), emit
+
+
 def _primitive(compiled: Any, plain: Function) -> Function:
     return plain if _CONFIG.DISABLE_JIT else cast(Function, intrinsic(compiled))
 
@@ -92,3 +149,5 @@ overlay = _primitive(_overlay, interpreted.overlay)
 count_bits = _primitive(_count_bits, interpreted.count_bits)
 #: The index of the lowest bit that is set.
 bit_index = _primitive(_bit_index, interpreted.bit_index)
+#: An array's first item, which then goes up by one. No two threads get the same.
+count_up = _primitive(_count_up, interpreted.count_up)

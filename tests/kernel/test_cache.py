@@ -14,7 +14,7 @@ import numba
 import numpy as np
 import pytest
 
-from rummikub_env.kernel import cache, jit
+from rummikub_env.kernel import cache, image, jit
 
 KERNEL = Path(cache.__file__).parent
 folder = cache.folder.__wrapped__
@@ -25,7 +25,6 @@ DAY = 24 * 60 * 60
 def scratch_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "folder", folder)
-    cache._say_once.cache_clear()
 
 
 def imports(file):
@@ -98,15 +97,17 @@ def test_another_machine_has_another_folder(owner, name, monkeypatch):
     assert folder() != before
 
 
-def double(number):
+def double(number: int) -> int:
     return 2 * number
 
 
-def start(number=21):
+def start():
     """Use an entry as a new process would, and say whether it came from the cache."""
-    entry = jit.entry(double)
-    assert entry(number) == 2 * number
-    return bool(entry.stats.cache_hits)
+    compiled = []
+    with jit.global_compiler_lock:
+        code = cache.fetch(lambda: compiled.append(double) or jit._compile(compiled))
+        assert image.loads(code, [double])[double](21) == 42
+    return not compiled
 
 
 def flipped(content, place):
@@ -126,8 +127,8 @@ def other_kernel(name, days, files=("a.compiled", ".b.compiled.7.partial")):
     return aged(path, days)
 
 
-def test_code_is_compiled_once_for_each_signature(capsys):
-    assert [start(1), start(0.25), start(1), start(0.25)] == [False, False, True, True]
+def test_code_is_compiled_once(capsys):
+    assert [start(), start()] == [False, True]
     assert capsys.readouterr().err.count("compiling") == 1
 
 
@@ -149,19 +150,19 @@ def test_a_damaged_file_is_rebuilt(damage):
     assert [start(), start()] == [False, True]
 
 
-def test_sound_code_in_the_wrong_place_is_rebuilt():
-    start(1)
-    (whole,) = folder().iterdir()
-    start(0.25)
-    (fraction,) = set(folder().iterdir()) - {whole}
-    shutil.copy(whole, fraction)
-    assert not start(0.25)
+def test_sound_code_in_the_wrong_place_is_rebuilt(monkeypatch):
+    start()
+    first = folder()
+    monkeypatch.setattr(cache, "PIPELINE", object)
+    shutil.copytree(first, folder())
+    assert not start()
 
 
 def test_a_folder_that_cannot_be_made_only_costs_time(tmp_path, capsys):
     (tmp_path / "cache").touch()
-    assert [start(), start()] == [False, False]
+    assert not start()
     assert capsys.readouterr().err.count("set NUMBA_CACHE_DIR") == 1
+    assert not start()
 
 
 def test_a_full_disk_only_costs_time(capsys):
@@ -176,34 +177,33 @@ def test_a_full_disk_only_costs_time(capsys):
     assert [start(), start()] == [False, True]
 
 
-def test_the_folder_may_go_while_a_process_runs():
-    start()
-    entry = jit.entry(double)
-    assert entry(1) == 2
-    shutil.rmtree(folder().parent)
-    assert entry(2) == 4 and entry(0.25) == 0.5
-    assert start(0.25)
+def test_the_folder_may_go_while_a_process_compiles():
+    assert cache.fetch(lambda: shutil.rmtree(folder().parent) or b"code") == b"code"
+    assert cache.fetch(pytest.fail) == b"code"
 
 
-def test_processes_may_compile_at_once():
-    script = (
-        f"import json, sys; from {__name__} import start; print(flush=True); input()\n"
-        "for number in sys.argv[1:]: start(json.loads(number))"
-    )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+def test_a_process_that_never_finishes_is_not_waited_for(monkeypatch):
+    monkeypatch.setattr(cache, "_PATIENCE_SECONDS", 0.05)
+    with cache._one_at_a_time(folder()):
+        assert cache.fetch(lambda: b"code") == b"code"
+
+
+def test_of_processes_that_start_at_once_one_compiles():
+    pytest.importorskip("fcntl")
+    script = f"from {__name__} import start; print(flush=True); input(); start()"
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     processes = [
-        subprocess.Popen([sys.executable, "-c", script, *numbers], cwd=KERNEL.parents[1], **pipes)
-        for numbers in (("1", "0.25"), ("0.25", "1"), ("1", "0.25"))
+        subprocess.Popen([sys.executable, "-c", script], cwd=KERNEL.parents[1], **pipes)
+        for _ in range(3)
     ]
     for process in processes:
         process.stdout.readline()
     for process in processes:
         process.stdin.write(b"\n")
         process.stdin.flush()
-    for process in processes:
-        process.communicate()
+    said = b"".join(process.communicate()[1] for process in processes)
     assert [process.returncode for process in processes] == [0, 0, 0]
-    assert start(1) and start(0.25) and len(list(folder().iterdir())) == 2
+    assert said.count(b"compiling") == 1 and start() and len(list(folder().iterdir())) == 1
 
 
 def test_only_our_own_long_unused_folders_are_pruned(tmp_path):
