@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 from ..rulebook.melds import MIN_MELD
 from .jit import bit_index, count_bits, kernel
-from .tiles import COLUMN, LANE, Tiles, joker_tiles, lane_of, level_of, lowest, plus, single
+from .tiles import COLUMN, LANE, Tiles, joker_tiles, lane_of, level_of, levels, lowest, plus, single
 
 #: A longer run splits in two, so a search for melds can stop here.
 LONGEST_NEEDED = 2 * MIN_MELD - 1
@@ -114,16 +114,31 @@ def append(out: MeldList, meld: MeldBits) -> None:
 def _list_runs(
     out: MeldList, deck: Deck, core: MeldBits, tiles: int, jokers: int, length: int
 ) -> None:
-    for colour in range(deck.colours):
-        if core.faces and bit_index(core.faces) // LANE != colour:
-            continue
-        for start in range(deck.numbers - length + 1):
-            faces = ((1 << length) - 1) << colour * LANE + start
+    starts = _run_starts(deck, tiles | core.faces, jokers, length)
+    if core.faces:
+        starts &= lane_of(core.faces)
+    while starts:
+        faces = lowest(starts) * ((1 << length) - 1)
+        starts &= starts - 1
+        if core.faces & ~faces == 0:
             added = faces & ~core.faces
             gaps = added & ~tiles
-            if core.faces & ~faces == 0 and count_bits(gaps) <= jokers:
-                run = MeldBits(faces, core.wild | gaps)
-                _list_stand_ins(out, run, added & tiles, jokers - count_bits(gaps))
+            run = MeldBits(faces, core.wild | gaps)
+            _list_stand_ins(out, run, added & tiles, jokers - count_bits(gaps))
+
+
+@kernel
+def _run_starts(deck: Deck, tiles: int, jokers: int, length: int) -> int:
+    """The first tiles of the runs of this length that lack no more tiles than there are jokers."""
+    whole = lack_one = lack_two = column_of(deck, 0) * ((1 << deck.numbers) - 1 >> length - 1)
+    for offset in range(length):
+        held = tiles >> offset
+        whole, lack_one, lack_two = (
+            whole & held,
+            lack_one & held | whole,
+            lack_two & held | lack_one,
+        )
+    return lack_two if jokers > 1 else lack_one if jokers else whole
 
 
 @kernel
@@ -144,10 +159,12 @@ def _list_stand_ins(out: MeldList, run: MeldBits, replaceable: int, jokers: int)
 def _list_groups(
     out: MeldList, deck: Deck, core: MeldBits, tiles: int, jokers: int, length: int
 ) -> None:
-    for level in range(deck.numbers):
-        if core.faces and level_of(core.faces) != level:
+    numbers = levels(core.faces if core.faces else tiles)
+    while numbers:
+        at_hand = column_of(deck, bit_index(numbers)) & tiles & ~real(core)
+        numbers &= numbers - 1
+        if count_bits(core.faces) + count_bits(at_hand) + jokers < length:
             continue
-        at_hand = column_of(deck, level) & tiles & ~real(core)
         added = 0
         while True:
             members = real(core) | added
