@@ -169,3 +169,10 @@ def meldable(bits: int, jokers: int) -> int:
     in_run = (below & above) | (below & up(below)) | (above & down(above))
     in_group = (second & third) | (second & fourth) | (third & fourth)
     return bits & (in_run | in_group)
+
+
+@kernel
+def in_own_melds(tiles: Tiles) -> int:
+    """Those of the tiles, jokers too, that lie in some meld made of these tiles alone."""
+    numbered = meldable(tiles.ones, copies(tiles, JOKER))
+    return numbered | tiles.ones & JOKER_BIT if numbered else 0

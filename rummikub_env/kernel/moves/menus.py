@@ -9,7 +9,7 @@ from typing import Annotated
 
 from ...rulebook.melds import MIN_MELD
 from ...rulebook.tiles import COLOURS, MAX_JOKERS
-from ..jit import Index, count_bits, kernel
+from ..jit import Index, count_bits, inlined, kernel
 from ..tiles import COLUMN, LANE, LANE_BITS, Tiles
 from .runs import ALL_TAKES, TAKES
 
@@ -23,6 +23,8 @@ _KINDS = 1 << _SEAT_SHIFT + 2 * COLOURS
 #: A tile must be laid `low` times and may be laid `high` times: six pairs, in each of four colours.
 _RANGES = 6
 _PATTERNS = _RANGES**COLOURS
+#: Multiplying by this reads the lanes as the digits of one number, which lands in the top lane.
+_PLACE_VALUES = sum(_RANGES**colour << colour * LANE for colour in range(COLOURS))
 #: A counted option keeps the tiles laid in each lane's top bits.
 _LAID_SHIFT = 10
 
@@ -88,13 +90,11 @@ def make_room(store: Menus) -> None:
         store.menu_count = store.option_count = 0
 
 
-@kernel
+@inlined
 def find_menu(store: Menus, kind: int, low: int, high: int) -> int:
     """The place of the menu for laying from `low` to `high` tiles of each colour."""
     digits = low + high + (high >> 1 & COLUMN)  # a different digit below 6 for each range
-    pairs = digits + _RANGES * (digits >> LANE)
-    pattern = (pairs & LANE_BITS) + _RANGES**2 * (pairs >> 2 * LANE & LANE_BITS)
-    key = kind * _PATTERNS + pattern
+    key = kind * _PATTERNS + (digits * _PLACE_VALUES >> (COLOURS - 1) * LANE & LANE_BITS)
     if not store.places[key]:
         store.menu_count += 1
         store.places[key] = store.menu_count

@@ -8,13 +8,15 @@ on, each tile still in doubt gets a walk of its own, whose look-ahead knows that
 
 from typing import Annotated
 
-from ..jit import count_bits, kernel
+from ..jit import count_bits, inlined, kernel
 from ..tiles import (
     COLUMN,
     JOKER,
     JOKER_BIT,
     NUMBERED,
+    Tiles,
     copies,
+    in_own_melds,
     levels,
     lowest,
     meldable,
@@ -23,20 +25,18 @@ from ..tiles import (
 )
 from .case import Case, available, needed
 from .losses import BY_TILES, LOST, Losses, fill_losses
-from .menus import MOST_OPTIONS, counts_at, find_menu
+from .menus import counts_at, find_menu
 from .runs import every_colour_lives, select
-from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spend, spends, unfold
+from .sweep import LEVELS, Sweep, best_node, has_room, jokers_left, prepare, spend, unfold
 
 #: Asked for beside tiles: is there any play at all?
 ANY_PLAY = JOKER_BIT << 1
 
 #: Nodes opened before a search gives way to the next method, slower as a rule but with a lower
 #: worst case: the shared search, a walk for each tile, its ends first, the exact look-ahead.
-_PATIENCE, _PATIENCE_A_TILE, _LAST_PATIENCE = 18, 8, 1000
-#: Only an opened node is remembered, so this is never full.
-_MEMORY = 1024
-#: Each of the two searches keeps at most one menu's children for each level.
-_STACK = 2 * LEVELS * MOST_OPTIONS
+_PATIENCE, _PATIENCE_A_TILE, _LAST_PATIENCE = 48, 8, 1000
+#: Only an opened node is remembered, and a sweep opens at most 48 + 1,000 + (48 + 8 * 52).
+_MEMORY = 1536
 
 
 class Nodes:
@@ -44,15 +44,28 @@ class Nodes:
     nodes: Annotated[list[int], _MEMORY]
 
 
+class Branch:
+    """A node of the walk in hand, and how far its options have been tried."""
+
+    node: int
+    #: The node's successors, and the place of the menu that chooses among them.
+    packed: int
+    menu: int
+    #: The option last taken, and the jokers that it spends. Options are tried from the last down.
+    option: int
+    cost: int
+
+
 class Reach:
     #: How many more nodes may be opened. At zero a search gives up, and its "no" means nothing.
     patience: int
     reached: Annotated[list[Nodes], LEVELS]
-    #: Nodes that cannot finish (and those being tried), and nodes that can.
+    #: Nodes that cannot finish and nodes that can.
     dead: Annotated[list[Nodes], LEVELS]
     alive: Annotated[list[Nodes], LEVELS]
-    stack_levels: Annotated[list[int], _STACK]
-    stack_nodes: Annotated[list[int], _STACK]
+    #: By level, the walk that looks for nodes, and the one that tries to finish from a node.
+    outward: Annotated[list[Branch], LEVELS]
+    onward: Annotated[list[Branch], LEVELS]
     losses: Losses
     #: The levels at which the walks that finished spent jokers.
     spent: int
@@ -61,30 +74,46 @@ class Reach:
 @kernel
 def reachable(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
     """Those of `wanted` that a play can hold beyond the picks, leaving swaps and points aside."""
-    low, high = needed(case), available(case)
+    wanted, found = within_reach(case, wanted), 0
+    if not needed(case).ones:  # any meld will do, and only a locked one can take other tiles
+        found = wanted & (in_own_melds(case.spare) | case.extra.ones | ANY_PLAY)
+        if not case.locked[0].faces | case.locked[1].faces:
+            return found
+    return found | _by_walks(reach, sweep, case, wanted & ~found)
+
+
+@kernel
+def within_reach(case: Case, wanted: int) -> int:
+    """A quick bound on `reachable`: a tile can only be laid if it has a meld of three."""
+    high = available(case)
     faces = high.ones | case.locked[0].faces | case.locked[1].faces
-    fitting = meldable(faces, copies(high, JOKER))
-    if low.ones & NUMBERED & ~fitting:
+    fitting = meldable(faces, copies(high, JOKER)) | JOKER_BIT
+    if needed(case).ones & ~fitting:
         return 0
+    return wanted & (case.extra.ones | ANY_PLAY | case.spare.ones & fitting)
+
+
+@kernel
+def _by_walks(reach: Reach, sweep: Sweep, case: Case, wanted: int) -> int:
+    low, high = needed(case), available(case)
     implied = wanted & (case.extra.ones | ANY_PLAY)
-    open_tiles = wanted & ~implied & case.spare.ones & (fitting | JOKER_BIT)
+    open_tiles = wanted & ~implied
     with_joker = plus(low, single(JOKER_BIT))
     if open_tiles & JOKER_BIT and has_room(case, with_joker, high, copies(with_joker, JOKER)):
         implied, open_tiles = implied | JOKER_BIT, open_tiles & NUMBERED
     found, doubtful = 0, open_tiles & JOKER_BIT
     if (implied or open_tiles & NUMBERED) and prepare(sweep, case, low, high, 0):
-        _forget(reach, sweep, _PATIENCE + _PATIENCE_A_TILE * count_bits(open_tiles))
-        found = _playable(reach, sweep, open_tiles & NUMBERED)
+        _forget(reach, sweep)
+        if implied and not _walk_finishes(reach, sweep):
+            return 0
+        reach.patience = _PATIENCE + _PATIENCE_A_TILE * count_bits(open_tiles)
+        found = implied | _playable(reach, sweep, open_tiles & NUMBERED)
         if reach.patience <= 0:
             doubtful = open_tiles & ~found
-        if found or (implied and _walk_finishes(reach, sweep)):
-            found |= implied
-        elif implied:
-            return 0
     while doubtful:
         tile = lowest(doubtful)
         doubtful ^= tile
-        if prepare(sweep, case, plus(low, single(tile)), high, 0) and _walk_finishes(reach, sweep):
+        if _has_walk(reach, sweep, case, plus(low, single(tile))):
             found |= tile
     return found
 
@@ -94,14 +123,20 @@ def joker_hint(reach: Reach, sweep: Sweep, case: Case, hope: int) -> int:
     """Some or all of the levels at which a walk that meets one of these hopes spends jokers."""
     tile = 0 if hope & (ANY_PLAY | case.extra.ones) else lowest(hope)
     reach.spent = 0
-    if prepare(sweep, case, plus(needed(case), single(tile)), available(case), 0):
-        _walk_finishes(reach, sweep)
+    _has_walk(reach, sweep, case, plus(needed(case), single(tile)))
     return reach.spent
 
 
 @kernel
-def _forget(reach: Reach, sweep: Sweep, patience: int) -> None:
-    reach.patience = patience
+def _has_walk(reach: Reach, sweep: Sweep, case: Case, low: Tiles) -> bool:
+    if not prepare(sweep, case, low, available(case), 0):
+        return False
+    _forget(reach, sweep)
+    return _walk_finishes(reach, sweep)
+
+
+@kernel
+def _forget(reach: Reach, sweep: Sweep) -> None:
     for level in range(sweep.numbers + 1):
         reach.reached[level].count = reach.dead[level].count = reach.alive[level].count = 0
 
@@ -139,29 +174,39 @@ def _contains_any(node: int, memory: Nodes) -> bool:
     return False
 
 
-@kernel
-def _push_children(reach: Reach, sweep: Sweep, top: int, level: int, node: int, place: int) -> int:
-    """Stack the children that the look-ahead allows, those that save jokers uppermost."""
-    packed, menu, left = unfold(sweep, level, node), sweep.store.menus[place], jokers_left(node)
+@inlined
+def _open(reach: Reach, sweep: Sweep, branch: Branch, level: int, node: int, place: int) -> None:
     reach.patience -= 1
-    for cost in range(left, -1, -1):
-        ahead, jokers = sweep.ahead[level + 1][left - cost], spend(node, cost)
-        if not every_colour_lives(select(packed, menu.loosest[cost]) & ahead):
-            continue
-        for option in range(menu.bounds[cost], menu.bounds[cost + 1]):
-            sets = select(packed, sweep.store.options[option]) & ahead
-            reach.stack_levels[top], reach.stack_nodes[top] = level + 1, sets | jokers
-            top += every_colour_lives(sets)
-    return top
+    branch.node, branch.packed, branch.menu = node, unfold(sweep, level, node), place
+    branch.cost, branch.option = 0, sweep.store.menus[place].bounds[1]
+
+
+@inlined
+def _next_child(sweep: Sweep, branch: Branch, level: int) -> int:
+    """The next child that the look-ahead allows, or 0. Those that save jokers come first."""
+    menu, left, option = sweep.store.menus[branch.menu], jokers_left(branch.node), branch.option
+    while True:
+        cost = branch.cost
+        ahead = sweep.ahead[level + 1][left - cost]
+        if every_colour_lives(select(branch.packed, menu.loosest[cost]) & ahead):
+            while option > menu.bounds[cost]:
+                option -= 1
+                sets = select(branch.packed, sweep.store.options[option]) & ahead
+                if every_colour_lives(sets):
+                    branch.option = option
+                    return sets | spend(branch.node, cost)
+        if cost == left:
+            return 0
+        branch.cost, option = cost + 1, menu.bounds[cost + 2]
 
 
 @kernel
 def _walk_finishes(reach: Reach, sweep: Sweep) -> bool:
-    _forget(reach, sweep, _PATIENCE)
-    finishes = _finishes(reach, sweep, 0, 0, sweep.start, sweep.places[0])
+    reach.patience = _PATIENCE
+    finishes = _finishes(reach, sweep, 0, sweep.start, sweep.places[0])
     if finishes or reach.patience > 0:
         return finishes
-    _forget(reach, sweep, _LAST_PATIENCE)
+    reach.patience = _LAST_PATIENCE
     finishes = _finishes_from_the_end(reach, sweep)
     if finishes or reach.patience > 0:
         return finishes
@@ -178,67 +223,69 @@ def _finishes_from_the_end(reach: Reach, sweep: Sweep) -> bool:
     kept = 0
     for level in range(sweep.numbers - 1, 0, -1):
         while not _finishes(
-            reach, sweep, 0, level, best_node(sweep, level, kept), sweep.places[level]
+            reach, sweep, level, best_node(sweep, level, kept), sweep.places[level]
         ):
             kept += 1
             if kept > jokers_left(sweep.start):
                 return False
         for left in range(kept):
             sweep.ahead[level][left] = 0
-    return _finishes(reach, sweep, 0, 0, sweep.start, sweep.places[0])
+    return _finishes(reach, sweep, 0, sweep.start, sweep.places[0])
 
 
 @kernel
-def _finishes(reach: Reach, sweep: Sweep, base: int, first: int, start: int, place: int) -> bool:
+def _finishes(reach: Reach, sweep: Sweep, first: int, start: int, place: int) -> bool:
     """Whether a walk finishes that leaves the node `start` by the menu at `place`."""
-    top = _push_children(reach, sweep, base, first, start, place)
-    while top > base and reach.patience > 0:
-        top -= 1
-        level, node = reach.stack_levels[top], reach.stack_nodes[top]
-        at_end = level == sweep.numbers
-        if (at_end and node & sweep.goal) or _contains_any(node, reach.alive[level]):
-            _note_finish(reach, first, start, level, node)
+    walk, level = reach.onward, first
+    _open(reach, sweep, walk[level], level, start, place)
+    while reach.patience > 0:
+        child, at_end = _next_child(sweep, walk[level], level), level + 1 == sweep.numbers
+        if not child and level == first:
+            break
+        if not child:
+            _supersede(reach.dead[level], walk[level].node)
+            level -= 1
+        elif (at_end and child & sweep.goal) or _contains_any(child, reach.alive[level + 1]):
+            _note_finish(reach, first, level)
             return True
-        if not at_end and not _within_any(node, reach.dead[level]):
-            _supersede(reach.dead[level], node)
-            top = _push_children(reach, sweep, top, level, node, sweep.places[level])
+        elif not at_end and not _within_any(child, reach.dead[level + 1]):
+            level += 1
+            _open(reach, sweep, walk[level], level, child, sweep.places[level])
     return False
 
 
 @kernel
-def _note_finish(reach: Reach, first: int, start: int, last: int, end: int) -> None:
-    """The search is depth first, so the newest node of each level passed lies on this very walk."""
-    node = start
-    for level in range(first + 1, last):
-        tried = reach.dead[level]
-        tried.count -= 1
-        reach.spent |= spends(node, tried.nodes[tried.count]) << level - 1
-        node = tried.nodes[tried.count]
-        _remember(reach.alive[level], node)
-    reach.spent |= spends(node, end) << last - 1
+def _note_finish(reach: Reach, first: int, last: int) -> None:
+    for level in range(first, last + 1):
+        branch = reach.onward[level]
+        reach.spent |= int(branch.cost > 0) << level
+        if level > first:  # the first may have taken another menu than its level's
+            _remember(reach.alive[level], branch.node)
 
 
 @kernel
 def _playable(reach: Reach, sweep: Sweep, wanted: int) -> int:
-    unsettled = wanted
-    reach.stack_levels[0], reach.stack_nodes[0] = 0, sweep.start
-    top = 1
-    while top and unsettled and reach.patience > 0:
-        top -= 1
-        level, node = reach.stack_levels[top], reach.stack_nodes[top]
-        if not levels(unsettled) >> level:
-            continue
-        if _within_any(node, reach.reached[level]) or _within_any(node, reach.dead[level]):
-            continue
-        _supersede(reach.reached[level], node)
-        unsettled &= ~_playable_here(reach, sweep, top, level, node, unsettled)
-        if levels(unsettled) >> level + 1:
-            top = _push_children(reach, sweep, top, level, node, sweep.places[level])
+    """Try the tiles of each level at each node that a walk reaches there, depth first."""
+    walk, unsettled, level, node = reach.outward, wanted, 0, sweep.start
+    while node and unsettled and reach.patience > 0:
+        if not (_within_any(node, reach.reached[level]) or _within_any(node, reach.dead[level])):
+            _supersede(reach.reached[level], node)
+            unsettled &= ~_playable_here(reach, sweep, level, node, unsettled)
+            if levels(unsettled) >> level + 1:
+                _open(reach, sweep, walk[level], level, node, sweep.places[level])
+                level += 1
+        while level and not levels(unsettled) >> level:
+            level -= 1
+        node = 0
+        while level and not node:
+            node = _next_child(sweep, walk[level - 1], level - 1)
+            if not node:
+                level -= 1
     return wanted & ~unsettled
 
 
 @kernel
-def _playable_here(reach: Reach, sweep: Sweep, top: int, level: int, node: int, tiles: int) -> int:
+def _playable_here(reach: Reach, sweep: Sweep, level: int, node: int, tiles: int) -> int:
     """Those tiles of this level that a walk through `node` can lay once more than it must."""
     low, high = counts_at(sweep.low, level), counts_at(sweep.high, level)
     found, colours = 0, tiles >> level & COLUMN
@@ -246,6 +293,6 @@ def _playable_here(reach: Reach, sweep: Sweep, top: int, level: int, node: int, 
         colour = lowest(colours)
         colours ^= colour
         place = find_menu(sweep.store, sweep.kinds[level], low + colour, high)
-        if _finishes(reach, sweep, top, level, node, place):
+        if _finishes(reach, sweep, level, node, place):
             found |= colour << level
     return found

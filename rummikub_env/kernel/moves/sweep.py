@@ -8,7 +8,7 @@ every combination of its sets, and it is at least as good as any node that it co
 from typing import Annotated
 
 from ...rulebook.tiles import COLOURS, MAX_JOKERS
-from ..jit import count_bits, kernel
+from ..jit import count_bits, inlined, kernel
 from ..melds import Deck, MeldBits, column_of, is_run, missing_colours
 from ..tiles import (
     COLUMN,
@@ -28,6 +28,7 @@ from ..tiles import (
 from .case import Case
 from .menus import (
     COSTS,
+    COUNTED,
     EXACT,
     NO_JOKERS,
     THREE_COLOURS,
@@ -86,7 +87,8 @@ def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bo
     sweep.junctions = 0
     for slot in range(MAX_JOKERS):
         _admit_locked(sweep, case.deck, slot, case.locked[slot])
-    if not _look_ahead(sweep, jokers):
+    # Most sweeps have no joker, and the constant compiles to a copy with no loops over them.
+    if not (_look_ahead(sweep, jokers) if jokers else _look_ahead(sweep, 0)):
         return False
     sweep.start = CLOSED | (1 << jokers if exact else (2 << jokers) - 1) << JOKER
     sweep.goal = (2 << jokers - owed) - 1 << JOKER
@@ -134,7 +136,7 @@ def _cross(sets: int, level: int, joined: list[int], left: list[int]) -> int:
     return sets
 
 
-@kernel
+@inlined
 def _look_ahead(sweep: Sweep, jokers: int) -> bool:
     """Walk down from the top with all nodes of a level merged, which can only allow too much."""
     ahead = sweep.ahead
@@ -149,7 +151,7 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
         for later in range(jokers + 1):
             packed = successors(mirror(ahead[level + 1][later]))
             for cost in range(jokers + 1 - later):
-                ahead[level][later + cost] |= _merged(sweep.store, menu, cost, packed)
+                ahead[level][later + cost] |= _merged(sweep, level, menu, cost, packed)
         sets = 0
         for left in range(jokers + 1):
             sets |= ahead[level][left]
@@ -162,13 +164,17 @@ def _look_ahead(sweep: Sweep, jokers: int) -> bool:
     return True
 
 
-@kernel
-def _merged(store: Menus, menu: Menu, cost: int, packed: int) -> int:
+@inlined
+def _merged(sweep: Sweep, level: int, menu: Menu, cost: int, packed: int) -> int:
     """The union of the children by options of one cost. It stops once it can grow no more."""
     merged, most = 0, select(packed, menu.loosest[cost])
-    place = menu.bounds[cost] if every_colour_lives(most) else menu.bounds[cost + 1]
+    if not every_colour_lives(most):
+        return 0
+    if cost and not sweep.kinds[level] & COUNTED:  # so many options repay only a best play's search
+        return most
+    place = menu.bounds[cost]
     while merged != most and place < menu.bounds[cost + 1]:
-        sets = select(packed, store.options[place])
+        sets = select(packed, sweep.store.options[place])
         merged |= sets if every_colour_lives(sets) else 0
         place += 1
     return merged
