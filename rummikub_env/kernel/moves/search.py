@@ -4,16 +4,19 @@ Each search starts from the case at `base` of the stack, uses it up, and leaves 
 """
 
 from ..jit import kernel
-from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single
+from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single, size
 from .best import Best, begin, may_open, most_worth
-from .case import Case, available, needed, surely_worth
+from .case import Case, available, needed, rack_of, surely_worth
 from .losses import worth
-from .reach import ANY_PLAY, Reach, joker_hint, reachable
+from .reach import ANY_PLAY, Reach, joker_hint, reachable, within_reach
 from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
 from .sweep import Sweep
 
 #: `may_open` is dear, and only an opening of some hundred points has enough cases to need it.
 _PATIENCE = 2000
+#: How many cases a search may make by splitting without a sweep, and the largest rack whose new
+#: melds are few enough for that.
+_UNSWEPT, _SMALL_RACK = 64, 14
 
 
 class CaseSearch:
@@ -32,10 +35,16 @@ def playable(search: CaseSearch, base: int, wanted: int) -> int:
     """Those of `wanted` that some legal play holds beyond the picks."""
     stack = search.cases.stack
     stack[base].hope, search.patience = wanted, _PATIENCE
-    found, top = 0, base + 1
+    found, top, unswept = 0, base + 1, _UNSWEPT
     while top > base and found != wanted:
         top -= 1
         case = stack[top]
+        if unswept > 0 and _splits_cheaply(case):
+            case.hope = within_reach(case, case.hope & ~found)
+            if case.hope and (case.freed or not falls_short(search.cases, case)):
+                height = split(search.cases, top)
+                top, unswept = height, unswept - (height - top)
+            continue
         case.hope = _narrow(search, case, case.hope & ~found)
         if is_plain(case):
             found |= case.hope
@@ -48,6 +57,14 @@ def playable(search: CaseSearch, base: int, wanted: int) -> int:
         elif case.hope:
             top = split(search.cases, top)
     return found
+
+
+@kernel
+def _splits_cheaply(case: Case) -> bool:
+    """Whether a case is likely to have so few children that sweeping it first would not pay."""
+    if swap_is_open(case) or is_plain(case):
+        return False
+    return not case.freed or size(rack_of(case)) <= _SMALL_RACK
 
 
 @kernel
