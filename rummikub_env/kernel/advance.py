@@ -89,7 +89,7 @@ def _carry_out(
         elif command >= 0:
             report.was_illegal = True
             _punish(options, game)
-        refresh(work, game, is_pick)
+        refresh(work, game, is_pick, True)
         command = forced_action(game) if skip else WAIT
         if is_new and game.ending:  # forced from start to end: show it, or it would go unreported
             command, skip = DEAL, False

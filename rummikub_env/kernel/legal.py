@@ -5,7 +5,19 @@ from .jit import bit_index, count_bits, kernel
 from .moves.reach import ANY_PLAY
 from .plays import Workspace, is_play, next_tiles, winning_discard
 from .state import State, mover
-from .tiles import JOKER_BIT, NUMBERED, Tiles, get, lowest, minus, only, put, single, size
+from .tiles import (
+    JOKER_BIT,
+    NUMBERED,
+    Tiles,
+    get,
+    in_own_melds,
+    lowest,
+    minus,
+    only,
+    put,
+    single,
+    size,
+)
 from .trump import plan_trump_win
 
 PICKS = NUMBERED | JOKER_BIT
@@ -26,8 +38,11 @@ def forced_action(game: State) -> int:
 
 
 @kernel
-def refresh(work: Workspace, game: State, after_pick: bool) -> None:
-    """Work out what is legal. A pick only narrows the plays, so `after_pick` reuses the mask."""
+def refresh(work: Workspace, game: State, after_pick: bool, table_is_melds: bool) -> None:
+    """Work out what is legal. A pick only narrows the plays, so `after_pick` reuses the mask.
+
+    The table is melds in every real game, but need not be in an edited observation.
+    """
     game.discardable = 0
     if game.ending:
         game.actions = 0
@@ -36,18 +51,21 @@ def refresh(work: Workspace, game: State, after_pick: bool) -> None:
         if game.trump and plan_trump_win(work, game):
             game.actions |= 1 << TAKE_TRUMP
     else:
-        _refresh_play(work, game, after_pick)
+        _refresh_play(work, game, after_pick, table_is_melds)
 
 
 @kernel
-def _refresh_play(work: Workspace, game: State, after_pick: bool) -> None:
+def _refresh_play(work: Workspace, game: State, after_pick: bool, table_is_melds: bool) -> None:
     rules, seat = game.rules, mover(game)
     picks, spare = get(game.picks), minus(seat.rack, game.picks)
     able = spare.ones & (game.actions if after_pick else PICKS)
     if not picks.ones:
-        able = _first_picks(work, game)
-    elif not (after_pick and game.rack_is_play):
-        able = next_tiles(work, game, picks, spare, able)
+        sure = in_own_melds(spare) if seat.opened and table_is_melds else 0
+        able, complete = _first_picks(work, game, sure), False
+    elif after_pick and game.rack_is_play:
+        complete = not able or is_play(work, game, picks)
+    else:
+        able, complete = _further_picks(work, game, picks, only(spare, able), after_pick)
     if not after_pick:
         game.rack_is_play = able == spare.ones and is_play(work, game, get(seat.rack))
     goes_out = game.rack_is_play
@@ -57,8 +75,6 @@ def _refresh_play(work: Workspace, game: State, after_pick: bool) -> None:
         could_go_out = not after_pick or is_legal(game, GO_OUT)
         goes_out = could_go_out and winning_discard(work, game, picks, spare, able) != 0
 
-    # Legal picks are part of some play, so if nothing can be added they are that play.
-    complete = picks.ones != 0 and ((after_pick and not able) or is_play(work, game, picks))
     must_play = able != 0 and 0 < rules.hold_limit <= size(seat.rack)
     may_rest = not picks.ones and (game.just_opened or not must_play)
     game.actions = able | int(goes_out) << GO_OUT
@@ -71,20 +87,36 @@ def _refresh_play(work: Workspace, game: State, after_pick: bool) -> None:
 
 
 @kernel
-def _first_picks(work: Workspace, game: State) -> int:
-    """The playable tiles. If a draw is all that changed, each new play holds the tile drawn."""
+def _first_picks(work: Workspace, game: State, sure: int) -> int:
+    """The playable tiles, `sure` among them. After a mere draw, each new play holds its tile."""
     seat = mover(game)
     rack, drawn = get(seat.rack), minus(seat.rack, seat.known_rack)
     if seat.known_rack.ones and size(drawn) == 1 and size(rack) == size(seat.known_rack) + 1:
+        seat.known_playable |= sure
         wanted = rack.ones & ~seat.known_playable & ~drawn.ones
         if drawn.ones & ~seat.known_playable:
             wanted |= ANY_PLAY
         found = next_tiles(work, game, only(rack, drawn.ones), only(rack, ~drawn.ones), wanted)
         seat.known_playable |= found & PICKS | (drawn.ones if found else 0)
     else:
-        seat.known_playable = next_tiles(work, game, single(0), rack, rack.ones)
+        seat.known_playable = sure | next_tiles(work, game, single(0), rack, rack.ones & ~sure)
     put(seat.known_rack, rack)
     return seat.known_playable
+
+
+@kernel
+def _further_picks(
+    work: Workspace, game: State, picks: Tiles, spare: Tiles, after_pick: bool
+) -> tuple[int, bool]:
+    """Those of `spare` that a play holds with the picks, and whether the picks alone are a play."""
+    in_melds = in_own_melds(spare)
+    if after_pick and not in_melds:
+        able = next_tiles(work, game, picks, spare, spare.ones)
+        # Legal picks are part of some play, so if nothing can be added they are that play.
+        return able, not able or is_play(work, game, picks)
+    complete = is_play(work, game, picks)
+    sure = in_melds if complete else 0  # a play can take any further meld
+    return sure | next_tiles(work, game, picks, spare, spare.ones & ~sure), complete
 
 
 @kernel

@@ -74,7 +74,7 @@ def action_masks(
         fault = _rebuild(game, rules[0], observations[row])
         if fault:
             return row, fault
-        refresh(work, game, False)
+        refresh(work, game, False, False)
         write_mask(game, masks[row])
     return 0, Fault.NONE.value
 
