@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rummikub_env.engine import codec, stepping
-from rummikub_env.engine.actions import Ending, IllegalAction, checked_action, illegal_action
+from rummikub_env.engine.actions import IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.observation import Layout, checked_observations
 from rummikub_env.engine.refusals import refusal, require_sound
 from rummikub_env.engine.threads import share_out
-from rummikub_env.kernel import advance, queries
+from rummikub_env.kernel import advance, outcomes, queries
 from rummikub_env.kernel.faults import Fault
 from rummikub_env.kernel.jit import Array
 from rummikub_env.render.position import Position
@@ -159,17 +159,19 @@ class BatchEnv:
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
         """Take an action in each game, or one in each of the games at the indices `where`."""
         self._require_dealt()
-        commands = np.asarray(actions)
+        given = np.asarray(actions)
         rows = None if where is None else self._rows(where)
         count = self.num_games if rows is None else len(rows)
-        if commands.shape != (count,):
-            raise ValueError(f"expected {count} actions, not an array of shape {commands.shape}")
-        if count:
-            if commands.dtype.kind not in "iu":
-                raise IllegalAction(f"actions are whole numbers, not {commands.dtype}")
-            checked_action(commands.min(), self.rules)
-            checked_action(commands.max(), self.rules)
-        commands = commands.astype(np.int64) if rows is None else self._commands(rows, commands)
+        if given.shape != (count,):
+            raise ValueError(f"expected {count} actions, not an array of shape {given.shape}")
+        if count and given.dtype.kind not in "iu":
+            raise IllegalAction(f"actions are whole numbers, not {given.dtype}")
+        commands = given.astype(np.int64)
+        if not advance.all_below(commands, self.rules.num_actions):
+            checked_action(given.min(), self.rules)
+            checked_action(given.max(), self.rules)
+        if rows is not None:
+            commands = self._commands(rows, commands)
         if self._illegal == "raise" and (game := advance.first_illegal(self._games, commands)) >= 0:
             mask = self.current().action_mask[game]
             raise illegal_action(int(commands[game]), mask, f" in game {game}")
@@ -178,7 +180,7 @@ class BatchEnv:
     def current(self) -> Step:
         """The games as they stand."""
         self._require_dealt()
-        return self._advance(np.full(self.num_games, advance.WAIT))
+        return self._advance(np.full(self.num_games, advance.WAIT, np.int64))
 
     def observe(self, seats: ArrayLike) -> Array:
         """Each game as seen from one seat, or from a seat of its own."""
@@ -188,12 +190,16 @@ class BatchEnv:
         chosen = np.broadcast_to(seats, self.num_games)
         if chosen.dtype.kind not in "iu" or ((chosen < 0) | (chosen >= self.players)).any():
             raise ValueError("a seat must be a whole number below its game's number of players")
-        return self._observe(self._games, chosen)
+        observations = np.empty((self.num_games, self.layout.size), np.int8)
+        queries.observe(self._games, chosen.astype(np.int64), observations)
+        return observations
 
     def state(self) -> Array:
         """Everything about each game, for critics: the mover's observation and what is hidden."""
         self._require_dealt()
-        return self._expose(self._games)
+        states = np.empty((self.num_games, self.layout.state_size), np.int8)
+        queries.expose(self._games, states)
+        return states
 
     def position(self, game: int) -> Position:
         """One game's position. Its unlocked tiles are arranged into melds afresh."""
@@ -214,6 +220,7 @@ class BatchEnv:
         if not isinstance(states, np.ndarray) or states.dtype != codec.STATE or states.ndim != 1:
             raise ValueError("states must come from get_states or sample_states")
         states = np.require(_one_each("states", states, len(rows)), requirements=["C", "A", "W"])
+        states = states.view(codec.STATE)  # an equal dtype may still be another to the kernel
         self._require_own_rules(states)
         require_sound("state", *queries.check_games(codec.workspace(), states))
         if self._options["auto_reset"] and states["ending"].any():
@@ -259,7 +266,7 @@ class BatchEnv:
 
     def _rows(self, where: ArrayLike | None) -> Array:
         if where is None:
-            return np.arange(self.num_games)
+            return np.arange(self.num_games, dtype=np.int64)
         self._require_dealt()
         rows = np.asarray(where)
         if rows.dtype == np.bool_ and rows.shape == (self.num_games,):
@@ -272,7 +279,7 @@ class BatchEnv:
         return rows.astype(np.int64)
 
     def _commands(self, rows: Array, given: Array | int) -> Array:
-        commands = np.full(self.num_games, advance.WAIT)
+        commands = np.full(self.num_games, advance.WAIT, np.int64)
         commands[rows] = given
         return commands
 
@@ -281,43 +288,32 @@ class BatchEnv:
         return self._advance(self._commands(rows, command))
 
     def _advance(self, commands: Array) -> Step:
-        reports = np.empty(self.num_games, stepping.REPORT)
-        observations = np.empty((self.num_games, self.layout.size), np.int8)
-        masks = np.empty((self.num_games, self.rules.num_actions), np.int8)
+        count, seats = self.num_games, self.rules.players
+        reports = np.empty(count, stepping.REPORT)
+        observations = np.empty((count, self.layout.size), np.int8)
+        masks = np.empty((count, self.rules.num_actions), np.int8)
         arrays = (self._games, commands, self._finished, reports, observations, masks)
-        share_out(self.threads, self._options, arrays)
+        share_out(self.threads, self._options, *arrays)
 
-        ending, seats = reports["ending"].astype(np.int8), self.rules.players
-        ended = np.flatnonzero(ending)
-        finished = self._finished[ended]
-        final = self._observe(finished.repeat(seats), np.tile(np.arange(seats), len(ended)))
-        truncated = ending == Ending.CUT_OFF.value
+        fields: dict[str, Array] = {  # in the order that `write_outcomes` takes them
+            "player": np.zeros(count, np.int64),
+            "rewards": np.zeros((count, seats), np.float32),
+            "terminated": np.zeros(count, np.bool_),
+            "truncated": np.zeros(count, np.bool_),
+            "done": np.zeros(count, np.bool_),
+            "illegal": np.zeros(count, np.bool_),
+            "scores": np.zeros((count, seats), np.float64),
+            "turns": np.zeros(count, np.int64),
+            "ending": np.zeros(count, np.int8),
+        }
+        outcomes.write_outcomes(reports, *fields.values())
+        (ended,) = fields["ending"].nonzero()
+        views = np.zeros((len(ended), seats, self.layout.size), np.int8)
+        states = np.empty((len(ended), self.layout.state_size), np.int8)
+        outcomes.write_finals(self._finished, ended, views, states)
         return Step(
-            observation=observations,
-            action_mask=masks,
-            player=reports["player"].copy(),
-            rewards=reports["rewards"][:, :seats].astype(np.float32),
-            terminated=(ending != 0) & ~truncated,
-            truncated=truncated,
-            done=reports["done"].copy(),
-            illegal=reports["was_illegal"].copy(),
-            scores=reports["scores"][:, :seats].copy(),
-            turns=reports["turns"].copy(),
-            ending=ending,
-            ended=ended,
-            final_observation=final.reshape(len(ended), seats, self.layout.size),
-            final_state=self._expose(finished),
+            observations, masks, **fields, ended=ended, final_observation=views, final_state=states
         )
-
-    def _observe(self, games: Array, seats: Array) -> Array:
-        observations = np.empty((len(games), self.layout.size), np.int8)
-        queries.observe(games, seats.astype(np.int64), observations)
-        return observations
-
-    def _expose(self, games: Array) -> Array:
-        states = np.empty((len(games), self.layout.state_size), np.int8)
-        queries.expose(games, states)
-        return states
 
 
 def _one_each(name: str, items: Any, count: int) -> Any:

@@ -14,6 +14,7 @@ from rummikub_env.engine.actions import (
     illegal_action,
 )
 from rummikub_env.engine.observation import Layout
+from rummikub_env.engine.threads import share_out
 from rummikub_env.kernel import advance, queries
 from rummikub_env.kernel.jit import Array
 from rummikub_env.render.position import Position
@@ -49,8 +50,8 @@ class LiveGame:
 
     def _advance(self, command: int, illegal: str = "raise") -> None:
         self._commands[0] = command
-        advance.advance(
-            codec.workspace(),
+        share_out(
+            1,
             stepping.options(self._reward, illegal),
             self._games,
             self._commands,
@@ -99,7 +100,7 @@ class LiveGame:
             return self._observations[0].copy()  # type: ignore[no-any-return]
         seat = whole_number("seat", seat, 0, self.rules.players - 1)
         observations = np.empty_like(self._observations)
-        queries.observe(self._games, np.array([seat]), observations)
+        queries.observe(self._games, np.array([seat], np.int64), observations)
         return observations[0]  # type: ignore[no-any-return]
 
     def action_mask(self, seat: int) -> Array:

@@ -1,43 +1,61 @@
 """Sharing a batch's step among threads."""
 
-import math
 import os
-from concurrent.futures import ThreadPoolExecutor
+import threading
 from functools import cache
+from queue import SimpleQueue
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from rummikub_env.engine import codec
 from rummikub_env.kernel import advance
 from rummikub_env.kernel.jit import Array
 
-#: Threads take games in pieces, so that one slow position does not leave the others idle.
-_PIECES_A_THREAD = 8
-#: Each piece takes the GIL for a moment, so pieces are no smaller than this without need.
-_SMALL_PIECE = 256
+#: Words from one thread's counter to the next, so that no two share a line of a processor's cache.
+_SPACING = 16
+
+_Errors: TypeAlias = SimpleQueue[BaseException | None]
+_Jobs: TypeAlias = SimpleQueue[tuple[tuple[Any, ...], _Errors]]
 
 
-def share_out(threads: int, options: Array, arrays: tuple[Array, ...]) -> None:
-    """Run the kernel over the rows of `arrays`. It releases the GIL, so plain threads do."""
+def share_out(threads: int, *arrays: Array) -> None:
+    """Run `advance` on its `arrays`. It releases the GIL, so plain threads do."""
+    taken = np.zeros((threads, _SPACING), np.int64)
     if threads == 1:
-        advance.advance(codec.workspace(), options, *arrays)
+        advance.advance(codec.workspace(), 0, taken, *arrays)
         return
-    count = len(arrays[0])
-    share = math.ceil(count / threads)
-    piece = max(math.ceil(share / _PIECES_A_THREAD), min(share, _SMALL_PIECE))
-    starts = iter(range(0, count, piece))
-
-    def work() -> None:
-        for start in starts:
-            advance.advance(codec.workspace(), options, *(a[start : start + piece] for a in arrays))
-
-    others = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(threads - 1)]
+    errors: _Errors = SimpleQueue()
+    for thread in range(1, threads):
+        _helper(thread, os.getpid()).put(((thread, taken, *arrays), errors))
     try:
-        work()
+        advance.advance(codec.workspace(), 0, taken, *arrays)
     finally:
-        for other in others:
-            other.result()
+        for error in [errors.get() for _ in range(1, threads)]:
+            if error:
+                raise error
 
 
 @cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process has its own."""
-    return ThreadPoolExecutor(threads, "rummikub")
+def _helper(thread: int, process: int) -> _Jobs:
+    """Start a thread. None survives a fork, so each process has its own.
+
+    A pool of `concurrent.futures` takes several times as long to hand a job over and back.
+    """
+    jobs: _Jobs = SimpleQueue()
+    threading.Thread(target=_serve, args=(jobs,), name=f"rummikub-{thread}", daemon=True).start()
+    return jobs
+
+
+def _serve(jobs: _Jobs) -> None:
+    while True:
+        _run(*jobs.get())  # a function of its own, so that no array is held between jobs
+
+
+def _run(arguments: tuple[Any, ...], errors: _Errors) -> None:
+    try:
+        advance.advance(codec.workspace(), *arguments)
+    except BaseException as error:
+        errors.put(error)
+    else:
+        errors.put(None)

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
-from .arrays import ByteRows, Bytes, Games, Ints, Tables, Workspaces
+from .arrays import ByteRows, Bytes, Games, Ints, Reports, Tables, Workspaces
 from .deal import deal, deal_unseen, derived_seed, next_seed
 from .faults import Fault, view_fault
-from .jit import Array, entry, kernel, overlay
+from .jit import Array, count_up, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
 from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
@@ -35,35 +35,59 @@ class StepOptions:
 @entry
 def advance(
     workspace: Workspaces,
+    thread: int,
+    taken: Annotated[Array, int, 2],
     options: Annotated[Array, StepOptions],
     games: Games,
     commands: Ints,
     finished: Games,
-    reports: Annotated[Array, Report],
+    reports: Reports,
     observations: ByteRows,
     masks: ByteRows,
 ) -> None:
-    """Carry out a command in each game. A game that ends is copied to `finished`."""
-    work, chosen = workspace[0], options[0]
-    for row in range(len(games)):
-        game, report, command = games[row], reports[row], commands[row]
-        _clear_report(report)
-        if command >= 0 and game.ending:
-            command = WAIT
-        while command != WAIT:
-            _carry_out(work, chosen, game, command, report)
-            if not game.ending:
-                break
-            finished[row] = game
-            report_ending(game, report, chosen.by_score)
-            command = DEAL if chosen.auto_reset else WAIT
-            if chosen.auto_reset:
-                game.seed = next_seed(game.seed)
-        report.player, report.done = game.player, game.ending != 0
-        if not report.ending:
-            report.turns = game.turns
-        write_observation(game, game.player, observations[row])
-        write_mask(game, masks[row])
+    """Carry out a command in each game. A game that ends is copied to `finished`.
+
+    Threads may call this together. Each works through its own share of the games, which stay in
+    its core's cache, and then helps with the others'. `taken` counts the games begun in each share.
+    """
+    threads = len(taken)
+    for turn in range(threads):
+        share = (thread + turn) % threads
+        start, stop = len(games) * share // threads, len(games) * (share + 1) // threads
+        row = start + count_up(taken[share])
+        while row < stop:
+            game, report = games[row], reports[row]
+            _advance_game(workspace[0], options[0], game, commands[row], report, finished, row)
+            write_observation(game, game.player, observations[row])
+            write_mask(game, masks[row])
+            row = start + count_up(taken[share])
+
+
+@kernel
+def _advance_game(
+    work: Workspace,
+    options: StepOptions,
+    game: State,
+    command: int,
+    report: Report,
+    finished: Array,
+    row: int,
+) -> None:
+    _clear_report(report)
+    if command >= 0 and game.ending:
+        command = WAIT
+    while command != WAIT:
+        _carry_out(work, options, game, command, report)
+        if not game.ending:
+            break
+        finished[row] = game
+        report_ending(game, report, options.by_score)
+        command = DEAL if options.auto_reset else WAIT
+        if options.auto_reset:
+            game.seed = next_seed(game.seed)
+    report.player, report.done = game.player, game.ending != 0
+    if not report.ending:
+        report.turns = game.turns
 
 
 @kernel
@@ -106,10 +130,19 @@ def _punish(options: StepOptions, game: State) -> None:
 
 
 @entry
+def all_below(actions: Ints, limit: int) -> bool:
+    """Whether each is from 0 up to the limit. NumPy's `min` and `max` cost a step far more."""
+    fit = True
+    for place in range(len(actions)):
+        fit &= 0 <= actions[place] < limit
+    return fit
+
+
+@entry
 def first_illegal(games: Games, commands: Ints) -> int:
     """The first game under way whose action is not legal, or -1."""
     for row in range(len(games)):
-        if commands[row] >= 0 and not games[row].ending and not is_legal(games[row], commands[row]):
+        if commands[row] >= 0 and not is_legal(games[row], commands[row]) and not games[row].ending:
             return row
     return -1
 

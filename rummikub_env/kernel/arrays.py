@@ -8,6 +8,7 @@ from typing import Annotated, TypeAlias
 from .jit import Array, Byte
 from .moves.arrange import Table
 from .plays import Workspace
+from .score import Report
 from .state import Settings, State
 
 Ints: TypeAlias = Annotated[Array, int]
@@ -16,6 +17,7 @@ Bytes: TypeAlias = Annotated[Array, Byte]
 ByteRows: TypeAlias = Annotated[Array, Byte, 2]
 
 Games: TypeAlias = Annotated[Array, State]
+Reports: TypeAlias = Annotated[Array, Report]
 RuleSets: TypeAlias = Annotated[Array, Settings]
 Tables: TypeAlias = Annotated[Array, Table]
 Workspaces: TypeAlias = Annotated[Array, Workspace]

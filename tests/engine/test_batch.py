@@ -37,9 +37,21 @@ def test_a_game_is_the_same_in_any_batch_and_on_any_threads(rules):
     alone = trace(rk.BatchEnv(3, rules, seed=5), 300)
     assert trace(rk.BatchEnv(40, rules, seed=5, threads=3), 300, slice(3)) == alone
     assert trace(rk.BatchEnv(3, rules, seed=6), 300) != alone
-    # Those three games all fall to one thread, so compare the other threads' games too.
+    # Those three games lie in one thread's share, so compare the other shares too.
     one, three = (trace(rk.BatchEnv(40, rules, seed=5, threads=n), 100) for n in (1, 3))
     assert one == three
+
+
+def test_threads_may_outnumber_games():
+    assert trace(rk.BatchEnv(2, threads=5), 30) == trace(rk.BatchEnv(2), 30)
+
+
+def test_a_meld_of_the_rack_is_no_play_while_an_edited_table_is_not_melds():
+    position = {"table": "r1 r2 r3", "rack": "k7 k8 k9 b13", "opened": True}
+    step, analyst = rk.BatchEnv(1).reset(positions=[position]), rk.Analyst()
+    assert step.action_mask[0, :53].sum() == 3
+    analyst.layout.view(step.observation).table[0, 1, 1] = 0
+    assert not analyst.action_masks(step.observation)[0, :53].any()
 
 
 def test_a_finished_game_is_reported_and_dealt_again_in_one_step():
