@@ -44,7 +44,7 @@ def main(
     search_seconds: Annotated[
         float | None, typer.Option(min=0, help="Search for the slowest position, in each row.")
     ] = None,
-    agent: Annotated[str | None, typer.Option(help="The agent of the trained row.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Another agent for the trained row.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: Annotated[Path | None, typer.Option(help="Also write the figures here, as JSON.")] = None,
 ) -> None:

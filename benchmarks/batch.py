@@ -16,6 +16,9 @@ from benchmarks.peers import open_spiel_rate
 
 LARGER = 10
 """How many times as many games the large batch holds."""
+FULL_SIZE = ("duel-v0", "table-v0", "american-v0", "hoard-v0")
+TRAINED = {"hoard-v0": "pretrained"}
+"""The agent that is shipped for each task that has one."""
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,14 @@ def record(agent_name: str, rules: rk.Rules, games: int, seed: int) -> Recording
     return Recording(rules, seed, actions, step.observation, work)
 
 
-def _throughput(settings: Settings, agent: str, name: str, players: int, target: float) -> Figure:
-    recording = record(agent, rk.Rules.of(name, players=players), settings.games, settings.seed)
+def _throughput(settings: Settings, agent: str, game: str, target: float) -> Figure:
+    """A row for a task, or for a rule set with two players."""
+    rules = rk.TASKS[game].rules if game in rk.TASKS else rk.Rules.of(game)
+    recording = record(agent, rules, settings.games, settings.seed)
     rates = recording.work.rates(median_of(settings.repeats, recording.replay_seconds))
     peer = open_spiel_rate(settings)
     return Figure(
-        f"BatchEnv, {name}, {players} players, {agent}",
+        f"BatchEnv, {game}, {agent}",
         rates["steps/s"] / peer,
         "x OpenSpiel",
         at_least=target,
@@ -72,20 +77,21 @@ def _throughput(settings: Settings, agent: str, name: str, players: int, target:
 
 
 def random_play(settings: Settings) -> Iterator[Figure]:
-    yield _throughput(settings, "random", "sabra", 2, target=4)
+    for task in FULL_SIZE:
+        yield _throughput(settings, "random", task, target=10)
 
 
 def other_games(settings: Settings) -> Iterator[Figure]:
-    for name, players in (("sabra", 4), ("modern", 2), ("american", 2)):
-        yield _throughput(settings, "random", name, players, target=2)
+    yield _throughput(settings, "random", "modern", target=10)
 
 
 def hoarding(settings: Settings) -> Iterator[Figure]:
-    yield _throughput(settings, "hoarder", "sabra", 2, target=1)
+    yield _throughput(settings, "hoarder", "hoard-v0", target=7)
 
 
 def trained_play(settings: Settings) -> Iterator[Figure]:
-    yield _throughput(settings, settings.agent, "sabra", 2, target=1)
+    for task, agent in ({"hoard-v0": settings.agent} if settings.agent else TRAINED).items():
+        yield _throughput(settings, agent, task, target=7)
 
 
 def _small_and_large(settings: Settings) -> list[Recording]:
@@ -107,7 +113,7 @@ def threads(settings: Settings) -> Iterator[Figure]:
             f"Two threads, {len(recording.actions[0]):,} games, wall time",
             one / two,
             "x one thread",
-            at_least=1.7,
+            at_least=1.85,
             details=recording.work.rates(two),
         )
 

@@ -17,7 +17,7 @@ class Settings:
     search_seconds: float = 30.0
     positions: int | None = None
     compile: bool = True
-    agent: str = "pretrained"
+    agent: str | None = None
     seed: int = 0
 
 
