@@ -21,7 +21,7 @@ class Settings:
     whole_runs: bool = True
     training_seconds: float = 900.0
     deals: int = 1000
-    agent: str = "pretrained"
+    agent: str | None = None
     seed: int = 0
 
 

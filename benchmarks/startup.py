@@ -7,31 +7,65 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks.measure import Figure, Settings
+from benchmarks.trainers import CHECKOUT, FIRST_RELEASE, checkout_of
 
 FIRST_STEPS = {
     "BatchEnv": "batch = rk.BatchEnv(1024); batch.step(batch.reset().action_mask.argmax(axis=1))",
     "PettingZoo": "env = rk.env(); env.reset(); env.step(env.last()[0]['action_mask'].argmax())",
 }
+#: A step of the games, and the shipped network's choice of the next, with all that it asks.
+TRAINING_STEP = (
+    "import agents; batch = rk.BatchEnv(1024); step = batch.reset(); "
+    "batch.step(agents.load('pretrained', batch.rules).act(step.observation, step.action_mask))"
+)
+#: What a later command might ask first.
+LATER_USES = (
+    "rk.solve('r1 r2 r3', 'r4 k5'); rk.Game().position; batch = rk.BatchEnv(2); "
+    "seen = batch.reset().observation; batch.set_states(batch.sample_states(seen)); "
+    "rk.Analyst().action_masks(seen)"
+)
 
 
 def startup(settings: Settings) -> Iterator[Figure]:
+    if settings.compile:
+        yield from _first_start(settings)
     for name, code in FIRST_STEPS.items():
-        if settings.compile:
-            with tempfile.TemporaryDirectory() as empty:
-                elapsed, said = _start(code, NUMBA_CACHE_DIR=empty)
-            yield Figure(f"First use, {name}", elapsed, "s", at_most=60, details={"says": said})
         _start(code)
         elapsed = statistics.median(_start(code)[0] for _ in range(settings.repeats))
         yield Figure(f"Later starts, {name}", elapsed, "s", at_most=2)
 
 
-def _start(code: str, **environment: str) -> tuple[float, str]:
+def _first_start(settings: Settings) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as empty:
+        elapsed, said = _start(TRAINING_STEP, NUMBA_CACHE_DIR=empty)
+        yield Figure(
+            "First start, to a training step", elapsed, "s", at_most=60, details={"says": said}
+        )
+        for code in (*FIRST_STEPS.values(), LATER_USES):
+            said += _start(code, NUMBA_CACHE_DIR=empty)[1]
+    yield Figure(
+        "Compiles, in that and three more commands", said.count("compiling"), "", at_most=1
+    )
+    if settings.whole_runs:
+        with checkout_of(FIRST_RELEASE) as checkout, tempfile.TemporaryDirectory() as empty:
+            earlier, _ = _start(TRAINING_STEP, checkout, NUMBA_CACHE_DIR=empty)
+        name, details = "First start, against the first release", {"its seconds": earlier}
+        yield Figure(name, elapsed / earlier, "x", at_most=1, details=details)
+
+
+def _start(code: str, checkout: Path = CHECKOUT, **environment: str) -> tuple[float, str]:
     """The wall time of a new Python that runs `code`, and what it wrote to standard error."""
     command = [sys.executable, "-c", f"import rummikub_env as rk; {code}"]
     start = time.perf_counter()
     done = subprocess.run(
-        command, env=os.environ | environment, check=True, capture_output=True, text=True
+        command,
+        cwd=checkout,
+        env=os.environ | environment,
+        check=True,
+        capture_output=True,
+        text=True,
     )
     return time.perf_counter() - start, done.stderr.strip()

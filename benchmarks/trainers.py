@@ -17,6 +17,8 @@ import agents
 import rummikub_env as rk
 
 CHECKOUT = Path(__file__).parent.parent
+#: The commits that speeds are compared with.
+FIRST_RELEASE, FIRST_TASKS = "3258652", "1e284a8"
 
 
 @contextmanager

@@ -17,9 +17,8 @@ from agents.ppo import load_config
 from agents.training import Collector
 from agents.training.folder import RunFolder
 from benchmarks.measure import Figure, Settings, seconds
-from benchmarks.trainers import CHECKOUT, Peer, Run, checkout_of
+from benchmarks.trainers import CHECKOUT, FIRST_RELEASE, FIRST_TASKS, Peer, Run, checkout_of
 
-FIRST_RELEASE, FIRST_TASKS = "3258652", "1e284a8"
 TASK = "duel-v0"
 _FIRST_LOOK, _LATER_BY = 8.0, 1.2  # in seconds, and as a factor
 _GLANCE, _DOUBT = 150, 0.04  # deals, and how far below the target they may be for a full test

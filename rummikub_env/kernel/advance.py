@@ -1,9 +1,12 @@
 """The entry points that change games. Every environment, batch and `Game` goes through them."""
 
+from typing import Annotated
+
 from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
+from .arrays import ByteRows, Bytes, Games, Ints, Reports, Tables, Workspaces
 from .deal import deal, deal_unseen, derived_seed, next_seed
 from .faults import Fault, view_fault
-from .jit import Array, entry, kernel, overlay
+from .jit import Array, count_up, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
 from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
@@ -31,36 +34,60 @@ class StepOptions:
 
 @entry
 def advance(
-    workspace: Array,
-    options: Array,
-    games: Array,
-    commands: Array,
-    finished: Array,
-    reports: Array,
-    observations: Array,
-    masks: Array,
+    workspace: Workspaces,
+    thread: int,
+    taken: Annotated[Array, int, 2],
+    options: Annotated[Array, StepOptions],
+    games: Games,
+    commands: Ints,
+    finished: Games,
+    reports: Reports,
+    observations: ByteRows,
+    masks: ByteRows,
 ) -> None:
-    """Carry out a command in each game. A game that ends is copied to `finished`."""
-    work, chosen = workspace[0], options[0]
-    for row in range(len(games)):
-        game, report, command = games[row], reports[row], commands[row]
-        _clear_report(report)
-        if command >= 0 and game.ending:
-            command = WAIT
-        while command != WAIT:
-            _carry_out(work, chosen, game, command, report)
-            if not game.ending:
-                break
-            finished[row] = game
-            report_ending(game, report, chosen.by_score)
-            command = DEAL if chosen.auto_reset else WAIT
-            if chosen.auto_reset:
-                game.seed = next_seed(game.seed)
-        report.player, report.done = game.player, game.ending != 0
-        if not report.ending:
-            report.turns = game.turns
-        write_observation(game, game.player, observations[row])
-        write_mask(game, masks[row])
+    """Carry out a command in each game. A game that ends is copied to `finished`.
+
+    Threads may call this together. Each works through its own share of the games, which stay in
+    its core's cache, and then helps with the others'. `taken` counts the games begun in each share.
+    """
+    threads = len(taken)
+    for turn in range(threads):
+        share = (thread + turn) % threads
+        start, stop = len(games) * share // threads, len(games) * (share + 1) // threads
+        row = start + count_up(taken[share])
+        while row < stop:
+            game, report = games[row], reports[row]
+            _advance_game(workspace[0], options[0], game, commands[row], report, finished, row)
+            write_observation(game, game.player, observations[row])
+            write_mask(game, masks[row])
+            row = start + count_up(taken[share])
+
+
+@kernel
+def _advance_game(
+    work: Workspace,
+    options: StepOptions,
+    game: State,
+    command: int,
+    report: Report,
+    finished: Array,
+    row: int,
+) -> None:
+    _clear_report(report)
+    if command >= 0 and game.ending:
+        command = WAIT
+    while command != WAIT:
+        _carry_out(work, options, game, command, report)
+        if not game.ending:
+            break
+        finished[row] = game
+        report_ending(game, report, options.by_score)
+        command = DEAL if options.auto_reset else WAIT
+        if options.auto_reset:
+            game.seed = next_seed(game.seed)
+    report.player, report.done = game.player, game.ending != 0
+    if not report.ending:
+        report.turns = game.turns
 
 
 @kernel
@@ -86,7 +113,7 @@ def _carry_out(
         elif command >= 0:
             report.was_illegal = True
             _punish(options, game)
-        refresh(work, game, is_pick)
+        refresh(work, game, is_pick, True)
         command = forced_action(game) if skip else WAIT
         if is_new and game.ending:  # forced from start to end: show it, or it would go unreported
             command, skip = DEAL, False
@@ -103,28 +130,37 @@ def _punish(options: StepOptions, game: State) -> None:
 
 
 @entry
-def first_illegal(games: Array, commands: Array) -> int:
+def all_below(actions: Ints, limit: int) -> bool:
+    """Whether each is from 0 up to the limit. NumPy's `min` and `max` cost a step far more."""
+    fit = True
+    for place in range(len(actions)):
+        fit &= 0 <= actions[place] < limit
+    return fit
+
+
+@entry
+def first_illegal(games: Games, commands: Ints) -> int:
     """The first game under way whose action is not legal, or -1."""
     for row in range(len(games)):
-        if commands[row] >= 0 and not games[row].ending and not is_legal(games[row], commands[row]):
+        if commands[row] >= 0 and not is_legal(games[row], commands[row]) and not games[row].ending:
             return row
     return -1
 
 
 @entry
-def seed_games(games: Array, seed: int) -> None:
+def seed_games(games: Games, seed: int) -> None:
     for row in range(len(games)):
         games[row].seed = derived_seed(seed, row)
 
 
 @entry
-def next_seeds(games: Array) -> None:
+def next_seeds(games: Games) -> None:
     for row in range(len(games)):
         games[row].seed = next_seed(games[row].seed)
 
 
 @entry
-def set_games(games: Array, rows: Array, states: Array) -> None:
+def set_games(games: Games, rows: Ints, states: Games) -> None:
     """Copy games in, without what was worked out about them: an edit may have made it untrue."""
     for place in range(len(rows)):
         games[rows[place]] = states[place]
@@ -134,7 +170,7 @@ def set_games(games: Array, rows: Array, states: Array) -> None:
 
 
 @entry
-def sample_games(games: Array, observations: Array, shown: Array) -> tuple[int, int]:
+def sample_games(games: Games, observations: ByteRows, shown: Bytes) -> tuple[int, int]:
     """Make each game fit an observation, the hidden tiles dealt from its seed.
 
     Returns the first row that fails, and its fault. If `UNLIKE`, its game looks like `shown`.
@@ -164,7 +200,7 @@ def _differ(first: Array, second: Array) -> bool:
 
 
 @entry
-def resample_game(games: Array, viewer: int, observation: Array) -> None:
+def resample_game(games: Games, viewer: int, observation: Bytes) -> None:
     """Deal again what a seat with this observation cannot see, the mover's picks among it."""
     game = games[0]
     deal_unseen(game, viewer, unseen_by(game, viewer), overlay(observation, OBSERVATION).rack_size)
@@ -173,7 +209,9 @@ def resample_game(games: Array, viewer: int, observation: Array) -> None:
 
 
 @entry
-def lay_table(workspace: Array, games: Array, tables: Array, discard: int, trump: bool) -> None:
+def lay_table(
+    workspace: Workspaces, games: Games, tables: Tables, discard: int, trump: bool
+) -> None:
     """Make the play that leaves these melds on the table. The referee has accepted it."""
     work: Workspace = workspace[0]
     game: State = games[0]
@@ -195,10 +233,10 @@ def lay_table(workspace: Array, games: Array, tables: Array, discard: int, trump
 
 
 @entry
-def charge_penalty(games: Array, tiles: int) -> None:
+def charge_penalty(games: Games, tiles: int) -> None:
     penalise(games[0], tiles)
 
 
 @entry
-def arrange_table(workspace: Array, games: Array, tables: Array, after_opening: bool) -> None:
+def arrange_table(workspace: Workspaces, games: Games, tables: Tables, after_opening: bool) -> None:
     update_table(workspace[0], games[0], tables[0], after_opening)

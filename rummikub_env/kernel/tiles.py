@@ -172,6 +172,13 @@ def meldable(bits: int, jokers: int) -> int:
 
 
 @kernel
+def in_own_melds(tiles: Tiles) -> int:
+    """Those of the tiles, jokers too, that lie in some meld made of these tiles alone."""
+    numbered = meldable(tiles.ones, copies(tiles, JOKER))
+    return numbered | tiles.ones & JOKER_BIT if numbered else 0
+
+
+@kernel
 def completing(first: int, second: int) -> int:
     """The tiles that make a meld of three with a numbered tile of `first` and one of `second`."""
     first, second = first & NUMBERED, second & NUMBERED

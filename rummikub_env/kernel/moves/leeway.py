@@ -9,7 +9,7 @@ and a level with too many nodes has some of them merged. The last two can only a
 
 from typing import Annotated
 
-from ..jit import bit_index, kernel
+from ..jit import bit_index, inlined, kernel
 from ..tiles import (
     COLUMN,
     JOKER,
@@ -184,7 +184,7 @@ def _changes(leeway: Leeway, sweep: Sweep, joints: Joints, tiles: int, change: i
     return found
 
 
-@kernel
+@inlined
 def _menu(leeway: Leeway, sweep: Sweep, level: int, more: int) -> Menu:
     low, high = counts_at(leeway.low, level) + more, counts_at(leeway.high, level) + more
     return sweep.store.menus[find_menu(sweep.store, sweep.kinds[level], low, high)]
@@ -200,15 +200,22 @@ def _begin(fronts: Fronts, sets: int) -> None:
 @kernel
 def _pass_level(leeway: Leeway, sweep: Sweep, level: int, upwards: bool) -> bool:
     """Take one walk across a level. False if no node is left."""
+    if leeway.jokers:
+        return _pass_with(leeway, sweep, level, upwards, leeway.jokers)
+    return _pass_with(leeway, sweep, level, upwards, 0)  # a copy with no loops over jokers
+
+
+@inlined
+def _pass_with(leeway: Leeway, sweep: Sweep, level: int, upwards: bool, jokers: int) -> bool:
     before = leeway.rising[level] if upwards else leeway.falling[level + 1]
     after = leeway.rising[level + 1] if upwards else leeway.falling[level]
     menu, lives = _menu(leeway, sweep, level, 0), False
     _begin(after, 0)
-    for spent in range(leeway.jokers + 1):
+    for spent in range(jokers + 1):
         front = before.by_jokers[spent]
         for node in range(front.count):
             packed = successors(front.sets[node])
-            for cost in range(leeway.jokers + 1 - spent):
+            for cost in range(jokers + 1 - spent):
                 for option in range(menu.bounds[cost], menu.bounds[cost + 1]):
                     sets = select(packed, sweep.store.options[option])
                     if every_colour_lives(sets):
@@ -217,14 +224,14 @@ def _pass_level(leeway: Leeway, sweep: Sweep, level: int, upwards: bool) -> bool
     return lives
 
 
-@kernel
+@inlined
 def _crossed(sweep: Sweep, level: int, sets: int, upwards: bool) -> int:
     if upwards:
         return cross_junction(sweep, level + 1, sets)
     return cross_junction_downwards(sweep, level, sets)
 
 
-@kernel
+@inlined
 def _keep(fronts: Fronts, spent: int, sets: int) -> None:
     """Add a node in place of all that it contains, unless one as cheap contains it."""
     for fewer in range(spent + 1):
@@ -256,7 +263,7 @@ def _list_joints(joints: Joints, below: Fronts, above: Fronts, jokers: int) -> N
                     joints.count += 1
 
 
-@kernel
+@inlined
 def _joins(joints: Joints, sweep: Sweep, menu: Menu) -> bool:
     for pair in range(joints.count):
         for option in range(menu.bounds[0], menu.bounds[joints.left[pair] + 1]):

@@ -8,7 +8,7 @@ from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, si
 from .best import Best, begin, joker_levels_beating, may_open, most_worth
 from .case import Case, available, insist_on, needed, rack_of, surely_worth
 from .losses import worth, worth_at_least
-from .reach import ANY_PLAY, Reach, joker_hint, reachable
+from .reach import ANY_PLAY, Reach, joker_hint, reachable, within_reach
 from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
 from .sweep import Sweep
 
@@ -17,6 +17,9 @@ _PATIENCE = 2000
 #: `joker_levels_beating` costs as much as trying some new melds, so it waits until these have
 #: failed, and for a rack with enough tiles to make many more.
 _FIRST_MELDS, _MANY_TILES = 8, 20
+#: How many cases a search may make by splitting without a sweep, and the largest rack whose new
+#: melds are few enough for that.
+_UNSWEPT, _SMALL_RACK = 64, 14
 
 
 class CaseSearch:
@@ -35,10 +38,16 @@ def playable(search: CaseSearch, base: int, wanted: int) -> int:
     """Those of `wanted` that some legal play holds beyond the picks."""
     stack = search.cases.stack
     stack[base].hope, search.patience = wanted, _PATIENCE
-    found, top = 0, base + 1
+    found, top, unswept = 0, base + 1, _UNSWEPT
     while top > base and found != wanted:
         top -= 1
         case = stack[top]
+        if unswept > 0 and _splits_cheaply(case):
+            case.hope = within_reach(case, case.hope & ~found)
+            if case.hope and (case.freed or not falls_short(search.cases, case)):
+                height = split(search.cases, top)
+                top, unswept = height, unswept - (height - top)
+            continue
         case.hope = _narrow(search, case, case.hope & ~found)
         if is_plain(case):
             found |= case.hope
@@ -51,6 +60,14 @@ def playable(search: CaseSearch, base: int, wanted: int) -> int:
         elif case.hope:
             top = split(search.cases, top)
     return found
+
+
+@kernel
+def _splits_cheaply(case: Case) -> bool:
+    """Whether a case is likely to have so few children that sweeping it first would not pay."""
+    if swap_is_open(case) or is_plain(case):
+        return False
+    return not case.freed or size(rack_of(case)) <= _SMALL_RACK
 
 
 @kernel
