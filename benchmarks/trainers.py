@@ -28,7 +28,8 @@ def checkout_of(commit: str) -> Iterator[Path]:
     if archive.returncode:
         raise ValueError(f"this row needs a clone that has the commit {commit}")
     with tempfile.TemporaryDirectory() as folder:
-        tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder, filter="data")
         yield Path(folder)
 
 

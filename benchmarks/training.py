@@ -45,7 +45,7 @@ def decisions(settings: Settings) -> Iterator[Figure]:
 
 
 def learning(settings: Settings) -> Iterator[Figure]:
-    """To beating `greedy` on one core, beside a peer; and `hoarder` on two, beside an earlier us."""
+    """The time to beat `greedy`, beside a peer, and to beat `hoarder`, beside an earlier commit."""
     task = f"--task={TASK}", f"--seed={settings.seed}", "evaluations=0", "checkpoint_seconds=1"
     to_greedy = partial(_time_to, 0.8, "greedy", settings)
     for network in "tiles", "mlp":

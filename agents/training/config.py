@@ -80,7 +80,7 @@ class RunConfig(BaseModel):
     rule_options: dict[str, JsonValue] = {}
     players: Annotated[list[Annotated[Whole, Field(ge=2, le=4)]], Field(min_length=1)] = [2]
     reward: Literal["win", "score"] = "win"
-    late_starts: Share = 0.6  # or 0, unless `racks_grow`
+    late_starts: Share = 0.8  # or 0, unless `racks_grow`
     late_pool: Count = 12
 
     # The budget: one of the two, or the task's, or DEFAULT_MINUTES. A step is one decision.
@@ -95,18 +95,18 @@ class RunConfig(BaseModel):
     init_from: str | None = None
 
     # Whom the learner meets, by weight
-    opponents: dict[str, Amount] = {SELF: 4, "greedy": 1, "hoarder": 1}
+    opponents: dict[str, Amount] = {SELF: 8, "greedy": 1, "hoarder": 3}
     mixed_tables: bool = False
     pool_size: Annotated[Count, Field(le=1000)] = 8
     snapshot_every: Count = 20
 
     # The batch of one update
-    num_games: Count = 512
-    rollout_steps: Count = 16
+    num_games: Count = 1024
+    rollout_steps: Count = 8
 
     # Evaluation: `evaluations` times on tuning deals, and once at the end on reserved ones
     eval_opponents: list[str] = ["random", "greedy", "joker-saver", "hoarder", "counter"]
-    evaluations: Whole = 8
+    evaluations: Whole = 5
     eval_deals: Annotated[Count, Field(le=1_000_000)] = 30
     final_deals: Annotated[Whole, Field(le=1_000_000)] = 500
 

@@ -67,7 +67,7 @@ class Learner(ABC, Generic[ConfigT]):
             load_weights(self.network, start, "the checkpoint" if checkpoint else "init_from")
         self.network.to(ranks.device).eval()
         self.optimiser = self.make_optimiser()
-        require_memory(config, decision_bytes=self._rehearse())
+        require_memory(config, decision_bytes=self._decision_bytes())
 
         self.collector = collector = self._make_collector()
         self.redealt = False
@@ -157,13 +157,10 @@ class Learner(ABC, Generic[ConfigT]):
         key = (stream, self.ranks.rank, self.updates)
         return np.random.default_rng(np.random.SeedSequence(self.config.seed, spawn_key=key))
 
-    def _rehearse(self) -> int:
-        """Take one step, so that compiling is not charged to the budget. Returns its bytes."""
-        env, analyst = rk.BatchEnv(1, self.rules), rk.Analyst(self.rules)
+    def _decision_bytes(self) -> int:
+        """A decision's bytes. This also compiles the kernel, before the clock starts."""
+        env = rk.BatchEnv(1, self.rules)
         step = env.reset()
-        env.step(step.action_mask.argmax(1))
-        analyst.best_plays(step.observation)  # the baselines' two questions
-        analyst.unseen_could_go_out(step.observation)
         features = features_of(self.network, step.observation, step.action_mask)
         state_bytes = env.layout.state_size * self.config.critic_sees_state
         past_bytes = env.layout.size * memory_window(self.network)

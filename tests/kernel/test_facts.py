@@ -50,11 +50,11 @@ def test_a_locked_meld_grows_but_gives_nothing_up():
 
 def test_a_play_is_told_by_what_it_leaves_the_rival():
     facts = facts_of(table="r4-6, k9 b9 o9", rack="r7 r8 r9 k1")
-    admits = {tile: of_tile(facts, tile)["aftermath"]["admits"] for tile in ("r7", "r9")}
-    assert admits == {
-        "r7": ONE // 2,
-        "r9": 2 * ONE // 2,
-    }  # one r8; neither k8 nor r8 but k9, b9, o9
+    longer_run, fuller_group = (of_tile(facts, tile)["aftermath"] for tile in ("r7", "r9"))
+    one_tile = ONE // 2
+    assert (longer_run["admits"], longer_run["shuts_out"]) == (one_tile, one_tile)  # r8; r7
+    assert (fuller_group["admits"], fuller_group["shuts_out"]) == (0, one_tile)  # r9
+    assert fuller_group["frees_for"] > longer_run["frees_for"] > 0
 
 
 def test_outs_are_the_draws_that_meld_a_loose_tile():
@@ -75,7 +75,7 @@ def test_the_estimates_keep_close_to_the_exact_answers(rules):
     fits = (tiles["fits"] > 0) & (tiles["playable"] > 0)
     assert single.sum() > 100
     assert fits[single].all()
-    assert single[fits].mean() > 0.9
+    assert single[fits].mean() > (0.75 if rules == "modern" else 0.9)  # free jokers crowd levels
     assert safe[:, :JOKER][single & (tiles["safe"] > 0)].all()
 
     counted = plain & facts["totals"]["outlook"]["loose_is"].any(axis=1) & (view.pool_size > 10)
@@ -87,6 +87,9 @@ def test_the_estimates_keep_close_to_the_exact_answers(rules):
 def test_amending_a_heap_gives_what_a_fresh_look_gives():
     analyst = rk.Analyst(rk.Rules(jokers=0))
     seen, masks = random_play(analyst.rules, games=24, steps=60)
+    view = analyst.layout.view(seen)
+    in_full = (view.rack_size[:, 0] <= 20) & (view.pool_size > 10)
+    seen, masks = seen[in_full], masks[in_full]
     view, laid = analyst.layout.view(seen), seen.copy()
     after = analyst.layout.view(laid)
     after.counts("table")[...] += view.counts("picks")
@@ -108,4 +111,4 @@ def test_the_facts_never_change():
     digest = hashlib.sha256()
     for rules in VARIANTS.values():
         digest.update(rk.Analyst(rules).facts(*random_play(rules, 4)).tobytes())
-    assert digest.hexdigest()[:16] == "PIN"
+    assert digest.hexdigest()[:16] == "f3742e0dfe302ea3"

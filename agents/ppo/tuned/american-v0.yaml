@@ -4,7 +4,7 @@ gae_lambda: 0.5 # luck is large, so the value says more than the outcome
 gae_lambda_within_turn: 0.7
 ent_coef: 0.005
 final_ent_coef: 0
-num_games: 1024
+rollout_steps: 16
+num_minibatches: 8
 update_epochs: 2
-learning_rate: 6e-3
 eval_deals: 100
