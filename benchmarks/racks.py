@@ -19,12 +19,13 @@ def main(run: Path, task: str, deals: int = 250) -> None:
     arrays = agents.evaluate(agent, agent, task=task, deals=deals).arrays(racks=True)
     # Against itself both games of a deal are the same, so one will do.
     choices = (arrays["action_mask"].sum(axis=1) > 1) & (arrays["game"] % rules.players == 0)
-    networks = {"even sharing": make_network("predictor", rules), "predictor": agent.network}
+    untrained = make_network("predictor", rules).eval()
+    networks = {"even sharing": untrained, "predictor": agent.network}
     losses: dict[str, list[float]] = {name: [] for name in networks}
     for game in np.unique(arrays["game"][choices]):
         rows = choices & (arrays["game"] == game)
         masks = arrays["action_mask"][rows]
-        features = networks["even sharing"].features(arrays["observation"][rows], masks)
+        features = untrained.features(arrays["observation"][rows], masks)
         columns = {"features": features, "masks": masks, "racks": arrays["racks"][rows]}
         batch = {name: torch.as_tensor(column) for name, column in columns.items()}
         for name, network in networks.items():

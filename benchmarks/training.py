@@ -12,6 +12,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import agents
 import rummikub_env as rk
+from agents.arena import Evaluation
 from agents.networks import load_agent, outputs_of
 from agents.ppo import load_config
 from agents.training import Collector
@@ -31,7 +32,7 @@ def decisions(settings: Settings) -> Iterator[Figure]:
         arguments += ["--steps=1", "evaluations=0", "processes=1"]
     with _run(CHECKOUT, *arguments, warm_up=settings.whole_runs) as run:
         run.go_on()
-        ours = _account(run.folder)
+        ours = _account(run.folder, settings)
         yield Figure(
             "Training, configs/sabra.yaml", ours["decisions/s"], "decisions/s", details=ours
         )
@@ -39,7 +40,7 @@ def decisions(settings: Settings) -> Iterator[Figure]:
     if settings.whole_runs:
         with checkout_of(FIRST_RELEASE) as checkout, _run(checkout, *arguments) as run:
             run.go_on()
-            theirs = _account(run.folder)
+            theirs = _account(run.folder, settings)
         ratio = ours["decisions/s"] / theirs["decisions/s"]
         yield Figure("The same, against the first release", ratio, "x", 3, details=theirs)
 
@@ -75,15 +76,16 @@ def _training_state(folder: Path) -> Any:
     return (RunFolder(folder).last_checkpoint() or {})["training"]
 
 
-def _account(folder: Path) -> dict[str, Any]:
-    """The speed, the shares of time, and the last evaluation."""
+def _account(folder: Path, settings: Settings) -> dict[str, Any]:
+    """The speed, the shares of time, and what was learned at that speed."""
+    learned = agents.evaluate(folder, "counter", deals=settings.deals // 2, tuning=True)
     state = _training_state(folder)
     steps, elapsed, spent = state["steps"], state["seconds"], state["spent"]
     return {
         "decisions/s": steps / elapsed,
         "without evaluation": steps / (elapsed - spent["evaluation"]),
         **{part: own / elapsed for part, own in spent.items()},
-        **{f"wins against {row['opponent']}": row["win_rate"] for row in state["curve"]},
+        **_wins(learned),
     }
 
 
@@ -121,7 +123,12 @@ def _time_to(
             if result.win_rate >= target - _DOUBT:
                 result = test(deals=settings.deals)
                 reached = result.win_rate >= target
-            low, high = result.win_rate_ci
-            details = {"games": result.games, "won": result.win_rate, "from": low, "to": high}
+            details = _wins(result)
     unit = "s" if reached else "s, and not reached"
     return Figure(f"To {target:.0%} against {opponent}, {name}", elapsed, unit, details=details)
+
+
+def _wins(result: Evaluation) -> dict[str, Any]:
+    low, high = result.win_rate_ci
+    won = f"{result.win_rate:.1%} ({low:.1%} to {high:.1%}) of {result.games:,} games"
+    return {f"wins against {result.opponents[0]}": won}

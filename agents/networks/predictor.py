@@ -1,7 +1,5 @@
 """`tiles` that also learns where the unseen tiles are: the example of an extra loss."""
 
-import math
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -14,7 +12,7 @@ from agents.tactics import COLOUR, KINDS, NUMBER
 _RIVALS = slice(1, None)
 _PLANES, _TOTALS, _CHANNELS = 8, 7, 16
 #: A game's decisions are much alike, and placing 53 tiles costs more than choosing a move.
-_TRAINED_SHARE = 0.25
+_TRAINED_EVERY = 4
 #: Which tiles each tile is: itself, of its number, next to it in its colour, or two away.
 _RELATIONS = np.array(
     [
@@ -68,7 +66,7 @@ class RackPredictor(TileScorer):
 
     def losses(self, outputs: tuple[Tensor, ...], racks: Tensor) -> dict[str, Tensor]:
         """The log loss for each unseen tile, of the rack or pool that it is in."""
-        rows = slice(math.ceil(_TRAINED_SHARE * len(racks)) if self.training else None)
+        rows = slice(None, None, _TRAINED_EVERY if self.training else 1)
         observations, tiles, hidden, racks = (part[rows] for part in (*outputs, racks))
         places = self._places(observations, tiles, hidden)
         seats = places.shape[1]
