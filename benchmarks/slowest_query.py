@@ -44,6 +44,9 @@ class Posed:
     def small_plays(self) -> Callable[[], object]:
         return partial(self._analyst.small_plays, self._step.observation, self._step.action_mask)
 
+    def facts(self) -> Callable[[], object]:
+        return partial(self._analyst.facts, self._step.observation, self._step.action_mask)
+
     def unseen(self) -> Callable[[], object]:
         return partial(self._analyst.unseen_could_go_out, self._step.observation)
 
@@ -69,6 +72,7 @@ QUERIES: dict[str, Query] = {
     "best play, tiles": Posed.most_tiles,
     "best play, points": Posed.most_points,
     "small_plays": Posed.small_plays,
+    "facts": Posed.facts,
     "unseen_could_go_out": Posed.unseen,
     "arranging": Posed.arranging,
     "trump": Posed.trump,

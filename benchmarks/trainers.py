@@ -34,14 +34,11 @@ def checkout_of(commit: str) -> Iterator[Path]:
 
 
 class Run:
-    """`train.py` of some checkout, in a process of its own, with its kernel compiled already."""
+    """`train.py` of some checkout, in a process of its own."""
 
-    def __init__(self, checkout: Path, folder: Path, *arguments: str, warm_up: bool = True) -> None:
+    def __init__(self, checkout: Path, folder: Path, *arguments: str) -> None:
         self.folder, self._checkout, self._arguments = folder, checkout, arguments
         self._process: subprocess.Popen[str] | None = None
-        if warm_up:
-            brief = "--steps=1", "evaluations=1", "eval_deals=1", "processes=1"
-            Run(checkout, folder.with_name("warm-up"), *arguments, *brief, warm_up=False).go_on()
 
     def go_on(self, seconds: float | None = None) -> bool:
         """Train for so long, or to the end, and then pause. False once the run has ended."""

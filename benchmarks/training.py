@@ -30,7 +30,7 @@ def decisions(settings: Settings) -> Iterator[Figure]:
     arguments = ["--config=configs/sabra.yaml", f"--seed={settings.seed}"]
     if not settings.whole_runs:
         arguments += ["--steps=1", "evaluations=0", "processes=1"]
-    with _run(CHECKOUT, *arguments, warm_up=settings.whole_runs) as run:
+    with _run(CHECKOUT, *arguments) as run:
         run.go_on()
         ours = _account(run.folder, settings)
         yield Figure(
@@ -50,7 +50,7 @@ def learning(settings: Settings) -> Iterator[Figure]:
     task = f"--task={TASK}", f"--seed={settings.seed}", "evaluations=0", "checkpoint_seconds=1"
     to_greedy = partial(_time_to, 0.8, "greedy", settings)
     for network in "tiles", "mlp":
-        with _run(CHECKOUT, *task, f"network={network}", "processes=1", warm_up=False) as run:
+        with _run(CHECKOUT, *task, f"network={network}", "processes=1") as run:
             yield to_greedy(f"PPO with {network}", run)
     with closing(Peer(TASK, "greedy", settings.seed)) as peer:
         yield to_greedy("MaskablePPO", peer)
@@ -64,12 +64,15 @@ def learning(settings: Settings) -> Iterator[Figure]:
 
 
 @contextmanager
-def _run(checkout: Path, *arguments: str, warm_up: bool = True) -> Iterator[Run]:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        closing(Run(checkout, Path(scratch, "run"), *arguments, warm_up=warm_up)) as run,
-    ):
-        yield run
+def _run(checkout: Path, *arguments: str) -> Iterator[Run]:
+    """With its kernel compiled beforehand. Earlier commits compile each part as they need it."""
+    rk.BatchEnv(1).reset()
+    with tempfile.TemporaryDirectory() as scratch:
+        if checkout != CHECKOUT:
+            brief = "--steps=1", "evaluations=1", "eval_deals=1", "processes=1"
+            Run(checkout, Path(scratch, "brief"), *arguments, *brief).go_on()
+        with closing(Run(checkout, Path(scratch, "run"), *arguments)) as run:
+            yield run
 
 
 def _training_state(folder: Path) -> Any:

@@ -60,13 +60,13 @@ def test_the_other_games_are_whole(share, low, high):
 @pytest.mark.parametrize(
     ("settings", "share"),
     [
-        ({}, 0.6),
-        ({"rules": "modern", "players": 4}, 0.6),
+        ({}, 0.8),
+        ({"rules": "modern", "players": 4}, 0.8),
         ({"rules": "american"}, 0),
         ({"rule_options": {"must_play": True}}, 0),
         ({"rule_options": {"hold_limit": 52}}, 0),
-        ({"rule_options": {"hold_limit": 53}}, 0.6),
-        ({"rule_options": {"hold_limit": 27}, "players": 4}, 0.6),
+        ({"rule_options": {"hold_limit": 53}}, 0.8),
+        ({"rule_options": {"hold_limit": 27}, "players": 4}, 0.8),
         ({"rule_options": {"hold_limit": 27}, "players": [2, 4]}, 0),
     ],
 )
