@@ -73,7 +73,7 @@ class TileScorer(nn.Module):
     def split(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The tiles' facts as `[n, 53, facts]`, and the position's."""
         tiles, totals = features.tensor_split([KINDS * self.tile.itemsize], 1)
-        return tiles.unflatten(1, (KINDS, self.tile.itemsize)), totals
+        return tiles.view(len(tiles), KINDS, self.tile.itemsize), totals
 
     def fact(self, tiles: Tensor, name: str) -> Tensor:
         return tiles[:, :, int(self.tile.fields[name][1])]
@@ -84,7 +84,7 @@ class TileScorer(nn.Module):
         places = kinds.add(rows, alpha=KINDS)
         embedded = _reading(self.embed, tiles.flatten(0, 1).index_select(0, places)).relu_()
         weights = self.scorer(hidden).index_select(0, rows).unflatten(1, (self.uses, -1))
-        scores = (weights * embedded[:, None]).sum(2)
+        scores: Tensor = (weights * embedded[:, None]).sum(2)
         by_tile = scores.new_zeros(len(tiles) * KINDS, self.uses).index_copy(0, places, scores)
         return by_tile.view(len(tiles), KINDS, self.uses).transpose(1, 2)
 

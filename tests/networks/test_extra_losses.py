@@ -25,7 +25,7 @@ def env(request):
 
 
 def test_untrained_it_shares_the_unseen_tiles_evenly(env):
-    network = make_network("predictor", env.rules, **SMALL)
+    network = make_network("predictor", env.rules, **SMALL).eval()
     batch = batch_of(network, env)
     view = env.layout.view(batch["features"][:, -env.layout.size :].numpy())
     known = view.counts("taken").sum(axis=2) if env.rules.discards else 0

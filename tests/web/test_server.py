@@ -35,9 +35,12 @@ def test_no_reply_holds_a_hidden_tile(preset):
     web = web_game(rules, rivals=[EVEN, "greedy"], seed=2)
     game, counts = web.sitting.game, []
 
-    def checked(reply):
+    def hidden_tiles(_):
         position, seen = game.position, {turn.took for turn in game.history}
-        hidden = {*position.pool, *position.racks[1], *position.racks[2]} - seen
+        return {*position.pool, *position.racks[1], *position.racks[2]} - seen
+
+    def checked(reply):
+        hidden = host.call(hidden_tiles)  # between turns: a take is history only once its turn is
         text = json.dumps(reply.json | {"help": "the same examples in every game"})
         assert set(re.findall(r"\b[krbo]\d+\b", text)).isdisjoint(map(str, hidden))
         assert str(game.seed) not in text
@@ -48,7 +51,7 @@ def test_no_reply_holds_a_hidden_tile(preset):
         client = make_app(host).test_client()
         while not (state := checked(client.get("/state")))["outcome"]:
             if not state["turn"]:
-                time.sleep(0.005)
+                time.sleep(0.05)  # rivals move once the host has been left alone for its pause
                 continue
             assert client.get("/games/1.json").status_code == 404
             assert client.get("/games/1.html").status_code == 404

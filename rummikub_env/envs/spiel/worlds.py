@@ -140,7 +140,7 @@ class _Worlds:
         for _ in range(_SWAPS):
             if not plays.any():
                 break
-            draw = _any(plays.any(axis=1), rng)
+            draw = _any(np.asarray(plays.any(axis=1)), rng)
             out = _any(plays[draw], rng)
             can_swap = self._fits[out, places] & self._fits[:, places[out]]
             pair = [out, _any(can_swap & ~self._reached[draw, places], rng)]
