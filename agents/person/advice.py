@@ -11,10 +11,14 @@ from agents.person.sitting import agent_move, ask
 
 @dataclass(frozen=True)
 class Advice:
-    """What is left of a `turn`, and each of its `steps` as `Move.in_words` gives it."""
+    """What is left of a `turn`, and each of its `steps` as `Move.in_words` gives it.
+
+    `first_table` is the table after its first play: an opening may be a play of its own.
+    """
 
     turn: rk.Turn
     steps: list[dict[str, Any]]
+    first_table: tuple[rk.Meld, ...]
 
 
 def advise(game: rk.Game, agent: Agent) -> Advice:
@@ -30,16 +34,19 @@ def advise(game: rk.Game, agent: Agent) -> Advice:
             if move and earlier.player == seat:
                 ask(earlier, seating)  # so that it remembers what this seat has seen
 
-    trial, steps = game.resample(seat), []
+    trial, steps, opening = game.resample(seat), [], None
     while True:
         position = trial.position
         agent_move(trial, seating)
         move = trial.record().moves[-1]
         steps.append(move.in_words(position))
+        if trial.position.just_opened and not position.just_opened:
+            opening = trial.position.table
         if len(trial.history) > len(game.history):
-            return Advice(_since(before, trial.history[-1]), steps)
+            turn = _since(before, trial.history[-1])
+            return Advice(turn, steps, opening or turn.table)
         if move.action == rk.Action.DRAW:
-            return Advice(rk.Turn(seat, before.table, drawn=1), steps)
+            return Advice(rk.Turn(seat, before.table, drawn=1), steps, before.table)
 
 
 def _since(position: rk.Position, turn: rk.Turn) -> rk.Turn:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import Any, TypeVar
 
 from agents.web.commands import Command
@@ -27,20 +28,25 @@ class Host:
 
     def run(self) -> None:
         """Until `stop` is called."""
+        due = monotonic() + self._pause
         while True:
-            try:
-                job = self._jobs.get(timeout=self._pause)
-            except Empty:
+            if monotonic() >= due:
                 if self._web.tick():
                     self._publish()
+                due = monotonic() + self._pause
+            try:
+                job = self._jobs.get(timeout=max(due - monotonic(), 0))
+            except Empty:
                 continue
             if job is None:
                 return
-            work, future = job
+            (work, future), moment = job, self._web.moment
             try:
                 future.set_result(work(self._web))
             except Exception as error:
                 future.set_exception(error)
+            if self._web.moment != moment:  # only a move of the person's puts off the rival's
+                due = monotonic() + self._pause
 
     def stop(self) -> None:
         self._jobs.put(None)

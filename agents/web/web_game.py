@@ -118,7 +118,7 @@ class WebGame:
             case "advise", _:
                 self._advise(command.adviser)
             case "follow", _ if self.advice and not self.sitting.game.position.must_take:
-                draft.adopt(self.advice[1].turn.table)
+                draft.adopt(self.advice[1].first_table)
             case "draw" | "take" | "trump", _:
                 self.hand.act(_TAKING[command.do])
             case "play", _ if self.sitting.game.position.just_opened and not draft.is_changed:

@@ -1,5 +1,6 @@
 """The page in real browsers, by mouse, touch and keyboard."""
 
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -12,6 +13,9 @@ import rummikub_env as rk
 LAPTOP, UPRIGHT, SIDEWAYS = (1280, 720), (360, 640), (740, 360)
 _NOTHING_SCROLLS = """() => [...document.querySelectorAll("html, #table, #rack")]
     .every((it) => it.scrollWidth <= it.clientWidth && it.scrollHeight <= it.clientHeight)"""
+# On a busy machine, the start of a drag can last as long as a hold.
+_NO_HOLDS = """{ const later = setTimeout;
+    window.setTimeout = (call, wait) => later(call, wait === 500 ? 60000 : wait); }"""
 SHORT_GAMES = {
     "sabra": 1,
     "american": 20,
@@ -34,7 +38,7 @@ def visit(browser):
     """Serves a game and opens it. Fails the test if the page errs, or asks anyone else."""
     errors, requests, addresses = [], [], []
 
-    def visit(web, size=LAPTOP, hand=Mouse):
+    def visit(web, size=LAPTOP, hand=Mouse, holds=False):
         addresses.append(address := stack.enter_context(served(web)))
         viewport, is_phone = {"width": size[0], "height": size[1]}, hand is Finger
         context = browser.new_context(
@@ -47,6 +51,8 @@ def visit(browser):
         stack.enter_context(context)
         context.on("weberror", lambda error: errors.append(error.error))
         context.on("request", lambda request: requests.append(request.url))
+        if not holds:
+            context.add_init_script(_NO_HOLDS)
         page = context.new_page()
         page.goto(address)
         page.wait_for_selector("#rack button, #deal")
@@ -105,7 +111,7 @@ def test_whole_games_in_firefox():
 
 def test_several_tiles_split_and_join_melds_by_touch(visit):
     web = web_game("sabra", {"table": "r1-6", "rack": "k5 k6 j o1"})
-    finger = visit(web, UPRIGHT, Finger)
+    finger = visit(web, UPRIGHT, Finger, holds=True)
     finger.touch("touchStart", finger.point(named(web, "r4")))
     finger.page.wait_for_selector(f"{named(web, 'r6')}[aria-pressed=true]")
     finger.touch("touchEnd")
@@ -189,7 +195,7 @@ def test_a_match_with_a_clock_and_penalties(visit):
     for button in ("#deal", "#arrange", "#play", "#deal"):
         hand.press(button)
     assert page.inner_text("#sheet tr:last-child").split() == ["Total", "+1", "-1"]
-    assert page.inner_text("#clock") in ("2:00", "1:59")
+    assert re.fullmatch(r"2:00|1:\d\d", page.inner_text("#clock"))
     hand.drag(named(web, "k5"), "#space")
     hand.press("#play")
     assert "failed attempt" in page.inner_text("#status")

@@ -51,7 +51,7 @@ def test_no_reply_holds_a_hidden_tile(preset):
         client = make_app(host).test_client()
         while not (state := checked(client.get("/state")))["outcome"]:
             if not state["turn"]:
-                time.sleep(0.05)  # rivals move once the host has been left alone for its pause
+                time.sleep(0.005)
                 continue
             assert client.get("/games/1.json").status_code == 404
             assert client.get("/games/1.html").status_code == 404

@@ -176,6 +176,14 @@ def test_advice_changes_nothing_and_can_be_laid_out():
         do(web, "advise", adviser=BROKEN)
 
 
+def test_advice_is_laid_out_only_as_far_as_an_opening_that_is_a_play_of_its_own():
+    rules = rk.Rules.preset("sabra", opening_points=30, play_after_opening=True)
+    web = web_game(rules, {"table": "k4-6", "rack": "r11 r12 r13 k7 o1", "opened": False}, [EVEN])
+    assert "k7" in do(web, "advise", adviser=EVEN)["advice"]["deeds"]
+    game = do(web, "follow")
+    assert (rack_of(game), game["turn"]["objection"]) == ("k7 o1", "")
+
+
 def test_each_turn_is_saved_and_a_failure_to_save_is_shown(tmp_path):
     (folder := tmp_path / "games").mkdir()
     web = web_game("sabra", {"rack": "k1"}, files=[file := folder / "game.json"])

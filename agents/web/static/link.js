@@ -6,6 +6,7 @@ let listener;
 let polledAt = 0;
 
 export const state = () => latest;
+export const answered = () => queue;
 
 // `heard.change` gets each newer state, `heard.time` the seconds left, and `heard.link` whether
 // the server answers.
@@ -17,7 +18,7 @@ export function connect(heard) {
 // Commands go out one after another, each for the moment that was shown when it was given.
 // Resolves to the server's refusal, if there is one.
 export function send(command) {
-  const body = JSON.stringify({ ...command, moment: latest.moment });
+  const body = JSON.stringify({ moment: latest.moment, ...command });
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body };
   queue = queue.then(() => request("command", options));
   return queue;

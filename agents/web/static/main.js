@@ -3,9 +3,9 @@ import { showAdvice, showAdviceNote } from "./advice.js";
 import { get } from "./board.js";
 import { choose, chosen } from "./choice.js";
 import { watchKeys } from "./keys.js";
-import { connect, send, state } from "./link.js";
+import { answered, connect, send, state } from "./link.js";
 import { showPanels } from "./panels.js";
-import { abandonPress, watchPointer } from "./pointer.js";
+import { abandonPress, isPressOnTable, watchPointer } from "./pointer.js";
 import { say, setClock, showStatus } from "./status.js";
 import { fitTiles, showTable } from "./table.js";
 
@@ -15,7 +15,7 @@ function show(now, earlier) {
   const { game } = now;
   const isSameMoment = now.moment === earlier?.moment;
   const sameTiles = isSameMoment && Boolean(game?.turn && earlier.game.turn);
-  if (!isSameMoment) abandonPress();
+  if (!isSameMoment || (!sameTiles && isPressOnTable())) abandonPress();
   showPanels(now);
   showAdvice(now);
   showStatus(game);
@@ -49,9 +49,13 @@ function showButtons() {
 }
 
 async function command(name, more = {}) {
-  const isRisky = (name === "play" || name === "discard") && state().game.turn?.atStake;
-  if (isRisky && !confirm("Make this play, at the risk of three tiles?")) return;
-  const refusal = await send({ do: name, ...more });
+  const { moment } = state();
+  if (name === "play" || name === "discard") {
+    await answered(); // a tile still on its way may put the play at stake
+    const isRisky = state().moment === moment && state().game.turn?.atStake;
+    if (isRisky && !confirm("Make this play, at the risk of three tiles?")) return;
+  }
+  const refusal = await send({ do: name, moment, ...more });
   if (refusal) say(refusal, "fault");
 }
 

@@ -24,6 +24,8 @@ export function watchPointer(putTiles) {
   document.addEventListener("pointercancel", abandonPress);
 }
 
+export const isPressOnTable = () => Boolean(press?.isOnTable);
+
 export function abandonPress() {
   setDown(dropPress()?.ghost);
 }
@@ -34,8 +36,9 @@ function begin(event) {
   if (!event.isPrimary || event.button !== 0 || isOnScrollbar || target.closest(".turn-joker")) return;
   abandonPress();
   const tile = target.closest("[data-id]");
-  press = { pointerId, tile, x, y, box: tile?.getBoundingClientRect() };
-  if (tile?.closest(".meld")) {
+  const isOnTable = Boolean(tile?.closest(".meld"));
+  press = { pointerId, tile, isOnTable, x, y, box: tile?.getBoundingClientRect() };
+  if (isOnTable) {
     press.timer = setTimeout(() => {
       press.isHeld = true;
       chooseFrom(tile);
