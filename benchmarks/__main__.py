@@ -19,12 +19,12 @@ from benchmarks.startup import startup
 from rummikub_env.support.checks import require_known
 
 ROWS = {
+    "solve": solving,  # first, while the solver's caches are cold
     "random": batch.random_play,
     "variants": batch.other_games,
     "hoarder": batch.hoarding,
     "trained": batch.trained_play,
     "pettingzoo": pettingzoo_loop,
-    "solve": solving,
     "slowest": slowest_queries,
     "threads": batch.threads,
     "scaling": batch.scaling,

@@ -16,10 +16,10 @@ FIRST_STEPS = {
     "BatchEnv": "batch = rk.BatchEnv(1024); batch.step(batch.reset().action_mask.argmax(axis=1))",
     "PettingZoo": "env = rk.env(); env.reset(); env.step(env.last()[0]['action_mask'].argmax())",
 }
-#: A step of the games, and the shipped network's choice of the next, with all that it asks.
+#: From nothing to the end of one update.
 TRAINING_STEP = (
-    "import agents; batch = rk.BatchEnv(1024); step = batch.reset(); "
-    "batch.step(agents.load('pretrained', batch.rules).act(step.observation, step.action_mask))"
+    "import tempfile; from agents import ppo; folder = tempfile.TemporaryDirectory(); "
+    "ppo.train(ppo.Config(steps=1, processes=1, evaluations=0, final_deals=0), folder.name)"
 )
 #: What a later command might ask first.
 LATER_USES = (

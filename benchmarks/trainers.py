@@ -93,7 +93,6 @@ class Peer:
 
     def go_on(self, seconds: float) -> bool:
         deadline = time.perf_counter() + seconds
-        # A call ends only after a whole update, so the peer is given a little more than its time.
         while time.perf_counter() < deadline:
             self._model.learn(1, reset_num_timesteps=False)
         return True

@@ -1,6 +1,7 @@
 """How fast training goes, and how soon it has learned. All in wall time."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -21,6 +22,7 @@ from benchmarks.measure import Figure, Settings, seconds
 from benchmarks.trainers import CHECKOUT, FIRST_RELEASE, FIRST_TASKS, Peer, Run, checkout_of
 
 TASK = "duel-v0"
+_REACHED, _NOT_REACHED = "s", "s, and not reached"
 _FIRST_LOOK, _LATER_BY = 8.0, 1.2  # in seconds, and as a factor
 _GLANCE, _DOUBT = 150, 0.04  # deals, and how far below the target they may be for a full test
 
@@ -60,7 +62,9 @@ def learning(settings: Settings) -> Iterator[Figure]:
             yield (ours := to_hoarder("PPO", run))
         with checkout_of(FIRST_TASKS) as checkout, _run(checkout, *task) as run:
             yield (theirs := to_hoarder(f"PPO at {FIRST_TASKS}", run))
-        yield Figure("The first of those two", ours.value / theirs.value, "x the second", None, 0.2)
+        if ours.unit == _REACHED:
+            unit = "x the second" if theirs.unit == _REACHED else "x the second, at most"
+            yield Figure("The first of those two", ours.value / theirs.value, unit, at_most=0.2)
 
 
 @contextmanager
@@ -103,6 +107,7 @@ def _limit(folder: Path) -> Figure:
         playing = count.get_total_flops()
         torch.autograd.backward(outputs.logits.sum() + outputs.values.sum())
     flops = (playing + config.update_epochs * count.get_total_flops()) / len(played.closed)
+    torch.set_num_threads(1)
     square = torch.ones(512, 512)
     best_rate = 2 * len(square) ** 3 / min(seconds(lambda: square @ square) for _ in range(20))
     stepping = state["spent"]["environment"] * processes / state["steps"]
@@ -119,7 +124,9 @@ def _time_to(
     details: dict[str, Any] = {}
     while is_running and not reached and elapsed < settings.training_seconds:
         later = min(max(_FIRST_LOOK, elapsed * _LATER_BY), settings.training_seconds)
-        is_running, elapsed = trainer.go_on(later - elapsed), later
+        start = time.perf_counter()
+        is_running = trainer.go_on(later - elapsed)
+        elapsed += time.perf_counter() - start
         if agent := trainer.agent(rk.TASKS[TASK].rules):
             test = partial(agents.evaluate, agent, opponent, task=TASK, tuning=True)
             result = test(deals=min(_GLANCE, settings.deals), seed=1)
@@ -127,7 +134,7 @@ def _time_to(
                 result = test(deals=settings.deals)
                 reached = result.win_rate >= target
             details = _wins(result)
-    unit = "s" if reached else "s, and not reached"
+    unit = _REACHED if reached else _NOT_REACHED
     return Figure(f"To {target:.0%} against {opponent}, {name}", elapsed, unit, details=details)
 
 
