@@ -9,6 +9,8 @@ from agents.ppo.config import Config
 from agents.training import launch, sweeps
 from agents.training.report import Outcome
 
+_GENTLE_RATE = 1e-3  # a reply starts from good weights, which the usual first rate would undo
+
 
 def load_config(
     path: str | Path | None = None,
@@ -44,4 +46,5 @@ def resume(
 
 def exploit(agent: str, config: Config, out: str | Path | None = None) -> Outcome:
     """Train against `agent` and nobody else, whatever opponents `config` names."""
-    return launch.exploit(PPO, agent, config, out)
+    settings = {"learning_rate": _GENTLE_RATE} | config.model_dump(exclude_unset=True)
+    return launch.exploit(PPO, agent, config.of(settings), out)

@@ -7,6 +7,7 @@ rollout_steps: 16
 update_epochs: 2
 num_minibatches: 4
 learning_rate: 3e-3
+ent_coef: 0.006
 processes: 1
 evaluations: 4
 late_starts: 0

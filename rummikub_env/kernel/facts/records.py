@@ -36,7 +36,7 @@ class Aftermath:
 
 
 class TileFacts:
-    #: Whether an action names it. Of other tiles, only the next four facts are given.
+    #: Whether an action names it. Other tiles get only the next four, `outs` and `replaceable`.
     named: Byte
     #: Whether it fits alone on the table with the picks, and whether it could be taken off.
     fits: Byte
