@@ -75,7 +75,7 @@ def write_counts(out: list[int], tiles: Tiles) -> None:
 
 
 @kernel
-def read_counts(counts: list[int]) -> Tiles:
+def read_counts(counts: list[int] | Array) -> Tiles:
     ones = twos = 0
     for tile in range(len(counts)):
         ones |= int(counts[tile] > 0) << tile
