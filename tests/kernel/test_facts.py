@@ -57,6 +57,12 @@ def test_a_play_is_told_by_what_it_leaves_the_rival():
     assert fuller_group["frees_for"] > longer_run["frees_for"] > 0
 
 
+def test_each_tile_is_told_by_its_own_shortest_play():
+    rules = rk.Rules(hold_limit=1)
+    facts = facts_of(rules, "o13", table="k1-3", rack="o10 o11 o12 o13 b1")
+    assert (having(facts, "needs_one"), having(facts, "needs_two")) == ({"o11", "o12"}, {"o10"})
+
+
 def test_outs_are_the_draws_that_meld_a_loose_tile():
     facts = facts_of(table="k3-6", rack="b6 r10 r11 r12")
     assert having(facts, "melds_loose") == {"r6", "o6"}
@@ -75,7 +81,7 @@ def test_the_estimates_keep_close_to_the_exact_answers(rules):
     fits = (tiles["fits"] > 0) & (tiles["playable"] > 0)
     assert single.sum() > 100
     assert fits[single].all()
-    assert single[fits].mean() > (0.75 if rules == "modern" else 0.9)  # free jokers crowd levels
+    assert single[fits].mean() > (0.9 if rules == "modern" else 0.99)  # free jokers crowd levels
     assert safe[:, :JOKER][single & (tiles["safe"] > 0)].all()
 
     counted = plain & facts["totals"]["outlook"]["loose_is"].any(axis=1) & (view.pool_size > 10)
@@ -111,4 +117,4 @@ def test_the_facts_never_change():
     digest = hashlib.sha256()
     for rules in VARIANTS.values():
         digest.update(rk.Analyst(rules).facts(*random_play(rules, 4)).tobytes())
-    assert digest.hexdigest()[:16] == "f3742e0dfe302ea3"
+    assert digest.hexdigest()[:16] == "a5a87ff0f151a029"

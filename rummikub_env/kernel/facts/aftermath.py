@@ -29,6 +29,8 @@ from .heaps import (
 )
 from .records import ONE, Aftermath, Facts, among, flag, parts, tally
 
+_LONGEST = 3
+
 
 class Room(NamedTuple):
     """The tiles that fit on a table alone, and those that could be taken off it."""
@@ -82,18 +84,20 @@ def _describe_shortest(
     out: Facts,
 ) -> None:
     # A longer play is seldom made by choice, and takes longer to find.
-    waiting = playable if out.totals.must_lay else singles
-    while waiting:
-        tile = lowest(waiting)
-        added = tile if tile & singles else _shortest_play(work, game, tile, playable)
-        described = tile if tile & singles else added & waiting & ~singles
-        waiting &= ~(tile | described)
-        if added:
-            play = plus(game.picks, single(added))
-            after = _room_after(work, game, play, before)
-            if heap_is_melds(work):
-                _write(out.tiles[bit_index(tile)].aftermath, game, play, before, after, unseen)
-                _pass_on(out, tile, described, count_bits(added) - 1)
+    waiting = playable
+    for length in range(1, _LONGEST + 1 if out.totals.must_lay else 2):
+        tiles = waiting
+        while tiles:
+            tile = lowest(tiles)
+            added = _play_of(work, game, tile, length, singles, playable)
+            if added:
+                play = plus(game.picks, single(added))
+                after = _room_after(work, game, play, before)
+                if heap_is_melds(work):
+                    _write(out.tiles[bit_index(tile)].aftermath, game, play, before, after, unseen)
+                    _pass_on(out, tile, added & waiting, count_bits(added) - 1)
+                    waiting &= ~added
+            tiles &= waiting & ~tile
 
 
 @kernel
@@ -105,14 +109,19 @@ def _room_after(work: Workspace, game: State, laid: Tiles, before: Room) -> Room
 
 
 @kernel
-def _shortest_play(work: Workspace, game: State, tile: int, playable: int) -> int:
-    """This tile and one other that make the picks a play, or else its meld in the rack, or 0."""
-    if mover(game).opened:
-        reconsider(work, game, plus(game.picks, single(tile)), single(0))
-        second = fitting(work, game, playable & ~tile)
-        if second:
-            return tile | lowest(second)
-    return meld_in_rack(game, tile, playable)
+def _play_of(
+    work: Workspace, game: State, tile: int, length: int, singles: int, playable: int
+) -> int:
+    """Up to so many tiles, this one among them, that may make the picks a play, or else 0."""
+    if length == 1:
+        return tile & singles
+    if length == _LONGEST:
+        return meld_in_rack(game, tile, playable)
+    if not mover(game).opened:
+        return 0
+    reconsider(work, game, plus(game.picks, single(tile)), single(0))
+    second = fitting(work, game, playable & ~tile)
+    return tile | lowest(second) if second else 0
 
 
 @kernel

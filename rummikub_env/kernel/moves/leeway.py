@@ -26,7 +26,7 @@ from .menus import COSTS, Menu, counts_at, find_menu
 from .runs import CLOSED, every_colour_lives, leading_to, mirror, select, successors
 from .sweep import LEVELS, Sweep, cross_junction, cross_junction_downwards
 
-_ROOM = 4
+_ROOM = 16
 _PAIRS = (COSTS * _ROOM) ** 2
 
 
