@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from rummikub_env.engine import codec, stepping
 from rummikub_env.engine.actions import IllegalAction, checked_action, illegal_action
-from rummikub_env.engine.observation import Layout, checked_observations
+from rummikub_env.engine.observation import Layout, checked_held, checked_observations
 from rummikub_env.engine.refusals import refusal, require_sound
 from rummikub_env.engine.threads import share_out
 from rummikub_env.kernel import advance, outcomes, queries
@@ -229,15 +229,18 @@ class BatchEnv:
         advance.set_games(self._games, rows, states)
         return self._start(rows, np.where(states["ending"], advance.WAIT, advance.REFRESH))
 
-    def sample_states(self, observations: Array, seed: int = 0) -> Array:
+    def sample_states(
+        self, observations: Array, seed: int = 0, held: ArrayLike | None = None
+    ) -> Array:
         """For each observation a game under way that gives it, the viewer in seat 0.
 
-        The unseen tiles are shared out uniformly at random. Raises ValueError if there is none.
+        The unseen tiles are shared out uniformly at random, except those that `held` gives to each
+        rival, as counts of shape (n, rivals, 53). Raises ValueError if there is no such game.
         """
         rows = checked_observations(observations, self.layout)
         games, shown = codec.new_games(len(rows), self.rules), np.empty(self.layout.size, np.int8)
         advance.seed_games(games, stepping.seed_word(seed))
-        row, fault = advance.sample_games(games, rows, shown)
+        row, fault = advance.sample_games(games, rows, checked_held(held, rows, self.layout), shown)
         if fault == Fault.UNLIKE:
             unlike = rows[row] != shown
             name = next(name for name, span in self.layout.slices.items() if unlike[span].any())

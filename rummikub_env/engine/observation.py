@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rummikub_env.kernel.jit import Array
 from rummikub_env.kernel.observe import HIDDEN, MOST, OBSERVATION
@@ -108,3 +109,25 @@ def checked_observations(observations: Array, layout: Layout) -> Array:
     if array.ndim != 2 or array.shape[1] != layout.size:
         raise ValueError(f"expected observations of shape (n, {layout.size}), not {array.shape}")
     return np.require(as_bytes("observations", array), requirements=["C", "W"])
+
+
+def checked_held(held: ArrayLike | None, observations: Array, layout: Layout) -> Array:
+    """Unseen tiles for the racks of all three rivals, or a ValueError if they cannot be there."""
+    whole = np.zeros((len(observations), MAX_PLAYERS - 1, KINDS), np.int8)
+    if held is None:
+        return whole
+    given, view = np.asarray(held), layout.view(observations)
+    if given.ndim != 3 or given.shape[::2] != whole.shape[::2] or given.shape[1] >= MAX_PLAYERS:
+        raise ValueError(
+            f"expected held of shape ({len(whole)}, rivals, {KINDS}), not {given.shape}"
+        )
+    whole[:, : given.shape[1]] = as_bytes("held", given, most=2)
+    known = view.counts("taken")[:, 1:].sum(axis=2) if "taken" in layout.slices else 0
+    for is_wrong, what in (
+        (whole.min(axis=1) < 0, "a count below zero"),
+        (whole.sum(axis=1) > view.counts("unseen"), "more of a tile than is unseen"),
+        (whole.sum(axis=2) + known > view.rack_size[:, 1:], "more tiles than a rival's rack"),
+    ):
+        if is_wrong.any():
+            raise ValueError(f"held has {what}, in row {is_wrong.any(axis=1).argmax()}")
+    return whole

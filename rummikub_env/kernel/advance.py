@@ -3,20 +3,28 @@
 from typing import Annotated
 
 from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
-from .arrays import ByteRows, Bytes, Games, Ints, Reports, Tables, Workspaces
-from .deal import deal, deal_unseen, derived_seed, next_seed
+from .arrays import ByteRows, ByteRowSets, Bytes, Games, Ints, Reports, Tables, Workspaces
+from .deal import deal, deal_unseen, derived_seed, fill_racks, next_seed
 from .faults import Fault, view_fault
 from .jit import Array, count_up, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
 from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
 from .moves.case import lock, unlock_all
-from .observe import OBSERVATION, read_history, read_turn, unseen_by, write_mask, write_observation
+from .observe import (
+    OBSERVATION,
+    read_counts,
+    read_history,
+    read_turn,
+    unseen_by,
+    write_mask,
+    write_observation,
+)
 from .plays import Workspace, update_table
 from .score import Report, report_ending
 from .state import Ending, State, forget_racks, move_to_table, mover, whole_table
 from .step import act, finish_play, penalise
-from .tiles import minus, plus, put, single, size
+from .tiles import Tiles, minus, plus, put, single, size
 from .trump import take_trump
 
 #: Commands beside the actions: only report; work out the mask of a game that was set or changed
@@ -170,8 +178,10 @@ def set_games(games: Games, rows: Ints, states: Games) -> None:
 
 
 @entry
-def sample_games(games: Games, observations: ByteRows, shown: Bytes) -> tuple[int, int]:
-    """Make each game fit an observation, the hidden tiles dealt from its seed.
+def sample_games(
+    games: Games, observations: ByteRows, held: ByteRowSets, shown: Bytes
+) -> tuple[int, int]:
+    """Make each game fit an observation. Its seed deals the unseen tiles that are not `held`.
 
     Returns the first row that fails, and its fault. If `UNLIKE`, its game looks like `shown`.
     """
@@ -183,12 +193,24 @@ def sample_games(games: Games, observations: ByteRows, shown: Bytes) -> tuple[in
         if fault:
             return row, fault
         read_history(game, given)
-        deal_unseen(game, 0, unseen_by(game, 0), overlay(given, OBSERVATION).rack_size)
+        rest = _hand_out(game, held[row])
+        fill_racks(game, 0, rest, overlay(given, OBSERVATION).rack_size)
         if is_new:
             write_observation(game, 0, shown)
             if _differ(given, shown):
                 return row, Fault.UNLIKE.value
     return 0, Fault.NONE.value
+
+
+@kernel
+def _hand_out(game: State, held: Array) -> Tiles:
+    """Give seat 0's rivals these, and the discards that they took. Returns what else is unseen."""
+    rest = unseen_by(game, 0)
+    for rival in range(game.rules.players - 1):
+        seat, tiles = game.seats[rival + 1], read_counts(held[rival])
+        put(seat.rack, plus(seat.taken, tiles))
+        rest = minus(rest, tiles)
+    return rest
 
 
 @kernel

@@ -16,6 +16,7 @@ Ints: TypeAlias = Annotated[Array, int]
 Flags: TypeAlias = Annotated[Array, bool]
 Bytes: TypeAlias = Annotated[Array, Byte]
 ByteRows: TypeAlias = Annotated[Array, Byte, 2]
+ByteRowSets: TypeAlias = Annotated[Array, Byte, 3]
 
 FactRows: TypeAlias = Annotated[Array, Facts]
 Games: TypeAlias = Annotated[Array, State]

@@ -120,9 +120,17 @@ def deal(game: State) -> None:
 @kernel
 def deal_unseen(game: State, viewer: int, unseen: Tiles, rack_sizes: list[int]) -> None:
     """Share out the tiles that `viewer` cannot see, by `game.seed`. Sizes count from the viewer."""
-    _fill_pool(game, unseen)
-    _shuffle(game, game.seed)
     for offset in range(1, game.rules.players):
         seat = game.seats[(viewer + offset) % game.rules.players]
         put(seat.rack, get(seat.taken))
+    fill_racks(game, viewer, unseen, rack_sizes)
+
+
+@kernel
+def fill_racks(game: State, viewer: int, tiles: Tiles, rack_sizes: list[int]) -> None:
+    """Shuffle these into the pool, and draw from it what the rivals' racks still lack."""
+    _fill_pool(game, tiles)
+    _shuffle(game, game.seed)
+    for offset in range(1, game.rules.players):
+        seat = game.seats[(viewer + offset) % game.rules.players]
         draw_tiles(game, seat, min(rack_sizes[offset] - size(seat.rack), game.pool_size))

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import numpy as np
 
-from .arrays import ByteRows, Bytes, Flags, Games, Ints, Reports
-from .jit import Array, Byte, entry
+from .arrays import ByteRows, ByteRowSets, Bytes, Flags, Games, Ints, Reports
+from .jit import Array, entry
 from .observe import write_observation, write_state
 from .state import Ending
 
@@ -39,9 +39,7 @@ def write_outcomes(
 
 
 @entry
-def write_finals(
-    finished: Games, ended: Ints, observations: Annotated[Array, Byte, 3], states: ByteRows
-) -> None:
+def write_finals(finished: Games, ended: Ints, observations: ByteRowSets, states: ByteRows) -> None:
     """Each seat's view of the games in the rows `ended`, and their states. Empty seats are left."""
     for place in range(len(ended)):
         game = finished[ended[place]]
