@@ -12,6 +12,7 @@ from agents.arguments import Arguments, parse_arguments
 from agents.base import Agent, MostLikely, checked_seed
 from agents.baselines import BASELINES
 from agents.importing import import_class
+from agents.pretrained import PRETRAINED, is_pretrained, paths_of
 from agents.search import Search
 
 AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
@@ -31,7 +32,8 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     """Make an agent for the given rules. `spec` is one of:
 
     - a baseline: "random", "greedy", "joker-saver", "hoarder", "counter" or "tactician";
-    - "pretrained", the path of a checkpoint, or a training run's folder;
+    - "pretrained", the strongest shipped network for the rules, or one such as "pretrained:duel-1";
+    - the path of a checkpoint, or a training run's folder;
     - "module:Class" or "file.py:Class", naming a subclass of `Agent`, or such a class itself;
     - "module:Class(path='x.pt', k=3)": the same, with literal arguments for its constructor;
     - "search", "search:SPEC" or "search@ROLLOUTS:SPEC": search on top of another agent;
@@ -50,8 +52,8 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     spec = spec.strip()
     if spec in BASELINES:
         return BASELINES[spec](rules, seed)
-    if spec == "pretrained":
-        return _load_checkpoint(pretrained_path(rules), rules, seed, shipped_as=spec)
+    if is_pretrained(spec):
+        return _load_checkpoint(paths_of(spec, rules)[0], rules, seed, shipped_as=spec)
     if search := _SEARCH.fullmatch(spec):
         return _load_search(search["base"], search["rollouts"], rules, seed)
     if spec.startswith("argmax:"):
@@ -61,7 +63,7 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     if named := _CLASS.fullmatch(spec):
         arguments = parse_arguments(named["arguments"] or "()")
         return _build(import_class(named["module"], named["name"]), rules, seed, arguments)
-    names = [*BASELINES, "pretrained", "search"]
+    names = [*BASELINES, PRETRAINED, "search"]
     if (head := spec.partition("(")[0]) in names:
         raise ValueError(f"{head} takes no arguments; only a class does, as in module:Class(k=3)")
     near = difflib.get_close_matches(spec.lower(), names, n=1)
@@ -72,11 +74,6 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
 def is_path(spec: str) -> bool:
     """Whether a file or folder has this name. `Path.exists` would raise for a long one."""
     return os.path.exists(os.path.expanduser(spec))
-
-
-def pretrained_path(rules: rk.Rules) -> Path:
-    """The shipped checkpoint for the preset that these rules are closest to."""
-    return Path(__file__).parent / "pretrained" / f"{rules.name}.pt"
 
 
 def _fitting(agent: Agent, rules: rk.Rules) -> Agent:

@@ -96,6 +96,8 @@ def test_names(spec, name):
         ("users_bot:Stranger", "must be a subclass"),
         ("users_bot:Unfinished", "choose"),
         ("users_bot:Forgetful", "must call super"),
+        ("pretrained:duel", "no shipped network is called 'duel'; try american-1, "),
+        ("pretrained:../pretrained/sabra-1", "no shipped network"),
         ("search@many", "number of rollouts"),
         ("search@1", "rollouts must be"),
         ("argmax:greedy", "needs a policy"),

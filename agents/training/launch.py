@@ -6,10 +6,11 @@ from typing import Any
 
 from agents.loading import is_path
 from agents.networks.registry import find_network
+from agents.pretrained import PRETRAINED, is_pretrained
 from agents.training.config import DEFAULT_MINUTES, FIXED_KEYS, RunConfig
 from agents.training.folder import RunFolder, fresh_path
 from agents.training.league import POOL, SELF
-from agents.training.learner import Method, initial_policy
+from agents.training.learner import Method, initial_policy, network_settings
 from agents.training.loop import run_rank
 from agents.training.machine import count_processes, require_memory
 from agents.training.ranks import Ranks, launched_ranks, with_workers
@@ -57,7 +58,7 @@ def exploit(method: Method, agent: str, config: RunConfig, out: str | Path | Non
         raise ValueError(f"{agent!r} is no frozen agent")
     if not config.final_deals:
         raise ValueError("final_deals: a best response needs games to be measured on")
-    start = agent if is_path(agent) else "pretrained"
+    start = agent if is_path(agent) or is_pretrained(agent) else PRETRAINED
     against = {"opponents": {agent: 1}, "eval_opponents": [agent]}
     settings = {"init_from": start} | config.model_dump(exclude_unset=True) | against
     name = f"exploit-{config.task}" if config.task else "exploit"
@@ -110,13 +111,7 @@ def with_inherited_network(config: RunConfig) -> RunConfig:
         find_network(policy["network"])  # refuses a class that only the file asks for
     elif config.network != policy["network"]:
         raise ValueError(f"network is {config.network}, but init_from holds {policy['network']}")
-    options = dict(policy["network_options"])
-    inherited = {
-        "network": policy["network"],
-        "critic_sees_state": options.pop("critic_sees_state", False),
-        "network_options": options,
-    }
-    return config.of(inherited | config.model_dump(exclude_unset=True))
+    return config.of(network_settings(policy) | config.model_dump(exclude_unset=True))
 
 
 def settled(config: RunConfig) -> RunConfig:

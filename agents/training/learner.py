@@ -11,11 +11,11 @@ import torch
 from torch import nn
 
 import rummikub_env as rk
-from agents.loading import pretrained_path
 from agents.networks.agent import Diverged, infer
 from agents.networks.memory import memory_window
 from agents.networks.policy_file import describe_policy, load_weights, read_policy
 from agents.networks.registry import features_of, features_option, make_network
+from agents.pretrained import is_pretrained, paths_of
 from agents.training.collector import Collector
 from agents.training.config import FIXED_KEYS, RunConfig
 from agents.training.decisions import Decisions
@@ -171,9 +171,29 @@ Method = type[Learner[Any]]
 
 
 def initial_policy(config: RunConfig) -> dict[str, Any]:
-    """The contents of the file that `init_from` names."""
+    """The contents of the file that `init_from` names.
+
+    Bare `pretrained` is the strongest network of the shape that the config asks for, so that a
+    config goes on working when another is shipped.
+    """
     rules, name = config.game_rules(), str(config.init_from)
-    path = pretrained_path(rules) if name == "pretrained" else Path(name).expanduser()
-    if not path.exists():
-        raise ValueError(f"init_from: there is no checkpoint or run at {path}")
-    return read_policy(path, rules)
+    paths = paths_of(name, rules) if is_pretrained(name) else [Path(name).expanduser()]
+    if not paths[0].exists():
+        raise ValueError(f"init_from: there is no checkpoint or run at {paths[0]}")
+    policies = [read_policy(path, rules) for path in paths]
+    asked = config.model_dump(exclude_unset=True).items()
+    for policy in policies:
+        own = network_settings(policy)
+        if all(own.get(key, value) == value for key, value in asked):
+            return policy
+    return policies[0]
+
+
+def network_settings(policy: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a config that make a stored network."""
+    options = dict(policy["network_options"])
+    return {
+        "network": policy["network"],
+        "critic_sees_state": options.pop("critic_sees_state", False),
+        "network_options": options,
+    }

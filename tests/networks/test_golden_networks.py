@@ -3,6 +3,7 @@
 `python tests/networks/test_golden_networks.py` pins a network that has no file yet.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +11,26 @@ import pytest
 
 import agents
 import rummikub_env as rk
+from agents.networks.policy_file import read_checkpoint
+from agents.pretrained import NAMES, paths_of
 
 GOLDEN = Path(__file__).with_name("golden")
-SHIPPED = sorted(path.stem for path in Path(agents.__file__).with_name("pretrained").glob("*.pt"))
+
+
+def rules_of(name):
+    (path,) = paths_of(f"pretrained:{name}", rk.Rules())
+    return rk.Rules.from_dict(read_checkpoint(path)["rules"])
 
 
 def answers(name, observations, masks):
-    agent = agents.load("pretrained", name)
+    agent = agents.load(f"pretrained:{name}", rules_of(name))
     probabilities, values = agent.explain(observations, masks)
     features = agent.network.features(observations, masks)
     return {"features": features, "probabilities": probabilities, "values": values}
 
 
 @pytest.fixture(
-    scope="module", params=sorted({*SHIPPED, *(path.stem for path in GOLDEN.glob("*.npz"))})
+    scope="module", params=sorted({*NAMES, *(path.stem for path in GOLDEN.glob("*.npz"))})
 )
 def then_and_now(request):
     with np.load(GOLDEN / f"{request.param}.npz") as pinned:
@@ -57,12 +64,11 @@ def choices(rules, player):
 
 
 if __name__ == "__main__":
-    for name in SHIPPED:
+    for name in NAMES:
         if not (path := GOLDEN / f"{name}.npz").exists():
-            tables = [rk.Rules.of(name, players=players) for players in (2, 3, 4)]
-            seen = [
-                choices(rules, player) for rules in tables for player in ("pretrained", "random")
-            ]
+            tables = [replace(rules_of(name), players=players) for players in (2, 3, 4)]
+            movers = f"pretrained:{name}", "random"
+            seen = [choices(rules, mover) for rules in tables for mover in movers]
             observations, masks = map(np.concatenate, zip(*seen, strict=True))
             pinned = answers(name, observations, masks)
             np.savez_compressed(path, observations=observations, masks=masks, **pinned)
