@@ -23,6 +23,7 @@ HIGHEST_FIRST = np.append(np.argsort(-VALUES[:JOKER], kind="stable"), JOKER)
 """Tiles from 13 down to 1, colours in the order of the actions, and last the joker."""
 STOP = -1
 """In place of a pick: no more tiles this turn."""
+UNDECIDED = -1
 ONE_TILE = np.eye(KINDS, dtype=np.int8)
 
 
@@ -64,6 +65,15 @@ def can_stop(masks: Masks) -> NDArray[np.bool_]:
     return np.asarray((ends > 0) | masks[:, rk.Action.DISCARD :].any(axis=1))
 
 
+def automatic_actions(action_masks: Masks) -> Actions:
+    """A winning action or the only one, and UNDECIDED where there is a choice to make."""
+    actions = np.where(action_masks.sum(1, np.int8) <= 1, action_masks.argmax(1), UNDECIDED)
+    for winning in (rk.Action.TAKE_TRUMP, rk.Action.GO_OUT):
+        if winning < action_masks.shape[1]:
+            actions[action_masks[:, winning] != 0] = winning
+    return actions
+
+
 def fewest(observations: Observations, masks: Masks) -> Actions:
     """Pick the highest playable tile, but only while the turn cannot end."""
     return np.where(can_stop(masks), STOP, highest(masks))
@@ -92,6 +102,14 @@ class Tactics:
 
     def without_picks(self, observations: Observations) -> Observations:
         return self.adding(observations, "picks", -self.counts(observations, "picks"))
+
+    def laying(self, observations: Observations) -> Observations:
+        """A copy with the picks moved to the table. Locked melds are left as they were."""
+        picks = self.counts(observations, "picks")
+        edited = self.without_picks(observations)
+        self.counts(edited, "rack")[...] -= picks
+        self.counts(edited, "table")[...] += picks
+        return edited
 
     def free_to_meld(self, observations: Observations) -> Observations:
         """The position after the take, where a seat yet to open may lay any melds of its own."""

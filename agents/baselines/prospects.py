@@ -40,14 +40,6 @@ class Prospects(Tactics):
         view.counts("picks")[...] = 0
         return edited
 
-    def laying(self, observations: Observations) -> Observations:
-        """A copy with the picks moved to the table. Locked melds are left as they were."""
-        picks = self.counts(observations, "picks")
-        edited = self.without_picks(observations)
-        self.counts(edited, "rack")[...] -= picks
-        self.counts(edited, "table")[...] += picks
-        return edited
-
     def spare(self, observations: Observations) -> Counts:
         """The tiles that the largest play would leave."""
         plays = self._later.best_plays(self._opened(observations))

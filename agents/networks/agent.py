@@ -13,26 +13,21 @@ from agents.base import Actions, Masks, Observations, Policy
 from agents.networks.memory import Memories, Past, memory_size, playing
 from agents.networks.outputs import outputs_of
 from agents.networks.policy_file import load_weights, read_policy
-from agents.networks.registry import build_network, features_of, features_option, recipe_of
-from agents.tactics import Tactics
-from rummikub_env import Action, Context, Rules
-
-UNDECIDED = -1
+from agents.networks.registry import (
+    build_network,
+    features_of,
+    features_option,
+    recipe_of,
+    state_features_of,
+)
+from agents.tactics import UNDECIDED, Tactics, automatic_actions
+from rummikub_env import Context, Rules
 
 Floats = NDArray[np.float32]
 
 
 class Diverged(ValueError):
     """The network's numbers have overflowed."""
-
-
-def automatic_actions(action_masks: Masks) -> Actions:
-    """A winning action or the only one, and UNDECIDED where the network has a choice to make."""
-    actions = np.where(action_masks.sum(1, np.int8) <= 1, action_masks.argmax(1), UNDECIDED)
-    for winning in (Action.TAKE_TRUMP, Action.GO_OUT):
-        if winning < action_masks.shape[1]:
-            actions[action_masks[:, winning] != 0] = winning
-    return actions
 
 
 def infer(network: nn.Module, **columns: NDArray[Any]) -> tuple[Floats, Floats]:
@@ -99,6 +94,25 @@ class NetworkAgent(Policy):
         probabilities[rows, automatic[rows]] = 1
         return probabilities, values
 
+    @property
+    def has_critic(self) -> bool:
+        """Whether its value was trained with the hidden tiles too."""
+        recipe = getattr(self.network, "recipe", None)
+        return bool(recipe and recipe.options.get("critic_sees_state"))
+
+    def beliefs(self, observations: Observations, action_masks: Masks) -> Floats | None:
+        """What the network's `predict` says of the unseen tiles, if it has one."""
+        if not (predict := getattr(self.network, "predict", None)):
+            return None
+        features = features_of(self.network, observations, action_masks)
+        with playing(self.network):
+            return np.asarray(predict(torch.as_tensor(features)))
+
+    def imagined_values(self, observations: Observations, masks: Masks, states: Any) -> Floats:
+        """The values in games that a search has dealt, where a critic may see every rack."""
+        more = {"states": state_features_of(self.network, states, masks)} if self.has_critic else {}
+        return self._infer(observations, masks, **more)[1]
+
     def branch(self, observations: Observations) -> "NetworkAgent":
         """A twin for imagined games, in each of which seat 0 goes on from one of these turns."""
         twin = copy.copy(self)
@@ -109,10 +123,10 @@ class NetworkAgent(Policy):
         return twin
 
     def _infer(
-        self, observations: Observations, masks: Masks, past: Past | None = None
+        self, observations: Observations, masks: Masks, past: Past | None = None, **more: Any
     ) -> tuple[Floats, Floats]:
         features = features_of(self.network, observations, masks)
-        more = (past or self._past(observations))._asdict() if self.needs_every_turn else {}
+        more |= (past or self._past(observations))._asdict() if self.needs_every_turn else {}
         probabilities, values = infer(self.network, features=features, masks=masks, **more)
         if self.deterministic:
             probabilities = np.eye(masks.shape[1], dtype=np.float32)[probabilities.argmax(axis=1)]

@@ -35,6 +35,14 @@ def features_of(
     return np.asarray(cast(Any, network).features(observations, action_masks))
 
 
+def state_features_of(
+    network: nn.Module, states: NDArray[np.int8], action_masks: NDArray[np.int8]
+) -> NDArray[Any]:
+    """What its critic is given: the states themselves, unless it has `state_features`."""
+    made = getattr(network, "state_features", None)
+    return np.asarray(made(states, action_masks)) if made else states
+
+
 def trust_network(name: str) -> None:
     """Let checkpoints that name the class `module:Class` import it, in this process."""
     _trusted.add(name)

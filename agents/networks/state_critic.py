@@ -20,7 +20,8 @@ class StateCritic(nn.Module):
         )
 
     def forward(self, state: Tensor) -> Tensor:
-        correction: Tensor = self.layers(state * self.scale)[:, 0]
-        if self.training:
-            return correction * (torch.rand_like(correction) >= BLIND_SHARE)
-        return correction
+        return sometimes_blind(self.layers(state * self.scale)[:, 0], self.training)
+
+
+def sometimes_blind(correction: Tensor, training: bool) -> Tensor:
+    return correction * (torch.rand_like(correction) >= BLIND_SHARE) if training else correction

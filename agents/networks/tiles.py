@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
-from agents.networks.state_critic import StateCritic
+from agents.networks.rival_critic import RivalCritic
 from agents.tactics import KINDS
 
 _ONE = 16  # in `Analyst.facts`
@@ -40,7 +40,7 @@ class TileScorer(nn.Module):
         self.think = nn.Linear(width, width)
         self.scorer = nn.Linear(width, self.uses * channels)
         self.heads = nn.Linear(width, 1 + self.others + self.uses)
-        self.state_critic = StateCritic(rules, width) if critic_sees_state else None
+        self.critic = RivalCritic(rules, width) if critic_sees_state else None
         with torch.no_grad():
             self.heads.weight *= 0.1
 
@@ -48,6 +48,11 @@ class TileScorer(nn.Module):
         self, observations: NDArray[np.int8], action_masks: NDArray[np.int8]
     ) -> NDArray[np.int8]:
         return self.analyst.facts(observations, action_masks)[:, None].view(np.int8)
+
+    def state_features(
+        self, states: NDArray[np.int8], action_masks: NDArray[np.int8]
+    ) -> NDArray[np.int8]:
+        return self.critic.features(states, action_masks) if self.critic else states
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         logits, values, _ = self.decide(features, state)
@@ -66,8 +71,8 @@ class TileScorer(nn.Module):
         leanings = leanings - choices.sum(2, dtype=torch.int16).div(_ONE).clamp_(min=1).log_()
         picks, *discards = (self._scores(tiles, hidden) + leanings[:, :, None]).unbind(1)
         value = value[:, 0]
-        if state is not None and self.state_critic is not None:
-            value = value + self.state_critic(state)
+        if state is not None and self.critic is not None:
+            value = value + self.critic(state, hidden)
         return torch.cat([picks, others, *discards], 1), value, hidden
 
     def split(self, features: Tensor) -> tuple[Tensor, Tensor]:

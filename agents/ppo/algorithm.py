@@ -33,7 +33,10 @@ class PPO(Learner[Config]):
         history: dict[str, list[Tensor]] = defaultdict(list)
         with self.updating(decisions):
             advantages = gae(decisions, config.gae_lambda, config.gae_lambda_within_turn)
-            returns, rows = advantages + decisions.values, decisions.closed
+            errors = advantages
+            if config.value_lambda is not None:
+                errors = gae(decisions, config.value_lambda, config.value_lambda)
+            returns, rows = errors + decisions.values, decisions.closed
             size, device = len(rows) / config.num_minibatches, self.ranks.device
             for _ in range(config.update_epochs):
                 for batch in decisions.minibatches(
@@ -46,7 +49,7 @@ class PPO(Learner[Config]):
 
         losses = {f"losses/{name}": torch.stack(history[name]).mean().item() for name in history}
         variance = float(returns[rows].var())
-        unexplained = float(advantages[rows].var()) / variance if variance else float("nan")
+        unexplained = float(errors[rows].var()) / variance if variance else float("nan")
         return {
             **decisions.statistics,
             "charts/learning_rate": learning_rate,

@@ -21,6 +21,7 @@ class Config(RunConfig):
     final_ent_coef: Amount = 0.001
     gae_lambda: Share = 0.9
     gae_lambda_within_turn: Share = 0.9
+    value_lambda: Share | None = None  # for the value's targets, in place of those two
     clip_coef: Positive = 0.2
     vf_coef: Amount = 0.5
     max_grad_norm: Positive = 0.5

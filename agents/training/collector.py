@@ -10,10 +10,11 @@ from torch import nn
 
 import rummikub_env as rk
 from agents.base import Actions, Masks
-from agents.networks.agent import UNDECIDED, Floats, automatic_actions, infer, sample
+from agents.networks.agent import Floats, infer, sample
 from agents.networks.memory import Memories, Past, memory_window
 from agents.networks.outputs import has_losses
-from agents.networks.registry import features_of
+from agents.networks.registry import features_of, state_features_of
+from agents.tactics import UNDECIDED, automatic_actions
 from agents.training.decisions import Decisions, Indices, Rollout
 from agents.training.league import LEARNER, SELF, League
 from agents.training.stopwatch import Stopwatch
@@ -156,7 +157,7 @@ class Collector:
         needs_states = occupant == LEARNER and (self._with_states or has_losses(self.network))
         states: Any = self.env.state()[games] if needs_states else None
         if needs_states and self._with_states:
-            inputs["states"] = states
+            inputs["states"] = state_features_of(self.network, states, inputs["masks"])
         probabilities, values = infer(self._network_of(occupant), **inputs)
         if self._explore:
             probabilities = _explored(self._explore, probabilities, inputs["masks"])

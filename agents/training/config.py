@@ -169,7 +169,8 @@ class RunConfig(BaseModel):
             return {}
         tuned = read_settings(cls.tuned / f"{task.name}.yaml") if cls.tuned else {}
         if given.get("network") not in (None, tuned.get("network", _DEFAULT_NETWORK)):
-            tuned.pop("network_options", None)  # they are another network's
+            for key in "network_options", "critic_sees_state":  # they are another network's
+                tuned.pop(key, None)
         return tuned | {
             "task": task.name,
             "rules": task.rules.name,

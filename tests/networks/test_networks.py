@@ -3,9 +3,10 @@ import pytest
 import torch
 from playing import assert_checks_its_input
 
+import agents
 import rummikub_env as rk
 from agents.networks.agent import NetworkAgent
-from agents.networks.registry import NETWORKS, build_network
+from agents.networks.registry import NETWORKS, build_network, state_features_of
 
 TABLES = [(name, players) for name in ("sabra", "modern", "american") for players in (2, 3, 4)]
 
@@ -65,10 +66,40 @@ def test_the_state_informs_the_value_alone(name):
     features = torch.as_tensor(network.features(step.observation, step.action_mask))
     memory = [torch.ones(8, network.memory_size)] if name == "recurrent" else []
     logits, values, *_ = network(features, None, *memory)
-    told_logits, told_values, *_ = network(features, torch.as_tensor(env.state()), *memory)
+    states = torch.as_tensor(state_features_of(network, env.state(), step.action_mask))
+    told_logits, told_values, *_ = network(features, states, *memory)
     assert torch.equal(logits, told_logits)
     assert told_values.shape == (8,)
     assert (told_values != values).all()
+
+
+def test_the_critic_sees_each_rivals_own_facts():
+    env = rk.BatchEnv(32, players=3, skip_forced=True)
+    analyst, mover = rk.Analyst(env.rules), agents.load("random", env.rules)
+    network, step = untrained(env.rules, critic_sees_state=True).network, env.reset()
+    for _ in range(50):
+        step = env.step(mover.act(step.observation, step.action_mask))
+    unpicked = ~env.layout.view(step.observation).counts("picks").any(axis=1)
+    told = network.state_features(env.state(), step.action_mask).view(analyst.FACTS["totals"])
+    assert unpicked.sum() > 5 and not told[:, 2:].view(np.int8).any()
+    for rival in 1, 2:
+        seen = env.observe((step.player + rival) % 3)
+        env.layout.view(seen).mover[...] = 0
+        own = analyst.facts(seen, analyst.action_masks(seen))["totals"]
+        assert (told[:, rival - 1] == own)[unpicked].all()
+
+
+def test_the_critic_sees_at_once_what_a_pick_gives_away():
+    env = rk.BatchEnv(1)
+    network = untrained(env.rules, critic_sees_state=True).network
+    position = {"table": "k4-6", "racks": ["k7 b1", "k8 r1"], "opened": True}
+
+    def rivals_loose_tiles(step):
+        told = network.state_features(env.state(), step.action_mask)
+        return told.view(rk.Analyst.FACTS["totals"])[0, 0]["outlook"]["loose_is"].argmax()
+
+    assert rivals_loose_tiles(env.reset(positions=[position])) == 2
+    assert rivals_loose_tiles(env.step(rk.parse_tiles("k7", env.rules))) == 1
 
 
 @pytest.mark.parametrize("method", ["act", "explain"])
