@@ -1,8 +1,11 @@
 """For the tests of agents: rule sets to cover, games played out, and single turns in words."""
 
+import numpy as np
 import pytest
 
+import agents
 import rummikub_env as rk
+from agents.tactics import UNDECIDED, automatic_actions
 
 SMALL = {"numbers": 7, "colours": 3, "jokers": 1, "rack_size": 6, "opening_points": 12}
 VARIANTS = {
@@ -20,6 +23,26 @@ VARIANTS = {
     "small": rk.Rules.preset("sabra", **SMALL),
     "small-american": rk.Rules.preset("american", players=3, **SMALL),
 }
+
+
+class Knowing(agents.Policy):
+    """Is sure of its rivals' racks, leans to later actions, and finds every position level."""
+
+    def __init__(self, rules, racks):
+        super().__init__(rules)
+        held = [np.bincount(rk.parse_tiles(rack, self.rules), minlength=53) > 0 for rack in racks]
+        self.chances = np.array([~np.any(held, axis=0), *held], float)
+
+    def beliefs(self, observations, masks):
+        return np.tile(self.chances, (len(masks), 1, 1))
+
+    def act(self, observations, masks):
+        automatic = automatic_actions(masks)
+        return np.where(automatic == UNDECIDED, self.explain(None, masks)[0].argmax(1), automatic)
+
+    def explain(self, observations, masks):
+        chances = masks * np.arange(1, masks.shape[1] + 1)
+        return chances / chances.sum(axis=1, keepdims=True), np.zeros(len(masks))
 
 
 def steps_of(agent, games, **options):

@@ -1,38 +1,39 @@
-"""Decides where to search, and whether a candidate turn has earned the place of the base's."""
+"""The searching agent: its settings, and which of the two searches they ask for."""
 
 import copy
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import rummikub_env as rk
-from agents.base import Actions, Agent, Masks, Observations
+from agents.base import Actions, Agent, Masks, Observations, Policy
 from agents.baselines import Hoarder
 from agents.planner import Plan, Planner
-from agents.search.candidates import Candidates
-from agents.search.rollouts import play_out
+from agents.search.endgame import Endgame
+from agents.search.lookahead import Lookahead
+from agents.search.rollouts import Rollouts
+from agents.tactics import UNDECIDED, automatic_actions
 
-DEFAULT_ROLLOUTS = 128
+ENDGAME_ROLLOUTS, HORIZON = 128, 6
+LOOKAHEAD_ROLLOUTS = 512
 MIN_ROLLOUTS = 64
 MAX_ROLLOUTS = 32_768
 """Also the most games in play at once, which bounds memory."""
-HEATS = 3
-SOLE_WIN = 1.0
-"""What a rollout earns at least if it is won outright."""
-CLEAR_LEAD = 1.0
-"""How far a challenger must be ahead, in standard errors of the paired difference."""
 
 
 class Search(Planner):
-    """Plays as `base` does, unless rollouts show that another turn is clearly better.
+    """Plays as `base` does, unless rollouts show that something else is better.
+
+    Give `horizon` or `depth`. With neither, a network whose critic saw the racks in training gets
+    a depth of one round, and any other agent a horizon of 6.
 
     Args:
         base: Any agent without a memory, or a recurrent network; by default `hoarder`.
         rollout: Plays all seats in the rollouts; by default `base`.
-        rollouts: The most that one turn may use (under `american`, the take and the play each).
-        horizon: A turn is searched if the end of the game looks this many turns away, or fewer.
+        rollouts: The most that one search may use; by default 128, or with a depth 512.
+        horizon: Search a turn if the end of the game looks this many turns away, or fewer.
+        depth: Search every decision, by the value after this many turns. For policies only.
+        beliefs: Draw worlds by the base's predictions of the racks, if it makes any.
     """
 
     def __init__(
@@ -42,31 +43,36 @@ class Search(Planner):
         *,
         base: Agent | None = None,
         rollout: Agent | None = None,
-        rollouts: int = DEFAULT_ROLLOUTS,
-        horizon: int = 6,
+        rollouts: int | None = None,
+        horizon: int | None = None,
+        depth: int | None = None,
+        beliefs: bool = True,
     ) -> None:
         super().__init__(rules, seed)
-        if not MIN_ROLLOUTS <= rollouts <= MAX_ROLLOUTS:
-            raise ValueError(f"rollouts must be {MIN_ROLLOUTS} to {MAX_ROLLOUTS}, not {rollouts}")
-        if horizon < 1:
-            raise ValueError(f"horizon must be at least 1 turn, not {horizon}")
         base = base or Hoarder(self.rules)
-        rollout = rollout or base
-        for agent in base, rollout:
+        self.base, self.rollout = copy.deepcopy((base, rollout or base))
+        for agent in self.base, self.rollout:
             if agent.needs_context and not hasattr(agent, "branch"):
                 raise ValueError(f"search cannot use {agent.name}: a sampled game has no past")
-        self.base, self.rollout = copy.deepcopy((base, rollout))
-        self.needs_context = self.needs_every_turn = base.needs_context or rollout.needs_context
-        self.rollouts, self.horizon = rollouts, horizon
-        budget = "" if rollouts == DEFAULT_ROLLOUTS else f"@{rollouts}"
-        self.name = f"search{budget}:{base.name}"
-        self._candidates = Candidates(self.rules)
+        self.needs_context = self.base.needs_context or self.rollout.needs_context
+        self.needs_every_turn = self.needs_context
+
+        if horizon is None and depth is None:
+            is_informed = isinstance(base, Policy) and getattr(self.rollout, "has_critic", False)
+            horizon, depth = (None, self.rules.players) if is_informed else (HORIZON, None)
+        usual = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
+        self.rollouts = usual if rollouts is None else rollouts
+        self.horizon, self.depth = horizon, depth
+        self.name = f"search{'' if self.rollouts == usual else f'@{rollouts}'}:{base.name}"
+        self._play_out = Rollouts(self.rollout, self.base if beliefs else None)
+        self._method = self._chosen_method()
         self.seed(seed)
 
     def seed(self, seed: int) -> None:
         super().seed(seed)
         for agent in self.base, self.rollout:
-            agent.seed(self._new_seed())
+            agent.seed(int(self.rng.integers(2**32)))
+        self._play_out.rng = self.rng
 
     def act(
         self, observations: Observations, action_masks: Masks, context: rk.Context | None = None
@@ -78,96 +84,32 @@ class Search(Planner):
                 agent.act(observations, action_masks, context)
         return super().act(observations, action_masks)
 
+    def _chosen_method(self) -> Endgame | Lookahead:
+        if not MIN_ROLLOUTS <= self.rollouts <= MAX_ROLLOUTS:
+            limits = f"{MIN_ROLLOUTS} to {MAX_ROLLOUTS}"
+            raise ValueError(f"rollouts must be {limits}, not {self.rollouts}")
+        for name, turns in ("horizon", self.horizon), ("depth", self.depth):
+            if turns is not None and turns < 1:
+                raise ValueError(f"{name} must be at least 1 turn, not {turns}")
+        if self.depth is None:
+            return Endgame(self.base, self._play_out, self.rollouts, self.horizon or HORIZON)
+        if self.horizon is not None:
+            raise ValueError("give search a horizon or a depth, not both")
+        if not (isinstance(self.base, Policy) and isinstance(self.rollout, Policy)):
+            raise ValueError("a depth needs agents with probabilities and a value: give a horizon")
+        return Lookahead(self.base, self._play_out, self.rollouts, self.depth)
+
     def _plan(self, observations: Observations, masks: Masks, rows: Actions) -> list[Plan]:
         observations, masks = observations[rows], masks[rows]
-        actions = np.array(self.base.act(observations, masks))
-        open_choice = ~self.layout.view(observations).counts("picks").any(axis=1)
-        open_choice &= masks.sum(axis=1) > 1
-        for win in rk.Action.GO_OUT, rk.Action.TAKE_TRUMP:
-            wins = masks[:, win : win + 1].any(axis=1)
-            actions[wins], open_choice[wins] = win, False
+        automatic = automatic_actions(masks)
+        actions = np.where(automatic == UNDECIDED, self.base.act(observations, masks), automatic)
         plans: list[Plan] = [(action,) for action in actions.tolist()]
-        rows = np.flatnonzero(open_choice)
-        rows = rows[self._end_is_near(observations[rows])]
+        if (rows := np.flatnonzero(automatic == UNDECIDED)).size:
+            rows = rows[self._method.worth_searching(observations[rows], masks[rows])]
         at_once = MAX_ROLLOUTS // self.rollouts
         for start in range(0, len(rows), at_once):
             some = rows[start : start + at_once]
-            for row, plan in zip(some, self._search(observations[some], masks[some]), strict=True):
+            found = self._method.plans(observations[some], masks[some])
+            for row, plan in zip(some, found, strict=True):
                 plans[row] = plan
         return plans
-
-    def _end_is_near(self, observations: Observations) -> NDArray[np.bool_]:
-        """Whether one short rollout sees the game end. Long ones cost more and tell less."""
-        probes = self._play_out(observations, [[()]] * len(observations), 1, self.horizon)
-        return np.isfinite(probes).ravel()
-
-    def _search(self, observations: Observations, masks: Masks) -> list[Plan]:
-        """Check the base's turn, look for a challenger in heats, and let the two duel."""
-        check, heat = self.rollouts // 16, self.rollouts * 3 // 16
-        own = self._candidates.of_agent(self.base, observations)
-        usual = np.concatenate(
-            self._play_out(observations, [[plan] for plan in own], check, self.horizon)
-        )
-        # The probe may have been a fluke, and a turn that always wins needs no rival.
-        near = np.isfinite(usual).mean(axis=1) >= 0.5
-        rows = np.flatnonzero(near & ~(usual >= SOLE_WIN).all(axis=1))
-
-        others = self._candidates.others(self.base, observations[rows], masks[rows])
-        fields = [
-            list(dict.fromkeys([own[row], *plans]))[: heat // 2]
-            for row, plans in zip(rows, others, strict=True)
-        ]
-        winners = self._heats(observations[rows], fields, heat)
-
-        # The duel has worlds of its own, since the heats flatter their winner.
-        duels = {
-            row: [own[row], winner]
-            for row, winner in zip(rows.tolist(), winners, strict=True)
-            if winner != own[row]
-        }
-        budget = self.rollouts - check - HEATS * heat
-        results = self._earnings(observations[list(duels)], list(duels.values()), budget)
-        for row, (kept, other) in zip(duels, results, strict=True):
-            gain = other - kept
-            if gain.mean() > CLEAR_LEAD * gain.std(ddof=1) / np.sqrt(len(gain)):
-                own[row] = duels[row][1]
-        return own
-
-    def _heats(
-        self, observations: Observations, fields: list[list[Plan]], budget: int
-    ) -> list[Plan]:
-        """The best plan of each field. After each heat, the best third go on to the next."""
-        totals = [np.zeros(len(field)) for field in fields]
-        for _ in range(HEATS):
-            rows = [row for row, field in enumerate(fields) if len(field) > 1]
-            results = self._earnings(observations[rows], [fields[row] for row in rows], budget)
-            for row, result in zip(rows, results, strict=True):
-                total = totals[row] + result.sum(axis=1)
-                best = np.argsort(-total, kind="stable")[: -(-len(total) // 3)]
-                fields[row], totals[row] = [fields[row][index] for index in best], total[best]
-        return [field[0] for field in fields]
-
-    def _earnings(
-        self, observations: Observations, plans: Sequence[Sequence[Plan]], budget: int
-    ) -> list[NDArray[np.float64]]:
-        """A game that drags on is stopped and estimated, which bounds a rollout's cost."""
-        return self._play_out(observations, plans, budget, 2 * self.horizon, estimate=True)
-
-    def _play_out(
-        self,
-        observations: Observations,
-        plans: Sequence[Sequence[Plan]],
-        budget: int,
-        turns: int,
-        estimate: bool = False,
-    ) -> list[NDArray[np.float64]]:
-        """Share each row's budget evenly between its plans."""
-        if not plans:
-            return []
-        worlds = [budget // len(own) for own in plans]
-        return play_out(
-            self.rollout, observations, plans, worlds, self._new_seed(), turns, estimate
-        )
-
-    def _new_seed(self) -> int:
-        return int(self.rng.integers(2**32))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,64 +11,58 @@ from numpy.typing import NDArray
 import rummikub_env as rk
 from agents.base import Agent, Observations, Policy
 from agents.planner import Plan
+from agents.search.worlds import sample_worlds
+from agents.tactics import UNDECIDED, automatic_actions
 
 SCORE_WEIGHT = 1e-4
 """Small enough that a point of score only ever settles a tie in wins."""
 _UNPLANNED = -1
-_TRIES = 8
-"""How many worlds are drawn in search of one that fits what the last player did."""
 
 
-def play_out(
-    policy: Agent,
-    observations: Observations,
-    plans: Sequence[Sequence[Plan]],
-    worlds: Sequence[int],
-    seed: int,
-    turns: int,
-    estimate: bool = False,
-) -> list[NDArray[np.float64]]:
-    """What each plan earns the mover in each world, as `[plans, worlds]` for each observation.
+class Rollouts:
+    """`policy` plays every seat. Worlds follow the beliefs of `believer`, if it has any."""
 
-    An observation's plans all meet the same worlds, so luck cancels between them. After a plan,
-    `policy` plays every seat. A game earns the mover's reward, plus a trace of the
-    score. One still going after `turns` turns earns NaN, or with `estimate` what `policy` thinks
-    it is worth: nothing, unless it has a value.
-    """
-    seats = policy.layout.view(observations).seated.sum(axis=1).max()
-    rules = rk.Rules.of(policy.rules, players=int(seats))
-    sampled = sample_worlds(rules, np.repeat(observations, worlds, axis=0), seed)
-    firsts = np.cumsum([0, *worlds])
-    world_of_game = np.concatenate(
-        [np.tile(np.arange(firsts[i], firsts[i + 1]), len(own)) for i, own in enumerate(plans)]
-    )
-    scripts = _padded([plan for own in plans for plan in own])
-    scripts = np.repeat(scripts, np.repeat(worlds, [len(own) for own in plans]), axis=0)
-    earned = _run(policy, rules, sampled[world_of_game], scripts, turns, estimate)
-    ends = np.cumsum([len(own) * count for own, count in zip(plans, worlds, strict=True)])
-    return [
-        part.reshape(-1, n) for part, n in zip(np.split(earned, ends[:-1]), worlds, strict=True)
-    ]
+    def __init__(self, policy: Agent, believer: Agent | None = None) -> None:
+        self.policy, self.believer, self.rng = policy, believer, np.random.default_rng(0)
 
+    def __call__(
+        self,
+        observations: Observations,
+        plans: Sequence[Sequence[Plan]],
+        budget: int,
+        turns: int,
+        estimate: bool = False,
+    ) -> list[NDArray[np.float64]]:
+        """What each plan earns the mover in each world, as `[plans, worlds]` for each observation.
 
-def sample_worlds(rules: rk.Rules, observations: Observations, seed: int) -> NDArray[Any]:
-    """A game for each observation, where possible not one that the last player would have won.
+        An observation's plans share its budget evenly and all meet the same worlds, so luck cancels
+        between them. A game earns the mover's reward, plus a trace of the score. One still going
+        after `turns` turns earns NaN, or with `estimate` what the policy thinks it is worth:
+        nothing, unless it has a value.
+        """
+        if not plans:
+            return []
+        counts = np.array([len(own) for own in plans])
+        worlds = budget // counts
+        seats = self.policy.layout.view(observations).seated.sum(axis=1).max()
+        rules = rk.Rules.of(self.policy.rules, players=int(seats))
+        sampled = self._worlds(rules, observations, np.repeat(np.arange(len(plans)), worlds))
+        blocks = np.split(np.arange(len(sampled)), np.cumsum(worlds)[:-1])
+        states = sampled[np.concatenate([*map(np.tile, blocks, counts)])]
+        scripts = _padded([plan for own in plans for plan in own])
+        scripts = np.repeat(scripts, np.repeat(worlds, counts), axis=0)
+        earned = _run(self.policy, rules, states, scripts, turns, estimate)
+        parts = np.split(earned, np.cumsum(counts * worlds)[:-1])
+        return [part.reshape(count, -1) for part, count in zip(parts, counts, strict=True)]
 
-    A player who has just laid tiles and could still lay the rest could have gone out at once.
-    """
-    env, analyst = rk.BatchEnv(1, rules), rk.Analyst(rules)
-    states = env.sample_states(observations, seed)
-    view = env.layout.view(observations)
-    last = view.seated.sum(axis=1) - 1
-    rows = np.flatnonzero(view.last_laid[np.arange(len(last)), last])
-    for attempt in range(1, 1 if rules.discards else _TRIES):
-        if not rows.size:
-            break
-        env = rk.BatchEnv(len(rows), rules, auto_reset=False)
-        env.set_states(states[rows])
-        rows = rows[analyst.action_masks(env.observe(last[rows]))[:, rk.Action.GO_OUT] > 0]
-        states[rows] = env.sample_states(observations[rows], seed + attempt)
-    return states
+    def _worlds(
+        self, rules: rk.Rules, observations: Observations, rows: NDArray[np.intp]
+    ) -> NDArray[Any]:
+        chances = None
+        if beliefs := getattr(self.believer, "beliefs", None):
+            chances = beliefs(observations, rk.Analyst(rules).action_masks(observations))
+        seed = int(self.rng.integers(2**32))
+        return sample_worlds(rules, observations, rows, seed, chances)
 
 
 def _ask(
@@ -84,14 +79,24 @@ def _ask(
     return policy.act(*seen)
 
 
-def _worth(policy: Agent, step: rk.Step, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+def _worth(
+    policy: Any, env: rk.BatchEnv, step: rk.Step, rows: NDArray[np.intp]
+) -> NDArray[np.float64]:
     """What these unfinished games are worth to seat 0, by the value of the seat to move."""
     if not isinstance(policy, Policy):
         return np.zeros(len(rows))
     observations, masks = step.observation[rows], step.action_mask[rows]
-    values = np.where(masks[:, rk.Action.GO_OUT], 1.0, policy.explain(observations, masks)[1])
-    others = policy.layout.view(observations).seated.sum(axis=1) - 1
-    return np.where(step.player[rows] == 0, values, -values / others)
+    if imagined_values := getattr(policy, "imagined_values", None):
+        values = imagined_values(observations, masks, env.state()[rows])
+    else:
+        _, values = policy.explain(observations, masks)
+    return np.where(step.player[rows] == 0, values, -values / (env.players[rows] - 1))
+
+
+def _reward_of(policy: Agent) -> str:
+    """The reward that its values are in."""
+    task = rk.Task.of(getattr(policy, "trained_on", None))
+    return task.reward if task else "win"
 
 
 def _padded(plans: Sequence[Plan]) -> NDArray[np.int64]:
@@ -111,23 +116,27 @@ def _run(
 ) -> NDArray[np.float64]:
     earned = np.full(len(states), np.nan)
     games = np.arange(len(states))
-    env = rk.BatchEnv(len(states), rules, auto_reset=False)
+    new_batch = partial(rk.BatchEnv, rules=rules, reward=_reward_of(policy), auto_reset=False)
+    env = new_batch(len(states))
     step = env.set_states(states)
     if policy.needs_context:  # The mover keeps its memory, and the others' pasts are unknown.
         policy = policy.branch(step.observation)
     last_turn = step.turns + turns
     for time in itertools.count():
-        live = ~step.done & (step.turns < last_turn[games])
-        stopped = np.flatnonzero(~step.done & ~live & np.isnan(earned[games]))
+        going = ~step.done & np.isnan(earned[games])
+        live = going & (step.turns < last_turn[games])
+        if estimate and isinstance(policy, Policy):  # It has learned values only where it decides.
+            live |= going & (automatic_actions(step.action_mask) != UNDECIDED)
+        stopped = np.flatnonzero(going & ~live)
         if estimate and stopped.size:
             if policy.needs_context:
                 _ask(policy, step, stopped, games)
-            earned[games[stopped]] = _worth(policy, step, stopped)
+            earned[games[stopped]] = _worth(policy, env, step, stopped)
         if not live.any():
             break
         if live.mean() < 0.5:  # Idle games still cost an observation at every step.
             states, games = env.get_states()[live], games[live]
-            env = rk.BatchEnv(len(games), rules, auto_reset=False)
+            env = new_batch(len(games))
             step, live = env.set_states(states), live[live]
         actions = scripts[games, min(time, scripts.shape[1] - 1)]
         if (rows := np.flatnonzero(live & (actions == _UNPLANNED))).size:

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from playing import SMALL, VARIANTS, steps_of, turn_of
+from playing import SMALL, VARIANTS, Knowing, steps_of, turn_of
 
 import agents
 import rummikub_env as rk
-from agents.search import agent as search_module
-from agents.search.rollouts import play_out, sample_worlds
+from agents.search.rollouts import Rollouts
 
 RULES = rk.Rules.preset("sabra", **SMALL)
+PLAY_OUT = Rollouts.__call__
 
 
 @pytest.fixture
@@ -15,11 +15,11 @@ def plans_tried(monkeypatch):
     """The list of plans of each position that search plays out. A probe's is `[()]`."""
     tried = []
 
-    def noted(policy, observations, plans, *rest):
+    def noted(self, observations, plans, *rest, **more):
         tried.extend(plans)
-        return play_out(policy, observations, plans, *rest)
+        return PLAY_OUT(self, observations, plans, *rest, **more)
 
-    monkeypatch.setattr(search_module, "play_out", noted)
+    monkeypatch.setattr(Rollouts, "__call__", noted)
     return tried
 
 
@@ -39,9 +39,10 @@ def test_search_plays_legally(variant, plans_tried):
 def test_a_turn_keeps_to_its_budget_and_a_seed_to_its_games(monkeypatch):
     spent = []
 
-    def counted(policy, observations, plans, worlds, *rest):
-        spent[-1] += sum(len(own) * count for own, count in zip(plans, worlds, strict=True))
-        return play_out(policy, observations, plans, worlds, *rest)
+    def counted(*arguments, **more):
+        results = PLAY_OUT(*arguments, **more)
+        spent[-1] += sum(earned.size for earned in results)
+        return results
 
     def played():
         for seed in range(3):
@@ -50,7 +51,7 @@ def test_a_turn_keeps_to_its_budget_and_a_seed_to_its_games(monkeypatch):
                 yield actions[0]
                 spent.append(0)
 
-    monkeypatch.setattr(search_module, "play_out", counted)
+    monkeypatch.setattr(Rollouts, "__call__", counted)
     assert list(played()) == list(played())
     assert 75 < max(spent) <= 100 + 1  # The probe comes on top.
 
@@ -58,7 +59,7 @@ def test_a_turn_keeps_to_its_budget_and_a_seed_to_its_games(monkeypatch):
 def test_plans_meet_the_same_worlds():
     step = rk.BatchEnv(1, RULES).reset()
     plans = [[(rk.Action.DRAW,), (rk.Action.DRAW,)]]
-    (earned,) = play_out(agents.load("greedy", RULES), step.observation, plans, [20], 0, 1000)
+    (earned,) = Rollouts(agents.load("greedy", RULES))(step.observation, plans, 40, 1000)
     assert (earned[0] == earned[1]).all()
     assert earned.min() < 0 < earned.max()
 
@@ -89,25 +90,6 @@ def test_a_base_with_memory_is_refused():
         agents.Search(base=base)
 
 
-def test_worlds_in_which_the_last_player_would_have_won_are_avoided():
-    """Three tiles are unseen, and only with k1 in its rack is the rival stuck."""
-    rules = rk.Rules.preset(
-        "sabra", numbers=5, colours=3, copies=1, jokers=0, rack_size=3, opening_points=6
-    )
-    position = {"table": ["r1 r2 r3", "b2-4"], "racks": ["k1 r4 b5", "k2-5 b1"], "pool": "r5"}
-    game = rk.Game(rules, position=position | {"opened": True})
-    game.play_tiles("r4")
-    worlds = rk.BatchEnv(200, rules, auto_reset=False)
-    observations = np.tile(game.observe(1), (200, 1))
-
-    def share_with_k1(states):
-        worlds.set_states(states)
-        return worlds.layout.view(worlds.observe(1)).rack[:, 0, 0].mean()
-
-    assert share_with_k1(worlds.sample_states(observations)) < 0.8
-    assert share_with_k1(sample_worlds(rules, observations, 0)) == 1
-
-
 def test_a_rollout_that_is_stopped_earns_the_value_of_the_policy():
     class Hopeful(agents.Policy):
         def act(self, observations, action_masks):
@@ -116,7 +98,16 @@ def test_a_rollout_that_is_stopped_earns_the_value_of_the_policy():
         def explain(self, observations, action_masks):
             return action_masks / 1, np.full(len(observations), 0.25)
 
-    observation = rk.BatchEnv(1).reset().observation
-    for turns, estimate, expected in [(2, True, 0.25), (3, True, -0.25), (2, False, np.nan)]:
-        (earned,) = play_out(Hopeful("sabra"), observation, [[()]], [2], 0, turns, estimate)
-        np.testing.assert_array_equal(earned, [[expected] * 2])
+    def earned(racks, turns, estimate=True):
+        game = rk.Game(position={"table": "k4-6", "racks": racks, "opened": True})
+        believer = Knowing("sabra", [racks[1]])
+        (result,) = Rollouts(Hopeful("sabra"), believer)(
+            game.observe()[None], [[()]], 2, turns, estimate
+        )
+        return result.tolist()
+
+    both_can_play, rival_must_draw = ["k7 b1 b9", "k3 r1 r9"], ["k7 b1 b9", "o1 r1 r9"]
+    assert earned(both_can_play, 2) == [[0.25] * 2]
+    assert earned(both_can_play, 1) == [[-0.25] * 2]
+    assert earned(rival_must_draw, 1) == [[0.25] * 2]
+    assert np.isnan(earned(both_can_play, 2, estimate=False)).all()

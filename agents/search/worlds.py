@@ -1,0 +1,91 @@
+"""Games that fit an observation, drawn by what the rivals' play has shown."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rummikub_env as rk
+from agents.base import Observations
+from agents.tactics import KINDS, ONE_TILE, Counts, Tactics
+
+Chances = NDArray[np.floating[Any]]
+"""`[n, places, 53]`: how likely an unseen copy is to be in the pool, and with each rival."""
+
+_TRIES = 8
+"""How many worlds are drawn in search of one that fits what the last player did."""
+_LEAST = 1e-6
+
+
+def sample_worlds(
+    rules: rk.Rules,
+    observations: Observations,
+    rows: NDArray[np.intp],
+    seed: int,
+    chances: Chances | None = None,
+) -> NDArray[Any]:
+    """A game for each of these rows, where possible one that explains the last player's turn."""
+    env, rng = rk.BatchEnv(1, rules), np.random.default_rng(seed)
+
+    def sample(rows: NDArray[np.intp], attempt: int) -> NDArray[Any]:
+        seen = observations[rows]
+        held = None if chances is None else _believed(env.layout.view(seen), chances[rows], rng)
+        return env.sample_states(seen, seed + attempt, held)
+
+    states, wrong = sample(rows, 0), np.arange(len(rows))
+    for attempt in range(1, 1 if rules.discards else _TRIES):
+        wrong = wrong[_contradicted(rules, observations[rows[wrong]], states[wrong], rng)]
+        if not wrong.size:
+            break
+        states[wrong] = sample(rows[wrong], attempt)
+    return states
+
+
+def _believed(view: rk.View, chances: Chances, rng: np.random.Generator) -> Counts:
+    """Each rival's unseen tiles, by Pareto sampling (Rosén 1997), which keeps to the chances."""
+    unseen = view.counts("unseen")
+    is_left = np.concatenate([unseen > 0, unseen > 1], axis=1)  # a column for each copy
+    known = view.counts("taken").sum(axis=2) if "taken" in dir(view) else 0
+    sizes = view.rack_size - known
+    held = np.zeros((len(unseen), chances.shape[1] - 1, KINDS), np.int8)
+    for rival in range(chances.shape[1] - 1, 0, -1):
+        odds = (chances[:, rival] + _LEAST) / (chances[:, :rival].sum(axis=1) + _LEAST)
+        keys = np.tile(np.log(odds), 2) + rng.logistic(size=is_left.shape)
+        ranks = np.where(is_left, -keys, np.inf).argsort(axis=1).argsort(axis=1)
+        is_held = ranks < sizes[:, rival, None]
+        held[:, rival - 1] = is_held.reshape(-1, 2, KINDS).sum(axis=1)
+        is_left &= ~is_held
+    return held
+
+
+def _contradicted(
+    rules: rk.Rules, observations: Observations, states: NDArray[Any], rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """Whether the last player could have gone out and laid less, or had to play and drew."""
+    tactics = Tactics(rules)
+    view = tactics.layout.view(observations)
+    last = view.seated.sum(axis=1) - 1
+    size, laid, drawn = (
+        field[np.arange(len(last)), last]
+        for field in (view.rack_size, view.last_laid, view.last_drawn)
+    )
+    was_stuck = (size > (rules.limit_in_force or np.inf)) & (drawn == 1) & (laid == 0)
+    found = np.zeros(len(states), np.bool_)
+    if (rows := np.flatnonzero(was_stuck | (laid > 0))).size:
+        env = rk.BatchEnv(len(rows), rules, auto_reset=False)
+        env.set_states(states[rows])
+        theirs = env.observe(last[rows])
+        masks = tactics.analyst.action_masks(theirs)
+        found[rows] = masks[:, rk.Action.GO_OUT] > 0
+        stuck = was_stuck[rows]
+        found[rows[stuck]] = _had_a_play(tactics, theirs[stuck], masks[stuck, :KINDS], rng)
+    return found
+
+
+def _had_a_play(
+    tactics: Tactics, observations: Observations, playable: Counts, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """Before its draw, taking any one of its playable tiles for the tile that it drew."""
+    drawn = ONE_TILE[(playable * rng.random(playable.shape)).argmax(axis=1)] * playable
+    masks = tactics.analyst.action_masks(tactics.adding(observations, "rack", -drawn))
+    return np.asarray(masks[:, :KINDS].any(axis=1))

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+import torch
+from playing import VARIANTS, Knowing, turn_of
+
+import agents
+import rummikub_env as rk
+from agents.networks import as_agent, make_network
+
+RULES = rk.Rules(hold_limit=1)
+TWO_WAYS = {"table": "k4-6", "racks": ["k3 k7 b1 o9", 1], "opened": True}
+
+
+def network(rules, **options):
+    torch.manual_seed(0)
+    return as_agent(make_network("predictor", rules, **options).eval())
+
+
+def test_it_lays_the_tile_that_the_rival_is_not_believed_to_wait_for():
+    for waited_for, turn in ("k8", "k3 END_TURN"), ("k2", "k7 END_TURN"):
+        search = agents.Search(RULES, base=Knowing(RULES, [waited_for]), depth=2)
+        assert turn_of(search, TWO_WAYS) == turn
+
+
+def test_it_keeps_the_discard_that_the_rival_is_believed_to_wait_for():
+    rules = rk.Rules.preset("american")
+    position = {"table": "k4-6", "racks": ["r9 b9", 3], "opened": True, "must_take": False}
+    for waited_for, turn in ("r7 r8 o1", "DISCARD b9"), ("b7 b8 o1", "DISCARD r9"):
+        search = agents.Search(rules, base=Knowing(rules, [waited_for]), depth=2)
+        assert turn_of(search, position | {"trump": "o13"}) == turn
+
+
+def test_where_nothing_is_to_gain_the_policy_decides():
+    search = agents.Search(RULES, base=Knowing(RULES, ["r1"]), depth=2)
+    assert turn_of(search, TWO_WAYS) == "k7 END_TURN"
+
+
+def test_a_network_with_a_critic_gets_a_depth_and_others_a_horizon():
+    informed, blind = network("sabra", critic_sees_state=True), network("sabra")
+    for base, more, settings in [
+        (informed, {}, (None, 2, 512)),
+        (informed, {"horizon": 4}, (4, None, 128)),
+        (blind, {}, (6, None, 128)),
+        (blind, {"depth": 1, "rollouts": 128}, (None, 1, 128)),
+    ]:
+        search = agents.Search(base=base, **more)
+        assert (search.horizon, search.depth, search.rollouts) == settings
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"depth": 2}, "needs agents with probabilities"),
+        ({"depth": 0}, "depth must be at least 1"),
+        ({"depth": 2, "horizon": 6}, "not both"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        agents.Search(**settings)
+
+
+@pytest.mark.parametrize("variant", ["small-american", "small", "american-options"])
+def test_it_plays_whole_games_and_a_seed_gives_the_same(variant):
+    rules = rk.Rules.of(VARIANTS[variant], max_turns=12)
+    search = agents.Search(rules, base=network(rules, critic_sees_state=True), rollouts=64)
+    first, second = (agents.evaluate(search, "random", rules, deals=1).arrays() for _ in range(2))
+    assert first["by_agent"].any()
+    assert np.array_equal(first["action"], second["action"])

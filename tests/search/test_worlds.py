@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from playing import VARIANTS, steps_of
+
+import agents
+import rummikub_env as rk
+from agents.search.worlds import sample_worlds
+
+FEW = {"numbers": 5, "colours": 3, "copies": 1, "jokers": 0, "rack_size": 3, "opening_points": 6}
+K1, WORLDS = 0, 400
+
+
+def racks_in(states, rules):
+    env = rk.BatchEnv(len(states), rules, auto_reset=False)
+    env.set_states(states)
+    return np.stack(
+        [env.layout.view(env.observe(s)).counts("rack") for s in range(rules.players)], 1
+    )
+
+
+def evenly_and_wisely(game):
+    """The last player's racks, with the unseen tiles shared evenly and as search shares them."""
+    seen, rows = game.observe()[None], np.zeros(WORLDS, int)
+    even = rk.BatchEnv(1, game.rules).sample_states(seen[rows])
+    return [
+        racks_in(s, game.rules)[:, -1] for s in (even, sample_worlds(game.rules, seen, rows, 0))
+    ]
+
+
+def test_worlds_in_which_the_last_player_would_have_won_are_avoided():
+    """Three tiles are unseen, and only with k1 in its rack is the rival stuck."""
+    position = {"table": ["r1 r2 r3", "b2-4"], "racks": ["k1 r4 b5", "k2-5 b1"], "pool": "r5"}
+    game = rk.Game(rk.Rules(**FEW), position=position | {"opened": True})
+    game.play_tiles("r4")
+    even, wise = evenly_and_wisely(game)
+    assert even[:, K1].mean() < 0.8
+    assert wise[:, K1].all()
+
+
+def test_a_rival_that_drew_at_the_limit_held_nothing_to_play():
+    position = {"table": ["r1 r2 r3", "b2-4"], "racks": ["k1 k4", "k2 k3 r5"], "opened": True}
+    game = rk.Game(rk.Rules(**FEW, hold_limit=2), position=position)
+    game.act(rk.Action.DRAW)
+    fitting = rk.parse_tiles("r4 b1 b5", game.rules)
+    even, wise = (racks[:, fitting].sum(axis=1) > 1 for racks in evenly_and_wisely(game))
+    assert even.mean() > 0.4
+    assert wise.mean() < 0.02  # it drew only one tile, but the tries are few
+
+
+def test_worlds_keep_to_the_chances():
+    rules = rk.Rules(players=3)
+    seen = rk.BatchEnv(1, rules).reset().observation
+    unseen = rk.Layout(rules).view(seen).counts("unseen")[0]
+    chances = np.full((1, 3, 53), 14 / unseen.sum())
+    likely, unlikely = np.flatnonzero(unseen == 2)[:2]
+    chances[0, 1:, likely], chances[0, 1:, unlikely] = (0.5, 0.25), (0.02, 0.1)
+    chances[:, 0] = 1 - chances[:, 1:].sum(axis=1)
+    racks = racks_in(sample_worlds(rules, seen, np.zeros(4000, int), 0, chances), rules)
+    assert racks[:, 1:].mean(axis=0) == pytest.approx(chances[0, 1:] * unseen, abs=0.06)
+
+
+@pytest.mark.parametrize("variant", ["american-4", "hold-limit", "modern-3"])
+def test_believed_worlds_give_the_observation(variant):
+    rules, rng = VARIANTS[variant], np.random.default_rng(0)
+    steps = steps_of(agents.load("hoarder", rules), games=2)
+    seen = np.concatenate([step.observation[~step.done] for step, _ in steps])
+    chances = rng.dirichlet(np.ones(rules.players), (len(seen), 53)).transpose(0, 2, 1)
+    states = sample_worlds(rules, seen, np.arange(len(seen)), 0, chances)
+    assert np.array_equal(rk.BatchEnv(len(seen), rules).set_states(states).observation, seen)
+
+
+def test_held_tiles_are_in_the_rack_and_the_others_are_dealt():
+    env = rk.BatchEnv(1)
+    seen = np.repeat(env.reset().observation, 50, axis=0)
+    tile = env.layout.view(seen).counts("unseen")[0].argmax()
+    held = np.zeros((50, 1, 53), int)
+    held[:, 0, tile] = 2
+    racks = racks_in(env.sample_states(seen, held=held), env.rules)[:, 1]
+    assert (racks[:, tile] == 2).all() and (racks.sum(axis=1) == 14).all()
+    assert len(np.unique(racks, axis=0)) == 50
+
+
+def test_held_tiles_that_cannot_be_there_are_refused():
+    env = rk.BatchEnv(1)
+    seen = env.reset().observation
+    unseen = env.layout.view(seen).counts("unseen")[:, None]
+    one = unseen * (np.arange(53) == unseen.argmax()) // 2
+    for held, cause in [
+        (unseen[0], "held of shape"),
+        (np.zeros((1, 4, 53), int), "held of shape"),
+        (-one, "below zero"),
+        (2 * (unseen == 1), "more of a tile than is unseen"),
+        (unseen, "more tiles than a rival's rack"),
+        (np.hstack([one, one]), "more tiles than a rival's rack"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            env.sample_states(seen, held=held)
