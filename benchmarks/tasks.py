@@ -9,6 +9,7 @@ import agents
 import rummikub_env as rk
 from agents.arena.figures import ENDINGS
 from agents.arena.report import estimate
+from benchmarks.strangers import STRANGERS
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -28,6 +29,23 @@ def ladder(
         if place == 0:
             _heading("Agent", *(f"`{name}`" for name in card.opponents), "Overall")
         _row(f"`{agent}`", *(estimate(r, card.measure) for r in (*card.results.values(), card)))
+
+
+@app.command()
+def strangers(
+    tasks: Annotated[list[str], typer.Argument(metavar="TASK...")],
+    agent: str = "pretrained",
+    games: int = 2000,
+    tuning: bool = False,
+) -> None:
+    """Print an agent's results against a table of each bot that it never met."""
+    _heading("Task", *(bot.__name__ for bot in STRANGERS))
+    for task in tasks:
+        deals = -(-games // rk.TASKS[task].rules.players)
+        results = [
+            agents.evaluate(agent, bot, task=task, deals=deals, tuning=tuning) for bot in STRANGERS
+        ]
+        _row(f"`{task}`", *(estimate(result, result.setting.measure) for result in results))
 
 
 @app.command()
