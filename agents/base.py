@@ -85,6 +85,11 @@ class Agent(ABC):
 class Policy(Agent):
     """An agent that can say how likely each action is."""
 
+    deterministic: bool = False
+    """If set, it has no second choice to give a search."""
+    values_in: str = "win"
+    """The reward that its values predict."""
+
     @abstractmethod
     def explain(
         self, observations: Observations, action_masks: Masks
@@ -101,6 +106,7 @@ class MostLikely(Policy):
         super().__init__(policy.rules)
         self.name = f"argmax:{policy.name}"
         self._policy: Any = policy
+        self.deterministic, self.values_in = True, getattr(policy, "values_in", "win")
         remembers = getattr(policy, "needs_every_turn", False) and policy.needs_context
         self.needs_context = self.needs_every_turn = remembers
 

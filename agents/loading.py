@@ -32,7 +32,7 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     """Make an agent for the given rules. `spec` is one of:
 
     - a baseline: "random", "greedy", "joker-saver", "hoarder", "counter" or "tactician";
-    - "pretrained", the strongest shipped network for the rules, or one such as "pretrained:duel-1";
+    - "pretrained", the best shipped network for the rules, or one such as "pretrained:sabra-1";
     - the path of a checkpoint, or a training run's folder;
     - "module:Class" or "file.py:Class", naming a subclass of `Agent`, or such a class itself;
     - "module:Class(path='x.pt', k=3)": the same, with literal arguments for its constructor;

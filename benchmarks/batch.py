@@ -17,7 +17,7 @@ from benchmarks.peers import open_spiel_rate
 LARGER = 10
 """How many times as many games the large batch holds."""
 FULL_SIZE = ("duel-v0", "table-v0", "american-v0", "hoard-v0")
-TRAINED = {"hoard-v0": "pretrained"}
+TRAINED = {"hoard-v0": "pretrained:sabra-1"}
 """The agent that is shipped for each task that has one."""
 
 

@@ -64,8 +64,9 @@ def _start(code: str, checkout: Path = CHECKOUT, **environment: str) -> tuple[fl
         command,
         cwd=checkout,
         env=os.environ | environment,
-        check=True,
         capture_output=True,
         text=True,
     )
+    if done.returncode:
+        raise ValueError(f"a start failed: {done.stderr[-500:]}")
     return time.perf_counter() - start, done.stderr.strip()

@@ -33,12 +33,12 @@ class Knowing(agents.Policy):
         held = [np.bincount(rk.parse_tiles(rack, self.rules), minlength=53) > 0 for rack in racks]
         self.chances = np.array([~np.any(held, axis=0), *held], float)
 
-    def beliefs(self, observations, masks):
+    def rack_chances(self, observations, masks):
         return np.tile(self.chances, (len(masks), 1, 1))
 
     def act(self, observations, masks):
-        automatic = automatic_actions(masks)
-        return np.where(automatic == UNDECIDED, self.explain(None, masks)[0].argmax(1), automatic)
+        automatic, (chances, _) = automatic_actions(masks), self.explain(observations, masks)
+        return np.where(automatic == UNDECIDED, chances.argmax(axis=1), automatic)
 
     def explain(self, observations, masks):
         chances = masks * np.arange(1, masks.shape[1] + 1)

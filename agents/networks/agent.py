@@ -57,8 +57,6 @@ class NetworkAgent(Policy):
     the turns that it was last shown, whatever their picks, and takes any other for a game's first.
     """
 
-    deterministic = False
-
     def __init__(self, rules: Rules, seed: int, network: nn.Module, name: str) -> None:
         super().__init__(rules, seed)
         self.network = network
@@ -96,17 +94,19 @@ class NetworkAgent(Policy):
 
     @property
     def has_critic(self) -> bool:
-        """Whether its value was trained with the hidden tiles too."""
+        """Whether its value reads the `state_features` of a game whose racks are known."""
         recipe = getattr(self.network, "recipe", None)
-        return bool(recipe and recipe.options.get("critic_sees_state"))
+        sees_state = recipe and recipe.options.get("critic_sees_state")
+        return bool(sees_state) and hasattr(self.network, "state_features")
 
-    def beliefs(self, observations: Observations, action_masks: Masks) -> Floats | None:
-        """What the network's `predict` says of the unseen tiles, if it has one."""
-        if not (predict := getattr(self.network, "predict", None)):
+    def rack_chances(self, observations: Observations, action_masks: Masks) -> Floats | None:
+        """Where the network believes the unseen tiles to be, if it has learned that."""
+        if not (predict := getattr(self.network, "rack_chances", None)):
             return None
         features = features_of(self.network, observations, action_masks)
+        device = next(self.network.parameters()).device
         with playing(self.network):
-            return np.asarray(predict(torch.as_tensor(features)))
+            return np.asarray(predict(torch.as_tensor(features, device=device)).cpu())
 
     def imagined_values(self, observations: Observations, masks: Masks, states: Any) -> Floats:
         """The values in games that a search has dealt, where a critic may see every rack."""
@@ -181,4 +181,5 @@ def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) ->
     agent = NetworkAgent(rules, seed, network.eval(), str(path))
     agent.trained_for, agent.trained_on = Rules.from_dict(policy["rules"]), policy.get("task")
     agent.deterministic = bool(policy.get("deterministic"))
+    agent.values_in = "score" if policy.get("reward") == "score" else "win"
     return agent

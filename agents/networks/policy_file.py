@@ -1,7 +1,7 @@
 """The stored format: one dict of tensors and plain values, written whole or not at all.
 
-A policy file holds `format`, `version` and what `describe_policy` returns, where `task` and
-`features` may be absent, and perhaps `deterministic`. A checkpoint has one more key,
+A policy file holds `format`, `version` and what `describe_policy` returns, where `task`, `reward`
+and `features` may be absent, and perhaps `deterministic`. A checkpoint has one more key,
 `training`: all that a resumed run needs.
 """
 
@@ -31,7 +31,8 @@ def save_policy(
     """Write a file that `agents.load` opens. A `deterministic` agent plays its best logit."""
     if (found := Task.of(task)) and (misfit := recipe_of(network).rules.misfit(found.rules)):
         raise ValueError(f"the network is not one for {found.name}: it was made for {misfit}")
-    policy = describe_policy(network, found.name if found else None)
+    name, reward = (found.name, found.reward) if found else (None, "win")
+    policy = describe_policy(network, name, reward)
     try:
         policy["network_options"] = json.loads(json.dumps(policy["network_options"]))
     except TypeError as error:
@@ -39,10 +40,11 @@ def save_policy(
     write_checkpoint(Path(path), policy | {"deterministic": bool(deterministic)})
 
 
-def describe_policy(network: nn.Module, task: str | None) -> dict[str, Any]:
+def describe_policy(network: nn.Module, task: str | None, reward: str) -> dict[str, Any]:
     recipe = recipe_of(network)
     return {
         "task": task,
+        "reward": reward,
         "rules": recipe.rules.to_dict(),
         "network": recipe.name,
         "network_options": recipe.options,

@@ -36,7 +36,7 @@ class RackPredictor(TileScorer):
         self,
         rules: rk.Rules,
         width: int = 64,
-        channels: int = 16,
+        channels: int = 32,
         rack_coef: float = 1.0,
         critic_sees_state: bool = False,
     ) -> None:
@@ -75,7 +75,7 @@ class RackPredictor(TileScorer):
         counts = torch.cat([unseen - held.sum(1, keepdim=True), held], 1)
         return {"racks": -(counts * places).sum() / counts.sum()}
 
-    def predict(self, features: Tensor) -> Tensor:
+    def rack_chances(self, features: Tensor) -> Tensor:
         """`[n, places, 53]`: the chance that an unseen copy is in the pool, or with each rival."""
         return self._places(*self(features)[2]).exp()
 

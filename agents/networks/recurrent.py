@@ -13,7 +13,7 @@ class RecurrentNetwork(TileScorer):
         self,
         rules: rk.Rules,
         width: int = 64,
-        channels: int = 16,
+        channels: int = 32,
         memory: int = 32,
         critic_sees_state: bool = False,
     ) -> None:

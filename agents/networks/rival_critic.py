@@ -55,15 +55,17 @@ class RivalCritic(nn.Module):
     def _seen_by(self, rival: int, observations: Observations, rack: Observations) -> Observations:
         """Turn these round, in place, as far as the facts read them."""
         view = self.tactics.layout.view(observations)
-        unseen = view.counts("unseen") + view.counts("rack") - rack
-        view.rack_size[:, 0] = view.counts("rack").sum(axis=1)
-        view.counts("unseen")[...], view.counts("rack")[...] = unseen.clip(0), rack
+        own, unseen = view.counts("rack"), view.counts("unseen")
+        unseen += own - rack
+        if self.tactics.rules.discards:  # Discards that were taken are unseen by nobody.
+            taken = view.counts("taken")
+            unseen += taken[:, rival] - np.minimum(taken[:, 0], own)
+            view.must_take[...], view.counts("discard")[...] = 1, 0
+        view.rack_size[:, 0], own[...] = own.sum(axis=1), rack
         seats = view.seated.sum(axis=1, keepdims=True)
         order = (rival + np.arange(_MOST_RIVALS + 1)) % seats
         for name in _PER_SEAT:
             field = view.counts(name)
             field[...] = np.take_along_axis(field, order, axis=1) * view.seated
         view.just_opened[...] = 0
-        if self.tactics.rules.discards:
-            view.must_take[...], view.counts("discard")[...] = 1, 0
         return observations

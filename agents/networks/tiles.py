@@ -24,7 +24,7 @@ class TileScorer(nn.Module):
     features_version = 2
 
     def __init__(
-        self, rules: rk.Rules, width: int = 64, channels: int = 16, critic_sees_state: bool = False
+        self, rules: rk.Rules, width: int = 64, channels: int = 32, critic_sees_state: bool = False
     ) -> None:
         super().__init__()
         if not (0 < width <= 16_384 and 0 < channels <= 4096):

@@ -14,13 +14,13 @@ class Config(RunConfig):
     tuned: ClassVar[Path | None] = Path(__file__).parent / "tuned"
 
     update_epochs: Count = 1
-    num_minibatches: Count = 4
-    learning_rate: Positive = 6e-3
+    num_minibatches: Count = 8
+    learning_rate: Positive = 3e-3
     final_learning_rate: Amount = 1e-4
     ent_coef: Amount = 0.004
-    final_ent_coef: Amount = 0.001
-    gae_lambda: Share = 0.9
-    gae_lambda_within_turn: Share = 0.9
+    final_ent_coef: Amount = 0.0
+    gae_lambda: Share = 0.85
+    gae_lambda_within_turn: Share = 0.85
     value_lambda: Share | None = None  # for the value's targets, in place of those two
     clip_coef: Positive = 0.2
     vf_coef: Amount = 0.5

@@ -1,7 +1,7 @@
 """The searching agent: its settings, and which of the two searches they ask for."""
 
 import copy
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from agents.search.rollouts import Rollouts
 from agents.tactics import UNDECIDED, automatic_actions
 
 ENDGAME_ROLLOUTS, HORIZON = 128, 6
-LOOKAHEAD_ROLLOUTS = 512
+LOOKAHEAD_ROLLOUTS, DEPTH = 512, 2
 MIN_ROLLOUTS = 64
 MAX_ROLLOUTS = 32_768
 """Also the most games in play at once, which bounds memory."""
@@ -25,7 +25,7 @@ class Search(Planner):
     """Plays as `base` does, unless rollouts show that something else is better.
 
     Give `horizon` or `depth`. With neither, a network whose critic saw the racks in training gets
-    a depth of one round, and any other agent a horizon of 6.
+    a depth of 2, and any other agent a horizon of 6.
 
     Args:
         base: Any agent without a memory, or a recurrent network; by default `hoarder`.
@@ -58,8 +58,8 @@ class Search(Planner):
         self.needs_every_turn = self.needs_context
 
         if horizon is None and depth is None:
-            is_informed = isinstance(base, Policy) and getattr(self.rollout, "has_critic", False)
-            horizon, depth = (None, self.rules.players) if is_informed else (HORIZON, None)
+            is_informed = _has_options(base) and getattr(self.rollout, "has_critic", False)
+            horizon, depth = (None, DEPTH) if is_informed else (HORIZON, None)
         usual = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
         self.rollouts = usual if rollouts is None else rollouts
         self.horizon, self.depth = horizon, depth
@@ -95,7 +95,7 @@ class Search(Planner):
             return Endgame(self.base, self._play_out, self.rollouts, self.horizon or HORIZON)
         if self.horizon is not None:
             raise ValueError("give search a horizon or a depth, not both")
-        if not (isinstance(self.base, Policy) and isinstance(self.rollout, Policy)):
+        if not (_has_options(self.base) and isinstance(self.rollout, Policy)):
             raise ValueError("a depth needs agents with probabilities and a value: give a horizon")
         return Lookahead(self.base, self._play_out, self.rollouts, self.depth)
 
@@ -113,3 +113,7 @@ class Search(Planner):
             for row, plan in zip(some, found, strict=True):
                 plans[row] = plan
         return plans
+
+
+def _has_options(agent: Agent) -> TypeGuard[Policy]:
+    return isinstance(agent, Policy) and not agent.deterministic

@@ -39,7 +39,8 @@ class Endgame:
         )
         # The probe may have been a fluke, and a turn that always wins needs no rival.
         near = np.isfinite(usual).mean(axis=1) >= 0.5
-        rows = np.flatnonzero(near & ~(usual >= SOLE_WIN).all(axis=1))
+        by_wins = getattr(self._play_out.policy, "values_in", "win") == "win"
+        rows = np.flatnonzero(near & ~((usual >= SOLE_WIN).all(axis=1) & by_wins))
 
         others = self._candidates.others(self.base, observations[rows], masks[rows])
         fields = [

@@ -59,8 +59,8 @@ class Rollouts:
         self, rules: rk.Rules, observations: Observations, rows: NDArray[np.intp]
     ) -> NDArray[Any]:
         chances = None
-        if beliefs := getattr(self.believer, "beliefs", None):
-            chances = beliefs(observations, rk.Analyst(rules).action_masks(observations))
+        if rack_chances := getattr(self.believer, "rack_chances", None):
+            chances = rack_chances(observations, rk.Analyst(rules).action_masks(observations))
         seed = int(self.rng.integers(2**32))
         return sample_worlds(rules, observations, rows, seed, chances)
 
@@ -90,13 +90,13 @@ def _worth(
         values = imagined_values(observations, masks, env.state()[rows])
     else:
         _, values = policy.explain(observations, masks)
-    return np.where(step.player[rows] == 0, values, -values / (env.players[rows] - 1))
+    return np.where(step.player[rows] == 0, values, -values)
 
 
-def _reward_of(policy: Agent) -> str:
-    """The reward that its values are in."""
-    task = rk.Task.of(getattr(policy, "trained_on", None))
-    return task.reward if task else "win"
+def _can_be_valued(env: rk.BatchEnv, step: rk.Step) -> NDArray[np.bool_]:
+    """Values are learned at choices, and only in a duel does a rival's value give seat 0's."""
+    has_choice = automatic_actions(step.action_mask) == UNDECIDED
+    return np.asarray(has_choice & ((step.player == 0) | (env.players == 2)))
 
 
 def _padded(plans: Sequence[Plan]) -> NDArray[np.int64]:
@@ -116,7 +116,8 @@ def _run(
 ) -> NDArray[np.float64]:
     earned = np.full(len(states), np.nan)
     games = np.arange(len(states))
-    new_batch = partial(rk.BatchEnv, rules=rules, reward=_reward_of(policy), auto_reset=False)
+    reward = policy.values_in if isinstance(policy, Policy) else "win"
+    new_batch = partial(rk.BatchEnv, rules=rules, reward=reward, auto_reset=False)
     env = new_batch(len(states))
     step = env.set_states(states)
     if policy.needs_context:  # The mover keeps its memory, and the others' pasts are unknown.
@@ -125,8 +126,8 @@ def _run(
     for time in itertools.count():
         going = ~step.done & np.isnan(earned[games])
         live = going & (step.turns < last_turn[games])
-        if estimate and isinstance(policy, Policy):  # It has learned values only where it decides.
-            live |= going & (automatic_actions(step.action_mask) != UNDECIDED)
+        if estimate and isinstance(policy, Policy):
+            live |= going & ~_can_be_valued(env, step)
         stopped = np.flatnonzero(going & ~live)
         if estimate and stopped.size:
             if policy.needs_context:

@@ -71,7 +71,8 @@ def _contradicted(
     )
     was_stuck = (size > (rules.limit_in_force or np.inf)) & (drawn == 1) & (laid == 0)
     found = np.zeros(len(states), np.bool_)
-    if (rows := np.flatnonzero(was_stuck | (laid > 0))).size:
+    is_same_table = view.just_opened == 0
+    if (rows := np.flatnonzero((was_stuck | (laid > 0)) & is_same_table)).size:
         env = rk.BatchEnv(len(rows), rules, auto_reset=False)
         env.set_states(states[rows])
         theirs = env.observe(last[rows])

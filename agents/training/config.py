@@ -95,7 +95,7 @@ class RunConfig(BaseModel):
     init_from: str | None = None
 
     # Whom the learner meets, by weight
-    opponents: dict[str, Amount] = {SELF: 8, "greedy": 1, "hoarder": 3}
+    opponents: dict[str, Amount] = {SELF: 8, "greedy": 1, "hoarder": 2}
     mixed_tables: bool = False
     pool_size: Annotated[Count, Field(le=1000)] = 8
     snapshot_every: Count = 20

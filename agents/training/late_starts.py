@@ -30,6 +30,7 @@ class LateStarts:
         draws = [(drawn + (seat - mover) % players) // players for seat in range(players)]
         return {
             "racks": [rules.rack_size + count for count in draws],
-            "opened": (rng.random(players) < 0.5).tolist(),
+            # An opening that laid nothing would teach the value that to open costs nothing.
+            "opened": False,
             "player": mover,
         }

@@ -108,7 +108,7 @@ class Learner(ABC, Generic[ConfigT]):
 
     def policy(self) -> dict[str, Any]:
         """What it takes to play."""
-        return describe_policy(self.network, self.config.task)
+        return describe_policy(self.network, self.config.task, self.config.reward)
 
     def training_state(self) -> dict[str, Any]:
         """What else it takes to go on. All ranks must call this together."""

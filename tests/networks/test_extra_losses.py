@@ -31,7 +31,7 @@ def test_untrained_it_shares_the_unseen_tiles_evenly(env):
     known = view.counts("taken").sum(axis=2) if env.rules.discards else 0
     room = np.column_stack([view.pool_size, (view.rack_size - known)[:, 1 : env.rules.players]])
     shares = room / room.sum(axis=1, keepdims=True)
-    predicted = network.predict(batch["features"]).detach().numpy()
+    predicted = network.rack_chances(batch["features"]).detach().numpy()
     assert predicted == pytest.approx(np.repeat(shares[:, :, None], 53, axis=2), abs=1e-5)
     even = -(room * np.log(shares.clip(1e-9))).sum() / room.sum()
     assert outputs_of(network, batch).losses["racks"].item() == pytest.approx(even, abs=1e-4)

@@ -73,8 +73,9 @@ def test_the_state_informs_the_value_alone(name):
     assert (told_values != values).all()
 
 
-def test_the_critic_sees_each_rivals_own_facts():
-    env = rk.BatchEnv(32, players=3, skip_forced=True)
+@pytest.mark.parametrize("name", ["sabra", "american"])
+def test_the_critic_sees_each_rivals_own_facts(name):
+    env = rk.BatchEnv(32, name, players=3, skip_forced=True)
     analyst, mover = rk.Analyst(env.rules), agents.load("random", env.rules)
     network, step = untrained(env.rules, critic_sees_state=True).network, env.reset()
     for _ in range(50):
@@ -84,7 +85,10 @@ def test_the_critic_sees_each_rivals_own_facts():
     assert unpicked.sum() > 5 and not told[:, 2:].view(np.int8).any()
     for rival in 1, 2:
         seen = env.observe((step.player + rival) % 3)
-        env.layout.view(seen).mover[...] = 0
+        view = env.layout.view(seen)
+        view.mover[...] = 0
+        if env.rules.discards:
+            view.must_take[...], view.counts("discard")[...] = 1, 0
         own = analyst.facts(seen, analyst.action_masks(seen))["totals"]
         assert (told[:, rival - 1] == own)[unpicked].all()
 

@@ -107,3 +107,20 @@ def test_both_schedules_anneal():
     scalars = learner.iterate(0.75)
     assert learner.optimiser.param_groups[0]["lr"] == pytest.approx(0.1)
     assert scalars["charts/ent_coef"] == pytest.approx(0.4)
+
+
+def test_the_values_targets_may_have_a_lambda_of_their_own(monkeypatch):
+    batches = []
+
+    def noted(network, batch, *rest):
+        batches.append(batch)
+        return ppo_loss(network, batch, *rest)
+
+    monkeypatch.setattr("agents.ppo.algorithm.ppo_loss", noted)
+    for more in {}, {"value_lambda": 0.2}, {"value_lambda": 1}:
+        lambdas = {"gae_lambda": 0.2, "gae_lambda_within_turn": 0.2}
+        learner_of(num_minibatches=1, update_epochs=1, **lambdas, **more).iterate(0)
+    plain, same, longer = batches
+    assert torch.equal(plain["returns"], same["returns"])
+    assert torch.equal(plain["advantages"], longer["advantages"])
+    assert not torch.equal(plain["returns"], longer["returns"])

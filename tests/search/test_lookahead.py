@@ -5,7 +5,8 @@ from playing import VARIANTS, Knowing, turn_of
 
 import agents
 import rummikub_env as rk
-from agents.networks import as_agent, make_network
+from agents.networks import as_agent, make_network, save_policy
+from agents.search.rollouts import Rollouts
 
 RULES = rk.Rules(hold_limit=1)
 TWO_WAYS = {"table": "k4-6", "racks": ["k3 k7 b1 o9", 1], "opened": True}
@@ -41,6 +42,8 @@ def test_a_network_with_a_critic_gets_a_depth_and_others_a_horizon():
         (informed, {}, (None, 2, 512)),
         (informed, {"horizon": 4}, (4, None, 128)),
         (blind, {}, (6, None, 128)),
+        (as_agent(informed.network, deterministic=True), {}, (6, None, 128)),
+        (as_agent(make_network("mlp", "sabra", critic_sees_state=True)), {}, (6, None, 128)),
         (blind, {"depth": 1, "rollouts": 128}, (None, 1, 128)),
     ]:
         search = agents.Search(base=base, **more)
@@ -67,3 +70,40 @@ def test_it_plays_whole_games_and_a_seed_gives_the_same(variant):
     first, second = (agents.evaluate(search, "random", rules, deals=1).arrays() for _ in range(2))
     assert first["by_agent"].any()
     assert np.array_equal(first["action"], second["action"])
+
+
+def test_a_recurrent_network_can_be_searched_in_depth():
+    rules = rk.Rules.of(VARIANTS["small"], max_turns=12)
+    base = as_agent(make_network("recurrent", rules, critic_sees_state=True).eval())
+    search = agents.Search(rules, base=base, rollouts=64)
+    assert search.depth and agents.evaluate(search, "random", rules, deals=1).games == 2
+
+
+def test_the_critic_reads_the_racks_of_each_world():
+    env, agent = rk.BatchEnv(20), network("sabra", critic_sees_state=True)
+    seen = np.repeat(env.reset().observation[:1], 20, axis=0)
+    step = env.set_states(env.sample_states(seen))
+    values = agent.imagined_values(step.observation, step.action_mask, env.state())
+    assert len(set(values.round(5))) > 10
+
+
+def test_with_more_seats_a_rollout_is_valued_by_the_mover_itself():
+    class Hopeful(Knowing):
+        def explain(self, observations, masks):
+            is_mover = self.layout.view(observations).counts("rack")[:, 2] > 0  # it holds k3
+            return super().explain(observations, masks)[0], np.where(is_mover, 0.5, 0.1)
+
+    rules, rivals = rk.Rules(players=3), ["k7 r1", "b8 o1"]
+    position = {"table": "k4-6, b5-7", "racks": ["k3 o9", *rivals], "opened": True}
+    seen, agent = rk.Game(rules, position=position).observe()[None], Hopeful(rules, rivals)
+    (earned,) = Rollouts(agent, agent)(seen, [[()]], 4, 1, estimate=True)
+    assert earned.tolist() == [[0.5] * 4]
+
+
+def test_a_network_that_learned_points_is_searched_for_points(tmp_path):
+    rules = rk.TASKS["table-v0"].rules
+    save_policy(file := tmp_path / "points.pt", make_network("tiles", rules), task="table-v0")
+    position = {"table": "k4-6", "racks": ["k7", 1, 1, 1], "opened": True}
+    seen, agent = rk.Game(rules, position=position).observe()[None], agents.load(file, rules)
+    (earned,) = Rollouts(agent)(seen, [[(rk.Action.GO_OUT,)]], 20, 1)
+    assert ((earned > 0) & (earned < 0.8)).all()  # three tiles' points, in hundreds

@@ -30,7 +30,7 @@ def test_a_late_start_is_as_if_everyone_had_drawn_in_turn(rules):
         tables = positions[players - 2 :: 3]
         assert {len(position.pool) for position in tables} == {1, 2, 3, 4, 5}
         assert {position.player for position in tables} == set(range(players))
-        assert {position.opened[0] for position in tables} == {False, True}
+        assert not any(any(position.opened) for position in tables)
     for position in positions:
         sizes = [len(rack) for rack in position.racks]
         assert sum(sizes) + len(position.pool) == 106

@@ -1,14 +1,10 @@
 # The trainer's settings for duel-v0. The task gives the game, the budget and the scorecard.
-network_options: {channels: 32}
 critic_sees_state: true
 opponents: {self: 3, hoarder: 1}
 num_games: 512
 rollout_steps: 16
-num_minibatches: 8
 update_epochs: 2
-learning_rate: 3e-3
 ent_coef: 0.02 # a critic learns nothing of plays that are no longer tried
-final_ent_coef: 0
 gae_lambda: 0.5 # the last draws decide a game, so the value says more than the outcome
 gae_lambda_within_turn: 0.5
 value_lambda: 0.85

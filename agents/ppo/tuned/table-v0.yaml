@@ -2,5 +2,4 @@
 opponents: {self: 4, greedy: 2, joker-saver: 2, hoarder: 1}
 late_starts: 0 # whole games reach the end of the pool often enough
 rollout_steps: 16
-num_minibatches: 8
 update_epochs: 2

@@ -8,6 +8,9 @@ update_epochs: 2
 num_minibatches: 4
 learning_rate: 3e-3
 ent_coef: 0.006
+final_ent_coef: 0.001
+gae_lambda: 0.9
+gae_lambda_within_turn: 0.9
 processes: 1
 evaluations: 4
 late_starts: 0
