@@ -42,7 +42,7 @@ class Sleeper(Stranger):
     """Does not open until the last three rounds, and lays the most points in the last two."""
 
     def starts(self, view: rk.View) -> NDArray[np.bool_]:
-        return super().starts(view) & (view.pool_size <= 3 * view.seated.sum(axis=1))
+        return np.asarray(super().starts(view) & (view.pool_size <= 3 * view.seated.sum(axis=1)))
 
     def dumps(self, view: rk.View) -> NDArray[np.bool_]:
         return np.asarray(view.pool_size <= 2 * view.seated.sum(axis=1))

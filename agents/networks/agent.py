@@ -111,7 +111,7 @@ class NetworkAgent(Policy):
     def imagined_values(self, observations: Observations, masks: Masks, states: Any) -> Floats:
         """The values in games that a search has dealt, where a critic may see every rack."""
         more = {"states": state_features_of(self.network, states, masks)} if self.has_critic else {}
-        return self._infer(observations, masks, **more)[1]
+        return self._infer(observations, masks, None, **more)[1]
 
     def branch(self, observations: Observations) -> "NetworkAgent":
         """A twin for imagined games, in each of which seat 0 goes on from one of these turns."""

@@ -71,7 +71,8 @@ def _contenders(merits: NDArray[np.float64]) -> Actions:
     """The plans that may still be the best, the leader first."""
     order = np.argsort(-merits.mean(axis=1), kind="stable")
     gaps = merits[order[0]] - merits[order]
-    return order[gaps.mean(axis=1) <= SURE * gaps.std(axis=1) / np.sqrt(gaps.shape[1])]
+    errors = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
+    return np.asarray(order[gaps.mean(axis=1) <= SURE * errors])
 
 
 def _discards_after_picks(plan: Plan) -> bool:

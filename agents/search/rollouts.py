@@ -90,7 +90,7 @@ def _worth(
         values = imagined_values(observations, masks, env.state()[rows])
     else:
         _, values = policy.explain(observations, masks)
-    return np.where(step.player[rows] == 0, values, -values)
+    return np.asarray(np.where(step.player[rows] == 0, values, -values))
 
 
 def _can_be_valued(env: rk.BatchEnv, step: rk.Step) -> NDArray[np.bool_]:
