@@ -1,46 +1,82 @@
-"""`python -m benchmarks.habits`: how two agents' turns differ in their games together."""
+"""`python -m benchmarks.habits TASK AGENT...`: how agents play, against the same rivals."""
+
+from typing import Annotated
 
 import pandas as pd
 import typer
 
 import agents
 import rummikub_env as rk
-from agents.tactics import VALUES
+from agents.arena import Evaluation
+from agents.tactics import JOKER, KINDS, VALUES
 
 
-def main(agent: str = "pretrained", opponent: str = "counter", deals: int = 250) -> None:
-    """Print what each side does in two-player sabra, on the tuning deals."""
-    steps = agents.evaluate(agent, opponent, "sabra", 2, deals, tuning=True).arrays()
-    view = rk.Layout("sabra").view(steps["observation"])
-    picks = view.counts("picks")
-    frame = pd.DataFrame(
+def main(
+    task: str,
+    players: Annotated[list[str], typer.Argument(metavar="AGENT...")],
+    opponent: str = "tactician",
+    games: int = 1000,
+) -> None:
+    """Print what each agent does at a table of the opponent, on the tuning deals.
+
+    A play is a turn that lays tiles and does not go out.
+    """
+    rules = rk.TASKS[task].rules
+    if rules.discards:
+        raise typer.BadParameter("these habits are of games without discards")
+    deals, habits = -(-games // rules.players), {}
+    for agent in players:
+        result = agents.evaluate(agent, opponent, task=task, deals=deals, tuning=True)
+        habits[agent] = _habits(_steps(result), result.games)
+    print(pd.DataFrame(habits).round(2).to_string())
+
+
+def _steps(result: Evaluation) -> pd.DataFrame:
+    """The agent's own steps."""
+    steps = result.arrays()
+    own = steps["by_agent"]
+    view = rk.Layout(result.setting.rules).view(steps["observation"][own])
+    rack, picks, table = (view.counts(name) for name in ("rack", "picks", "table"))
+    masks, numbered = steps["action_mask"][own], slice(JOKER)
+    return pd.DataFrame(
         {
-            **{key: steps[key] for key in ("game", "by_agent", "action", "win")},
+            "action": steps["action"][own],
             "pool": view.pool_size,
             "opened": view.opened[:, 0] > 0,
+            "is_free": masks[:, :KINDS].any(axis=1)
+            & (masks[:, rk.Action.DRAW] > 0)
+            & (masks[:, rk.Action.GO_OUT] == 0),
+            "rack": rack.sum(axis=1),
+            "rack_jokers": rack[:, JOKER],
             "tiles": picks.sum(axis=1),
-            "points": picks @ VALUES,
-            "jokers": view.picks_jokers,
+            "points": picks[:, numbered] @ VALUES[numbered],
+            "jokers": picks[:, JOKER],
+            "twins": (picks * (table > 0))[:, numbered].sum(axis=1),
+            "playable": masks[:, :KINDS].sum(axis=1),
         }
     )
-    sides = {agent: frame[frame.by_agent], opponent: frame[~frame.by_agent]}
-    print(pd.DataFrame({name: _habits(side, 2 * deals) for name, side in sides.items()}).round(2))
 
 
 def _habits(steps: pd.DataFrame, games: int) -> dict[str, float]:
-    plays = steps[steps.action == rk.Action.END_TURN]
+    plays, outs = (steps[steps.action == end] for end in (rk.Action.END_TURN, rk.Action.GO_OUT))
     openings, later = plays[~plays.opened], plays[plays.opened]
-    last_draws = steps[(steps.action == rk.Action.DRAW) & (steps.pool == 1)]
+    lays = (free := steps[steps.is_free]).action != rk.Action.DRAW
+    numbered = (later.tiles - later.jokers).sum()
     return {
+        "opens, % of turns in which it is free to": 100 * lays[~free.opened].mean(),
         "median pool at its opening": openings.pool.median(),
-        "plays after the opening, a game": len(later) / games,
-        "median pool at those plays": later.pool.median(),
-        "tiles in such a play": later.tiles.mean(),
-        "points in such a play": later.points.mean(),
-        "jokers laid without going out, a game": plays.jokers.sum() / games,
-        "share of games that it goes out in": (steps.action == rk.Action.GO_OUT).sum() / games,
-        "share in which it draws the last tile": len(last_draws) / games,
-        "its win rate in those": last_draws.win.mean(),
+        "tiles in its opening": openings.tiles.mean(),
+        "plays, % of later turns in which it is free to": 100 * lays[free.opened].mean(),
+        "later plays, a game": len(later) / games,
+        "median pool at those": later.pool.median(),
+        "tiles in one": later.tiles.mean(),
+        "playable kinds of tile that one leaves in the rack": later.playable.mean(),
+        "mean number of the tiles in them": later.points.sum() / numbered,
+        "% of those whose twin is on the table": 100 * later.twins.sum() / numbered,
+        "jokers in plays, a game": plays.jokers.sum() / games,
+        "jokers held to go out with, a game": outs.rack_jokers.sum() / games,
+        "goes out, % of games": 100 * len(outs) / games,
+        "tiles laid to go out": outs.rack.mean(),
     }
 
 
