@@ -1,5 +1,7 @@
 """`python -m benchmarks.tasks`: the tables of docs/tasks.md."""
 
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -9,7 +11,9 @@ import agents
 import rummikub_env as rk
 from agents.arena.figures import ENDINGS
 from agents.arena.report import estimate
+from agents.curves.seeds import mean_table
 from benchmarks.strangers import STRANGERS
+from examples import deep_monte_carlo
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -29,6 +33,24 @@ def ladder(
         if place == 0:
             _heading("Agent", *(f"`{name}`" for name in card.opponents), "Overall")
         _row(f"`{agent}`", *(estimate(r, card.measure) for r in (*card.results.values(), card)))
+
+
+@app.command()
+def monte_carlo(
+    task: str,
+    seeds: Annotated[int, typer.Option(min=2)] = 3,
+    steps: Annotated[int | None, typer.Option(help="By default the task's budget.")] = None,
+    deals: Annotated[int | None, typer.Option(help="By default the task's own.")] = None,
+) -> None:
+    """Train the Deep Monte Carlo example on each seed, and print the mean of its scorecards."""
+    cards = []
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(seeds):
+            out = Path(folder, f"seed-{seed}.pt")
+            deep_monte_carlo.main(task, steps or rk.TASKS[task].budget, 1, seed, out)
+            cards.append(agents.scorecard(out, task, deals))
+    table = mean_table([card.to_frame() for card in cards], [cards[0].measure], ["opponents"])
+    print(table.round(3).to_string(index=False))
 
 
 @app.command()

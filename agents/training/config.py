@@ -167,11 +167,7 @@ class RunConfig(BaseModel):
         """What `given`'s task puts in place of the defaults: game, budget, scorecard, tuning."""
         if not (task := Task.of(given.get("task"))):
             return {}
-        tuned = read_settings(cls.tuned / f"{task.name}.yaml") if cls.tuned else {}
-        if given.get("network") not in (None, tuned.get("network", _DEFAULT_NETWORK)):
-            for key in "network_options", "critic_sees_state":  # they are another network's
-                tuned.pop(key, None)
-        return tuned | {
+        return cls._tuned_for(task, given.get("network")) | {
             "task": task.name,
             "rules": task.rules.name,
             "rule_options": rule_changes(task.rules),
@@ -181,6 +177,19 @@ class RunConfig(BaseModel):
             "eval_opponents": list(task.opponents),
             "final_deals": task.deals,
         }
+
+    @classmethod
+    def _tuned_for(cls, task: Task, network: object) -> dict[str, Any]:
+        """TASK.yaml, and over it TASK.NETWORK.yaml if another network has settings of its own."""
+        if cls.tuned is None:
+            return {}
+        tuned = read_settings(cls.tuned / f"{task.name}.yaml")
+        if network not in (None, tuned.get("network", _DEFAULT_NETWORK)):
+            for key in "network_options", "critic_sees_state":  # they are another network's
+                tuned.pop(key, None)
+            if (own := cls.tuned / f"{task.name}.{network}.yaml") in cls.tuned.iterdir():
+                tuned |= read_settings(own)
+        return tuned
 
     def game_rules(self, players: int | None = None) -> Rules:
         """The rules for `players` seats, by default for the largest table."""

@@ -107,6 +107,18 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
     assert error.startswith("warning: pretrained was trained for hold_limit=None")
 
 
+def test_the_benchmark_gives_the_mean_of_the_examples_seeds(capsys):
+    benchmark.monte_carlo("tiny-v0", seeds=2, steps=1, deals=2)
+    assert capsys.readouterr().out.splitlines()[-1].split()[:2] == ["overall", "2"]
+
+
+@pytest.mark.parametrize("task", ["table-v0", "american-v0"])
+def test_the_strangers_play_whole_games(task, capsys):
+    benchmark.strangers([task], "greedy", games=4, tuning=True)
+    heading, _, row = (line.split(" | ") for line in capsys.readouterr().out.splitlines())
+    assert len(heading) == len(row) == 1 + len(benchmark.STRANGERS)
+
+
 def test_the_benchmark_prints_markdown_rows(capsys):
     benchmark.ladder("tiny-v0", ["greedy"], deals=3)
     assert capsys.readouterr().out.splitlines()[2].startswith("| `greedy` | 50.0% (")

@@ -1,0 +1,2 @@
+# What `recurrent` changes in duel-v0.yaml.
+critic_sees_state: true
