@@ -10,6 +10,12 @@ import rummikub_env as rk
 PRETRAINED = "pretrained"
 _FOLDER = Path(__file__).parent
 NAMES = tuple(sorted(path.stem for path in _FOLDER.glob("*.pt")))
+#: The networks that learned one game, by its rule set, its players and whether it has a hold limit.
+_SPECIALISTS = {
+    ("sabra", 2, True): ["duel-1"],
+    ("sabra", 4, False): ["table-1"],
+    ("modern", 4, False): ["modern-2"],
+}
 
 
 def is_pretrained(spec: str) -> bool:
@@ -25,4 +31,6 @@ def paths_of(spec: str, rules: rk.Rules) -> list[Path]:
 
 
 def _ranked(rules: rk.Rules) -> list[str]:
-    return [f"{rules.name}-1"]
+    """Each rule set's first network learned at tables of every size, with no hold limit."""
+    game = rules.name, rules.players, rules.limit_in_force is not None
+    return [*_SPECIALISTS.get(game, ()), f"{rules.name}-1"]
