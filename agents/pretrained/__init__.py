@@ -13,8 +13,10 @@ NAMES = tuple(sorted(path.stem for path in _FOLDER.glob("*.pt")))
 #: The networks that learned one game, by its rule set, its players and whether it has a hold limit.
 _SPECIALISTS = {
     ("sabra", 2, True): ["duel-1"],
+    ("sabra", 2, False): ["hoard-1"],
     ("sabra", 4, False): ["table-1"],
     ("modern", 4, False): ["modern-2"],
+    ("american", 2, False): ["american-2"],
 }
 
 
