@@ -1,6 +1,7 @@
-"""`python -m benchmarks.tasks`: the tables of docs/tasks.md."""
+"""`python -m benchmarks.tasks`: the tasks' tables in docs/tasks.md and docs/strength.md."""
 
 import tempfile
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -68,6 +69,28 @@ def strangers(
             agents.evaluate(agent, bot, task=task, deals=deals, tuning=tuning) for bot in STRANGERS
         ]
         _row(f"`{task}`", *(estimate(result, result.setting.measure) for result in results))
+
+
+@app.command()
+def search(
+    task: str,
+    rollouts: Annotated[list[int], typer.Argument(metavar="ROLLOUTS...")],
+    agent: str = "pretrained",
+    beliefs: bool = True,
+    games: int = 1000,
+) -> None:
+    """Print what search wins against its own base at each budget, and what a turn costs it."""
+    rules = rk.TASKS[task].rules
+    _heading("Task", "Rollouts", "Beliefs", "Result", "Seconds a turn")
+    for budget in rollouts:
+        base = agents.load(agent, rules)
+        searcher = agents.Search(rules, base=base, rollouts=budget, beliefs=beliefs)
+        started = time.process_time()
+        result = agents.evaluate(searcher, agent, task=task, deals=-(-games // rules.players))
+        turns = result.games * result.mean_turns / rules.players
+        seconds = (time.process_time() - started) / turns
+        won = estimate(result, result.setting.measure)
+        _row(f"`{task}`", str(budget), "yes" if beliefs else "no", won, f"{seconds:.3f}")
 
 
 @app.command()

@@ -102,14 +102,37 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
     with warnings.catch_warnings(action="error"):
         for name in "sabra", "modern", "american":
             agents.load("pretrained", rk.Rules.preset(name, players=3, max_turns=9, turn_seconds=1))
-    status, out, error = run("eval pretrained argmax:pretrained --task duel-v0 --deals 1 --json")
+        for task in "duel-v0", "table-v0", "american-v0", "hoard-v0":
+            agents.load("pretrained", rk.TASKS[task].rules)
+    status, out, error = run("eval pretrained argmax:pretrained --task tiny-v0 --deals 1 --json")
     assert (status, json.loads(out)["games"], error.count("\n")) == (0, 2, 1)
-    assert error.startswith("warning: pretrained was trained for hold_limit=None")
+    assert error.startswith("warning: pretrained was trained for colours=4")
+
+
+@pytest.mark.parametrize(
+    ("rules", "name"),
+    [
+        (rk.TASKS["duel-v0"].rules, "duel-1"),
+        (rk.TASKS["table-v0"].rules, "table-1"),
+        (rk.TASKS["american-v0"].rules, "american-2"),
+        (rk.TASKS["hoard-v0"].rules, "hoard-1"),
+        (rk.Rules.preset("modern", players=4), "modern-2"),
+        *((rk.Rules.preset(name, players=3), f"{name}-1") for name in ("sabra", "american")),
+    ],
+)
+def test_bare_pretrained_is_the_network_of_that_game(rules, name):
+    assert paths_of("pretrained", rules)[0].stem == name
 
 
 def test_the_benchmark_gives_the_mean_of_the_examples_seeds(capsys):
     benchmark.monte_carlo("tiny-v0", seeds=2, steps=1, deals=2)
     assert capsys.readouterr().out.splitlines()[-1].split()[:2] == ["overall", "2"]
+
+
+def test_the_benchmark_gives_a_row_for_each_budget_of_search(capsys):
+    benchmark.search("tiny-v0", [64, 128], "hoarder", games=2)
+    rows = capsys.readouterr().out.splitlines()[2:]
+    assert [row.split(" | ")[1] for row in rows] == ["64", "128"]
 
 
 @pytest.mark.parametrize("task", ["table-v0", "american-v0"])
