@@ -28,7 +28,7 @@ def main(
     for agent in players:
         result = agents.evaluate(agent, opponent, task=task, deals=deals, tuning=True)
         habits[agent] = _habits(_steps(result), result.games)
-    print(pd.DataFrame(habits).round(2).to_string())
+    print(pd.DataFrame(habits).dropna(how="all").round(2).to_string())
 
 
 def _steps(result: Evaluation) -> pd.DataFrame:

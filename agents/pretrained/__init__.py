@@ -35,4 +35,5 @@ def paths_of(spec: str, rules: rk.Rules) -> list[Path]:
 def _ranked(rules: rk.Rules) -> list[str]:
     """Each rule set's first network learned at tables of every size, with no hold limit."""
     game = rules.name, rules.players, rules.limit_in_force is not None
-    return [*_SPECIALISTS.get(game, ()), f"{rules.name}-1"]
+    is_tiny = rules.players == 2 and not rk.TASKS["tiny-v0"].rules.misfit(rules)
+    return [*(["tiny-1"] if is_tiny else _SPECIALISTS.get(game, ())), f"{rules.name}-1"]

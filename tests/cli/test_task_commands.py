@@ -9,6 +9,7 @@ import pytest
 import agents
 import rummikub_env as rk
 from agents.cli.main import main
+from agents.pretrained import paths_of
 from benchmarks import tasks as benchmark
 
 
@@ -102,11 +103,12 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
     with warnings.catch_warnings(action="error"):
         for name in "sabra", "modern", "american":
             agents.load("pretrained", rk.Rules.preset(name, players=3, max_turns=9, turn_seconds=1))
-        for task in "duel-v0", "table-v0", "american-v0", "hoard-v0":
-            agents.load("pretrained", rk.TASKS[task].rules)
-    status, out, error = run("eval pretrained argmax:pretrained --task tiny-v0 --deals 1 --json")
+        for task in rk.TASKS.values():
+            agents.load("pretrained", task.rules)
+    name = "pretrained:sabra-1"
+    status, out, error = run(f"eval {name} argmax:{name} --task duel-v0 --deals 1 --json")
     assert (status, json.loads(out)["games"], error.count("\n")) == (0, 2, 1)
-    assert error.startswith("warning: pretrained was trained for colours=4")
+    assert error.startswith(f"warning: {name} was trained for hold_limit=None")
 
 
 @pytest.mark.parametrize(
@@ -116,6 +118,7 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
         (rk.TASKS["table-v0"].rules, "table-1"),
         (rk.TASKS["american-v0"].rules, "american-2"),
         (rk.TASKS["hoard-v0"].rules, "hoard-1"),
+        (rk.TASKS["tiny-v0"].rules, "tiny-1"),
         (rk.Rules.preset("modern", players=4), "modern-2"),
         *((rk.Rules.preset(name, players=3), f"{name}-1") for name in ("sabra", "american")),
     ],

@@ -108,11 +108,12 @@ def test_a_curve_from_before_the_tasks_goes_on(tmp_path):
 
 
 def test_two_processes_exploit_a_task_and_warn_once(tmp_path, capfd):
-    line = "exploit pretrained --task tiny-v0 --steps 100 processes=2 num_games=8 final_deals=2"
+    name = "pretrained:sabra-1"
+    line = f"exploit {name} --task tiny-v0 --steps 100 processes=2 num_games=8 final_deals=2"
     assert main([*line.split(), "evaluations=0", "--out", str(tmp_path)]) == 0
-    assert capfd.readouterr().err.count("pretrained was trained for") == 1
+    assert capfd.readouterr().err.count(f"{name} was trained for") == 1
     assert [(row["task"], row["opponent"]) for row in rows(tmp_path / "results.csv")] == [
-        ("tiny-v0", "pretrained")
+        ("tiny-v0", name)
     ]
 
 
