@@ -18,7 +18,7 @@ LARGER = 10
 """How many times as many games the large batch holds."""
 FULL_SIZE = ("duel-v0", "table-v0", "american-v0", "hoard-v0")
 TRAINED = {"hoard-v0": "pretrained:sabra-1"}
-"""The agent that is shipped for each task that has one."""
+"""By permanent names, so that the games stay the same from one release to the next."""
 
 
 @dataclass(frozen=True)
