@@ -18,7 +18,7 @@ LARGER = 10
 """How many times as many games the large batch holds."""
 FULL_SIZE = ("duel-v0", "table-v0", "american-v0", "hoard-v0")
 TRAINED = {"hoard-v0": "pretrained:sabra-1"}
-"""By permanent names, so that the games stay the same from one release to the next."""
+"""The trained agent whose games are replayed, by a name that always means the same one."""
 
 
 @dataclass(frozen=True)

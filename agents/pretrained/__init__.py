@@ -1,4 +1,4 @@
-"""The shipped networks, and which of them is the strongest for a game.
+"""The shipped networks, and which of them plays a game.
 
 A released name always means the same weights: a better network gets the next number.
 """
@@ -10,13 +10,14 @@ import rummikub_env as rk
 PRETRAINED = "pretrained"
 _FOLDER = Path(__file__).parent
 NAMES = tuple(sorted(path.stem for path in _FOLDER.glob("*.pt")))
-#: The networks that learned one game, by its rule set, its players and whether it has a hold limit.
+#: The networks that learned one game alone, and that game.
 _SPECIALISTS = {
-    ("sabra", 2, True): ["duel-1"],
-    ("sabra", 2, False): ["hoard-1"],
-    ("sabra", 4, False): ["table-1"],
-    ("modern", 4, False): ["modern-2"],
-    ("american", 2, False): ["american-2"],
+    "duel-1": rk.TASKS["duel-v0"].rules,
+    "table-1": rk.TASKS["table-v0"].rules,
+    "american-2": rk.TASKS["american-v0"].rules,
+    "hoard-1": rk.TASKS["hoard-v0"].rules,
+    "tiny-1": rk.TASKS["tiny-v0"].rules,
+    "modern-2": rk.Rules.preset("modern", players=4),
 }
 
 
@@ -32,8 +33,15 @@ def paths_of(spec: str, rules: rk.Rules) -> list[Path]:
     return [_FOLDER / f"{each}.pt" for each in ([name] if is_named else _ranked(rules))]
 
 
+def generalist(rules: rk.Rules) -> str:
+    """The rule set's network that learned at tables of every size."""
+    return f"{rules.name}-1"
+
+
 def _ranked(rules: rk.Rules) -> list[str]:
-    """Each rule set's first network learned at tables of every size, with no hold limit."""
-    game = rules.name, rules.players, rules.limit_in_force is not None
-    is_tiny = rules.players == 2 and not rk.TASKS["tiny-v0"].rules.misfit(rules)
-    return [*(["tiny-1"] if is_tiny else _SPECIALISTS.get(game, ())), f"{rules.name}-1"]
+    own = [
+        name
+        for name, game in _SPECIALISTS.items()
+        if game.players == rules.players and not game.misfit(rules)
+    ]
+    return [*own, generalist(rules)]

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from agents.arena.export import rule_changes
+from agents.pretrained import PRETRAINED, generalist
 from agents.training.league import SELF
 from agents.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
 from rummikub_env import Rules, Task
@@ -195,6 +196,12 @@ class RunConfig(BaseModel):
         """The rules for `players` seats, by default for the largest table."""
         options: dict[str, Any] = self.rule_options
         return Rules.preset(self.rules, players=players or max(self.players), **options)
+
+    def at_every_table(self, agent: str) -> str:
+        """An agent's name. With tables of several sizes, `pretrained` must know them all."""
+        if len(set(self.players)) > 1 and agent.rpartition(":")[2].strip() == PRETRAINED:
+            return f"{agent}:{generalist(self.game_rules())}"
+        return agent
 
     @property
     def racks_grow(self) -> bool:

@@ -48,7 +48,9 @@ class Examiner:
         self._config, self._ranks = config, ranks
         self._learner = NetworkAgent(rules, 0, network, "learner")
         try:
-            self._opponents = {name: load(name, rules) for name in config.eval_opponents}
+            self._opponents = {
+                name: load(config.at_every_table(name), rules) for name in config.eval_opponents
+            }
         except ValueError as error:
             raise ValueError(f"eval_opponents: {error}") from error
 

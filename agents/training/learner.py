@@ -1,6 +1,7 @@
 """What a method of learning builds on: a network, its games, and all that a checkpoint holds."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -141,7 +142,10 @@ class Learner(ABC, Generic[ConfigT]):
     def _make_collector(self) -> Collector:
         config = self.config
         pool = config.pool_size, config.snapshot_every
-        league = League(config.opponents, self.rules, config.mixed_tables, *pool)
+        opponents: dict[str, float] = defaultdict(float)
+        for name, weight in config.opponents.items():
+            opponents[config.at_every_table(name)] += weight
+        league = League(opponents, self.rules, config.mixed_tables, *pool)
         env = self.make_env(skip_forced=not league.needs_every_turn(self.network))
         starts_late = config.late_starts and config.racks_grow
         return Collector(
@@ -176,17 +180,19 @@ def initial_policy(config: RunConfig) -> dict[str, Any]:
     Bare `pretrained` is the strongest network of the shape that the config asks for, so that a
     config goes on working when another is shipped.
     """
-    rules, name = config.game_rules(), str(config.init_from)
+    rules, name = config.game_rules(), config.at_every_table(str(config.init_from))
     paths = paths_of(name, rules) if is_pretrained(name) else [Path(name).expanduser()]
     if not paths[0].exists():
         raise ValueError(f"init_from: there is no checkpoint or run at {paths[0]}")
     policies = [read_policy(path, rules) for path in paths]
-    asked = config.model_dump(exclude_unset=True).items()
+    asked = config.model_dump(exclude_unset=True)
+    options = asked.pop("network_options", {}).items()
     for policy in policies:
         own = network_settings(policy)
-        if all(own.get(key, value) == value for key, value in asked):
+        is_same_kind = all(own.get(key, value) == value for key, value in asked.items())
+        if is_same_kind and options <= own["network_options"].items():
             return policy
-    return policies[0]
+    return policies[-1]
 
 
 def network_settings(policy: dict[str, Any]) -> dict[str, Any]:

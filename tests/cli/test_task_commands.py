@@ -120,6 +120,8 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
         (rk.TASKS["hoard-v0"].rules, "hoard-1"),
         (rk.TASKS["tiny-v0"].rules, "tiny-1"),
         (rk.Rules.preset("modern", players=4), "modern-2"),
+        (rk.Rules.preset("modern"), "modern-1"),
+        (rk.Rules(must_play=True), "sabra-1"),
         *((rk.Rules.preset(name, players=3), f"{name}-1") for name in ("sabra", "american")),
     ],
 )

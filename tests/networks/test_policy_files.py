@@ -13,6 +13,7 @@ import rummikub_env as rk
 from agents import ppo
 from agents.networks import registry
 from agents.networks.policy_file import read_checkpoint, write_checkpoint
+from agents.pretrained import paths_of
 
 RULES = rk.Rules(**TINY_RULES)
 SAMPLE = Path(__file__).parents[1] / "training/run-v1"
@@ -147,6 +148,34 @@ def test_weights_on_the_first_features_are_trained_on_and_resumed_on_those(tmp_p
     folder = ppo.train(config, tmp_path / "run").folder
     assert ppo.resume(folder, overrides=["steps=200"]).steps >= 200
     assert read_checkpoint(folder / "policy.pt")["features"] == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"network_options": {"width": 192, "channels": 32}}, "hoard-1"),
+        ({"players": 4}, "table-1"),
+        ({"players": [2, 3, 4]}, "sabra-1"),
+        ({"players": 4, "network_options": {"width": 192, "channels": 32}}, "sabra-1"),
+        ({"rules": "american"}, "american-2"),
+        ({"rules": "american", "network": "tiles"}, "american-1"),
+        ({"rules": "american", "network_options": {"width": 128, "channels": 24}}, "american-1"),
+    ],
+)
+def test_a_run_starts_from_the_best_shipped_network_that_fits(tmp_path, settings, name):
+    still = {"steps": 1, "num_games": 9, "learning_rate": 1e-12, "final_learning_rate": 0}
+    quiet = {"processes": 1, "evaluations": 0, "final_deals": 0}
+    config = ppo.Config(init_from="pretrained", **settings, **still, **quiet)
+    policy = read_checkpoint(ppo.train(config, tmp_path / "run").folder / "policy.pt")
+    shipped = read_checkpoint(*paths_of(f"pretrained:{name}", RULES))
+    torch.testing.assert_close(policy["weights"], shipped["weights"])
+
+
+def test_tables_of_several_sizes_meet_the_network_that_knows_them_all():
+    mixed = ppo.Config(rules="modern", players=[2, 4])
+    assert mixed.at_every_table("argmax:pretrained") == "argmax:pretrained:modern-1"
+    assert mixed.at_every_table("pretrained:modern-2") == "pretrained:modern-2"
+    assert ppo.Config(players=4).at_every_table("pretrained") == "pretrained"
 
 
 def test_new_tiles_networks_get_the_latest_features_unless_asked():
