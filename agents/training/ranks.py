@@ -18,6 +18,10 @@ from typing import Any, TypeVar, cast
 
 import torch
 import torch.distributed as dist
+
+# The first optimizer would import this, and its default arguments would then hold on to the process
+# group for good. A thread of the group that is still at work when Python exits aborts the process.
+import torch.distributed.nn
 from torch import Tensor, nn
 from torch.distributed import FileStore, Store  # type: ignore[attr-defined]
 
