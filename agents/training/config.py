@@ -181,15 +181,12 @@ class RunConfig(BaseModel):
 
     @classmethod
     def _tuned_for(cls, task: Task, network: object) -> dict[str, Any]:
-        """TASK.yaml, and over it TASK.NETWORK.yaml if another network has settings of its own."""
         if cls.tuned is None:
             return {}
         tuned = read_settings(cls.tuned / f"{task.name}.yaml")
         if network not in (None, tuned.get("network", _DEFAULT_NETWORK)):
             for key in "network_options", "critic_sees_state":  # they are another network's
                 tuned.pop(key, None)
-            if (own := cls.tuned / f"{task.name}.{network}.yaml") in cls.tuned.iterdir():
-                tuned |= read_settings(own)
         return tuned
 
     def game_rules(self, players: int | None = None) -> Rules:

@@ -10,7 +10,6 @@ import rummikub_env as rk
 from agents import ppo
 from agents.cli.main import main
 from agents.networks.policy_file import read_checkpoint, write_checkpoint
-from agents.training.config import read_settings
 
 SMALL = {k: v for k, v in QUICK.items() if k not in ("rule_options", "eval_opponents")}
 
@@ -40,16 +39,6 @@ def test_tuned_settings_lie_under_the_users(tmp_path):
     assert ppo.Config(task="tiny-v0", network="tiles").network_options == {}
     overrides = ["task=tiny-v0", "network=tiles", "network_options.width=16"]
     assert ppo.load_config(None, overrides).network_options == {"width": 16}
-
-
-@pytest.mark.parametrize("path", sorted(ppo.Config.tuned.glob("*.*.yaml")), ids=lambda p: p.stem)
-def test_another_network_gets_the_settings_tuned_for_it(path):
-    task, network = path.stem.split(".")
-    config = ppo.load_config(None, [f"task={task}", f"network={network}"])
-    own = read_settings(path)
-    assert {key: getattr(config, key) for key in own} == own
-    assert not {"tactician", "counter"} & config.opponents.keys()
-    assert ppo.Config(task=task, network=network).model_dump() == config.model_dump()
 
 
 def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
