@@ -82,7 +82,7 @@ def _ask(
 def _worth(
     policy: Any, env: rk.BatchEnv, step: rk.Step, rows: NDArray[np.intp]
 ) -> NDArray[np.float64]:
-    """What these unfinished games are worth to seat 0, by the value of the seat to move."""
+    """What these unfinished games are worth to seat 0, which is to move."""
     if not isinstance(policy, Policy):
         return np.zeros(len(rows))
     observations, masks = step.observation[rows], step.action_mask[rows]
@@ -90,13 +90,13 @@ def _worth(
         values = imagined_values(observations, masks, env.state()[rows])
     else:
         _, values = policy.explain(observations, masks)
-    return np.asarray(np.where(step.player[rows] == 0, values, -values))
+    return np.asarray(values)
 
 
-def _can_be_valued(env: rk.BatchEnv, step: rk.Step) -> NDArray[np.bool_]:
-    """Values are learned at choices, and only in a duel does a rival's value give seat 0's."""
+def _can_be_valued(step: rk.Step) -> NDArray[np.bool_]:
+    """At seat 0's choices. Even in a duel, the two seats' learned values do not sum to zero."""
     has_choice = automatic_actions(step.action_mask) == UNDECIDED
-    return np.asarray(has_choice & ((step.player == 0) | (env.players == 2)))
+    return np.asarray(has_choice & (step.player == 0))
 
 
 def _padded(plans: Sequence[Plan]) -> NDArray[np.int64]:
@@ -127,7 +127,7 @@ def _run(
         going = ~step.done & np.isnan(earned[games])
         live = going & (step.turns < last_turn[games])
         if estimate and isinstance(policy, Policy):
-            live |= going & ~_can_be_valued(env, step)
+            live |= going & ~_can_be_valued(step)
         stopped = np.flatnonzero(going & ~live)
         if estimate and stopped.size:
             if policy.needs_context:

@@ -87,13 +87,14 @@ def test_the_critic_reads_the_racks_of_each_world():
     assert len(set(values.round(5))) > 10
 
 
-def test_with_more_seats_a_rollout_is_valued_by_the_mover_itself():
+@pytest.mark.parametrize("rivals", [["k7 r1"], ["k7 r1", "b8 o1"]])
+def test_a_rollout_is_valued_by_the_mover_itself(rivals):
     class Hopeful(Knowing):
         def explain(self, observations, masks):
             is_mover = self.layout.view(observations).counts("rack")[:, 2] > 0  # it holds k3
             return super().explain(observations, masks)[0], np.where(is_mover, 0.5, 0.1)
 
-    rules, rivals = rk.Rules(players=3), ["k7 r1", "b8 o1"]
+    rules = rk.Rules(players=len(rivals) + 1)
     position = {"table": "k4-6, b5-7", "racks": ["k3 o9", *rivals], "opened": True}
     seen, agent = rk.Game(rules, position=position).observe()[None], Hopeful(rules, rivals)
     (earned,) = Rollouts(agent, agent)(seen, [[()]], 4, 1, estimate=True)

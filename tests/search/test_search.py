@@ -108,6 +108,6 @@ def test_a_rollout_that_is_stopped_earns_the_value_of_the_policy():
 
     both_can_play, rival_must_draw = ["k7 b1 b9", "k3 r1 r9"], ["k7 b1 b9", "o1 r1 r9"]
     assert earned(both_can_play, 2) == [[0.25] * 2]
-    assert earned(both_can_play, 1) == [[-0.25] * 2]
+    assert earned(both_can_play, 1) == [[0.25] * 2]
     assert earned(rival_must_draw, 1) == [[0.25] * 2]
     assert np.isnan(earned(both_can_play, 2, estimate=False)).all()
