@@ -8,7 +8,7 @@ import typer
 import agents
 import rummikub_env as rk
 from agents.arena import Evaluation
-from agents.tactics import JOKER, KINDS, VALUES
+from agents.tactics import JOKER, KINDS
 
 
 def main(
@@ -36,8 +36,7 @@ def _steps(result: Evaluation) -> pd.DataFrame:
     steps = result.arrays()
     own = steps["by_agent"]
     view = rk.Layout(result.setting.rules).view(steps["observation"][own])
-    rack, picks, table = (view.counts(name) for name in ("rack", "picks", "table"))
-    masks, numbered = steps["action_mask"][own], slice(JOKER)
+    rack, picks, masks = view.counts("rack"), view.counts("picks"), steps["action_mask"][own]
     return pd.DataFrame(
         {
             "action": steps["action"][own],
@@ -49,9 +48,7 @@ def _steps(result: Evaluation) -> pd.DataFrame:
             "rack": rack.sum(axis=1),
             "rack_jokers": rack[:, JOKER],
             "tiles": picks.sum(axis=1),
-            "points": picks[:, numbered] @ VALUES[numbered],
             "jokers": picks[:, JOKER],
-            "twins": (picks * (table > 0))[:, numbered].sum(axis=1),
             "playable": masks[:, :KINDS].sum(axis=1),
         }
     )
@@ -61,7 +58,6 @@ def _habits(steps: pd.DataFrame, games: int) -> dict[str, float]:
     plays, outs = (steps[steps.action == end] for end in (rk.Action.END_TURN, rk.Action.GO_OUT))
     openings, later = plays[~plays.opened], plays[plays.opened]
     lays = (free := steps[steps.is_free]).action != rk.Action.DRAW
-    numbered = (later.tiles - later.jokers).sum()
     return {
         "opens, % of turns in which it is free to": 100 * lays[~free.opened].mean(),
         "median pool at its opening": openings.pool.median(),
@@ -71,8 +67,6 @@ def _habits(steps: pd.DataFrame, games: int) -> dict[str, float]:
         "median pool at those": later.pool.median(),
         "tiles in one": later.tiles.mean(),
         "playable kinds of tile that one leaves in the rack": later.playable.mean(),
-        "mean number of the tiles in them": later.points.sum() / numbered,
-        "% of those whose twin is on the table": 100 * later.twins.sum() / numbered,
         "jokers in plays, a game": plays.jokers.sum() / games,
         "jokers held to go out with, a game": outs.rack_jokers.sum() / games,
         "goes out, % of games": 100 * len(outs) / games,

@@ -78,15 +78,17 @@ def search(
     agent: str = "pretrained",
     beliefs: bool = True,
     games: int = 1000,
+    tuning: bool = False,
 ) -> None:
     """Print what search wins against its own base at each budget, and what a turn costs it."""
     rules = rk.TASKS[task].rules
+    deals = -(-games // rules.players)
     _heading("Task", "Rollouts", "Beliefs", "Result", "Seconds a turn")
     for budget in rollouts:
         base = agents.load(agent, rules)
         searcher = agents.Search(rules, base=base, rollouts=budget, beliefs=beliefs)
         started = time.process_time()
-        result = agents.evaluate(searcher, agent, task=task, deals=-(-games // rules.players))
+        result = agents.evaluate(searcher, agent, task=task, deals=deals, tuning=tuning)
         turns = result.games * result.mean_turns / rules.players
         seconds = (time.process_time() - started) / turns
         won = estimate(result, result.setting.measure)
