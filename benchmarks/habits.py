@@ -1,14 +1,19 @@
 """`python -m benchmarks.habits TASK AGENT...`: how agents play, against the same rivals."""
 
+import math
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 import typer
 
 import agents
 import rummikub_env as rk
 from agents.arena import Evaluation
+from agents.arena.intervals import LEVEL
 from agents.tactics import JOKER, KINDS
+
+RESAMPLES = 1000
 
 
 def main(
@@ -17,18 +22,29 @@ def main(
     opponent: str = "tactician",
     games: int = 1000,
 ) -> None:
-    """Print what each agent does at a table of the opponent, on the tuning deals.
+    """Print what each agent does at a table of the opponent, on the reserved deals.
 
-    A play is a turn that lays tiles and does not go out.
+    A play is a turn that lays tiles and does not go out. Intervals are from resampled deals.
     """
     rules = rk.TASKS[task].rules
     if rules.discards:
         raise typer.BadParameter("these habits are of games without discards")
-    deals, habits = -(-games // rules.players), {}
+    deals, habits = math.ceil(games / rules.players), {}
     for agent in players:
-        result = agents.evaluate(agent, opponent, task=task, deals=deals, tuning=True)
-        habits[agent] = _habits(_steps(result), result.games)
-    print(pd.DataFrame(habits).dropna(how="all").round(2).to_string())
+        result = agents.evaluate(agent, opponent, task=task, deals=deals)
+        habits[agent] = _estimates(_steps(result), result.games)
+    print(pd.concat(habits, axis=1).dropna(how="all").round(2).to_string())
+
+
+def _estimates(steps: pd.DataFrame, games: int) -> pd.DataFrame:
+    """Each habit and its bootstrap interval. Games on one deal are not independent."""
+    deals, rng = list(steps.groupby("deal").indices.values()), np.random.default_rng(0)
+    resampled = pd.DataFrame(
+        _habits(steps.take(np.concatenate([deals[deal] for deal in drawn])), games)
+        for drawn in rng.integers(len(deals), size=(RESAMPLES, len(deals)))
+    )
+    low, high = (resampled.quantile((1 + side * LEVEL) / 2) for side in (-1, 1))
+    return pd.DataFrame({"": _habits(steps, games), "low": low, "high": high}, low.index)
 
 
 def _steps(result: Evaluation) -> pd.DataFrame:
@@ -39,6 +55,7 @@ def _steps(result: Evaluation) -> pd.DataFrame:
     rack, picks, masks = view.counts("rack"), view.counts("picks"), steps["action_mask"][own]
     return pd.DataFrame(
         {
+            "deal": steps["seed"][own],
             "action": steps["action"][own],
             "pool": view.pool_size,
             "opened": view.opened[:, 0] > 0,

@@ -1,7 +1,9 @@
 """`python -m benchmarks.tasks`: the tasks' tables in docs/tasks.md and docs/strength.md."""
 
+import math
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -64,7 +66,7 @@ def strangers(
     """Print an agent's results against a table of each bot that it never met."""
     _heading("Task", *(bot.__name__ for bot in STRANGERS))
     for task in tasks:
-        deals = -(-games // rk.TASKS[task].rules.players)
+        deals = math.ceil(games / rk.TASKS[task].rules.players)
         results = [
             agents.evaluate(agent, bot, task=task, deals=deals, tuning=tuning) for bot in STRANGERS
         ]
@@ -80,19 +82,34 @@ def search(
     games: int = 1000,
     tuning: bool = False,
 ) -> None:
-    """Print what search wins against its own base at each budget, and what a turn costs it."""
+    """Print what search wins against its own base at each budget."""
     rules = rk.TASKS[task].rules
-    deals = -(-games // rules.players)
-    _heading("Task", "Rollouts", "Beliefs", "Result", "Seconds a turn")
+    deals = math.ceil(games / rules.players)
+    _heading("Task", "Rollouts", "Beliefs", "Result")
     for budget in rollouts:
         base = agents.load(agent, rules)
         searcher = agents.Search(rules, base=base, rollouts=budget, beliefs=beliefs)
-        started = time.process_time()
         result = agents.evaluate(searcher, agent, task=task, deals=deals, tuning=tuning)
-        turns = result.games * result.mean_turns / rules.players
-        seconds = (time.process_time() - started) / turns
         won = estimate(result, result.setting.measure)
-        _row(f"`{task}`", str(budget), "yes" if beliefs else "no", won, f"{seconds:.3f}")
+        _row(f"`{task}`", str(budget), "yes" if beliefs else "no", won)
+
+
+@app.command()
+def pace(
+    task: str,
+    rollouts: Annotated[list[int], typer.Argument(metavar="ROLLOUTS...")],
+    agent: str = "pretrained",
+    games: Annotated[int, typer.Option(min=1)] = 20,
+) -> None:
+    """Print the seconds that search takes over a turn, when it plays one game at a time."""
+    rules = rk.TASKS[task].rules
+    _heading("Task", "Rollouts", "Turns", "Mean", "Longest")
+    for budget in rollouts:
+        searcher = agents.Search(rules, base=agents.load(agent, rules), rollouts=budget)
+        # The first game loads the compiled code, and does not count.
+        _, *timed = (_seconds_by_turn(searcher, seed) for seed in range(1 + games))
+        turns = np.concatenate(timed)
+        _row(f"`{task}`", str(budget), str(len(turns)), f"{turns.mean():.3f}", f"{turns.max():.3f}")
 
 
 @app.command()
@@ -122,6 +139,19 @@ def shape(
             f"{decisions / result.games:.0f}",
             f"{result.mean_turns:.0f}",
         )
+
+
+def _seconds_by_turn(agent: agents.Agent, seed: int) -> list[float]:
+    """In one game in which the agent holds every seat."""
+    env = rk.BatchEnv(1, agent.rules, auto_reset=False)
+    step = env.reset(seeds=[seed])
+    seconds: defaultdict[int, float] = defaultdict(float)
+    while not step.done[0]:
+        started = time.perf_counter()
+        actions = agent.act(step.observation, step.action_mask)
+        seconds[int(step.turns[0])] += time.perf_counter() - started
+        step = env.step(actions)
+    return list(seconds.values())
 
 
 def _heading(*cells: str) -> None:

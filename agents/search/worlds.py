@@ -45,7 +45,7 @@ def _believed(view: rk.View, chances: Chances, rng: np.random.Generator) -> Coun
     """Each rival's unseen tiles, by Pareto sampling (Rosén 1997), which keeps to the chances."""
     unseen = view.counts("unseen")
     is_left = np.concatenate([unseen > 0, unseen > 1], axis=1)  # a column for each copy
-    known = view.counts("taken").sum(axis=2) if "taken" in dir(view) else 0
+    known = view.counts("taken").sum(axis=2) if hasattr(view, "taken") else 0
     sizes = view.rack_size - known
     held = np.zeros((len(unseen), chances.shape[1] - 1, KINDS), np.int8)
     for rival in range(chances.shape[1] - 1, 0, -1):

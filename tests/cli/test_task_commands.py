@@ -10,6 +10,7 @@ import agents
 import rummikub_env as rk
 from agents.cli.main import main
 from agents.pretrained import paths_of
+from benchmarks import habits
 from benchmarks import tasks as benchmark
 
 
@@ -138,6 +139,26 @@ def test_the_benchmark_gives_a_row_for_each_budget_of_search(capsys):
     benchmark.search("tiny-v0", [64, 128], "hoarder", games=2)
     rows = capsys.readouterr().out.splitlines()[2:]
     assert [row.split(" | ")[1] for row in rows] == ["64", "128"]
+
+
+def test_the_pace_of_search_counts_turns_and_not_steps(capsys, monkeypatch):
+    monkeypatch.setattr(agents, "Search", lambda rules, base, rollouts: base)
+    benchmark.pace("duel-v0", [64], "greedy", games=1)
+    env = rk.BatchEnv(1, task="duel-v0", auto_reset=False)
+    step, bot = env.reset(seeds=[1]), agents.load("greedy", env.rules)
+    while not step.done[0]:
+        step = env.step(bot.act(step.observation, step.action_mask))
+    assert capsys.readouterr().out.splitlines()[2].split(" | ")[2] == str(step.turns[0])
+
+
+def test_habits_come_with_intervals_that_only_a_fixed_habit_closes(capsys, monkeypatch):
+    monkeypatch.setattr(habits, "RESAMPLES", 40)
+    habits.main("hoard-v0", ["greedy"], "greedy", games=20)
+    rows = (line.rsplit(maxsplit=3) for line in capsys.readouterr().out.splitlines()[2:])
+    found = {habit: [*map(float, figures)] for habit, *figures in rows}
+    assert found["opens, % of turns in which it is free to"] == [100, 100, 100]
+    tiles, low, high = found["tiles in its opening"]
+    assert 3 <= low < tiles < high
 
 
 @pytest.mark.parametrize("task", ["table-v0", "american-v0"])
