@@ -19,6 +19,8 @@ _SPECIALISTS = {
     "tiny-1": rk.TASKS["tiny-v0"].rules,
     "modern-2": rk.Rules.preset("modern", players=4),
 }
+#: Up to this hold limit `duel-1` beats the networks that never met one, in `modern` too.
+_LOW_LIMIT = 20
 
 
 def is_pretrained(spec: str) -> bool:
@@ -39,9 +41,8 @@ def generalist(rules: rk.Rules) -> str:
 
 
 def _ranked(rules: rk.Rules) -> list[str]:
-    own = [
-        name
-        for name, game in _SPECIALISTS.items()
-        if game.players == rules.players and not game.misfit(rules)
-    ]
+    games = list(_SPECIALISTS.items())
+    if not rules.discards and rules.hold_limit is not None and rules.hold_limit <= _LOW_LIMIT:
+        games.append(("duel-1", rk.Rules.preset(rules.name, hold_limit=rules.hold_limit)))
+    own = [name for name, game in games if game.players == rules.players and not game.misfit(rules)]
     return [*own, generalist(rules)]

@@ -123,6 +123,10 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
         (rk.Rules.preset("modern", players=4), "modern-2"),
         (rk.Rules.preset("modern"), "modern-1"),
         (rk.Rules(must_play=True), "sabra-1"),
+        (rk.Rules(hold_limit=12), "duel-1"),
+        (rk.Rules.preset("modern", hold_limit=20), "duel-1"),
+        (rk.Rules(hold_limit=21), "sabra-1"),
+        (rk.Rules(hold_limit=12, players=3), "sabra-1"),
         *((rk.Rules.preset(name, players=3), f"{name}-1") for name in ("sabra", "american")),
     ],
 )
