@@ -79,6 +79,7 @@ def search(
     rollouts: Annotated[list[int], typer.Argument(metavar="ROLLOUTS...")],
     agent: str = "pretrained",
     beliefs: bool = True,
+    depth: Annotated[int | None, typer.Option(help="By default search's own.")] = None,
     games: int = 1000,
     tuning: bool = False,
 ) -> None:
@@ -88,7 +89,7 @@ def search(
     _heading("Task", "Rollouts", "Beliefs", "Result")
     for budget in rollouts:
         base = agents.load(agent, rules)
-        searcher = agents.Search(rules, base=base, rollouts=budget, beliefs=beliefs)
+        searcher = agents.Search(rules, base=base, rollouts=budget, depth=depth, beliefs=beliefs)
         result = agents.evaluate(searcher, agent, task=task, deals=deals, tuning=tuning)
         won = estimate(result, result.setting.measure)
         _row(f"`{task}`", str(budget), "yes" if beliefs else "no", won)

@@ -16,6 +16,8 @@ from agents.tactics import UNDECIDED, automatic_actions
 
 ENDGAME_ROLLOUTS, HORIZON = 128, 6
 LOOKAHEAD_ROLLOUTS, DEPTH = 512, 2
+DEPTH_WITH_DISCARDS = 6
+"""Such games are short, so these turns see many of them end, and less rests on the value."""
 MIN_ROLLOUTS = 64
 MAX_ROLLOUTS = 32_768
 """Also the most games in play at once, which bounds memory."""
@@ -25,7 +27,7 @@ class Search(Planner):
     """Plays as `base` does, unless rollouts show that something else is better.
 
     Give `horizon` or `depth`. With neither, a network whose critic saw the racks in training gets
-    a depth of 2, and any other agent a horizon of 6.
+    a depth of 2, or 6 in a game with discards, and any other agent a horizon of 6.
 
     Args:
         base: Any agent without a memory, or a recurrent network; by default `hoarder`.
@@ -59,7 +61,8 @@ class Search(Planner):
 
         if horizon is None and depth is None:
             is_informed = _has_options(base) and getattr(self.rollout, "has_critic", False)
-            horizon, depth = (None, DEPTH) if is_informed else (HORIZON, None)
+            usual_depth = DEPTH_WITH_DISCARDS if self.rules.discards else DEPTH
+            horizon, depth = (None, usual_depth) if is_informed else (HORIZON, None)
         usual = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
         self.rollouts = usual if rollouts is None else rollouts
         self.horizon, self.depth = horizon, depth

@@ -50,6 +50,10 @@ def test_a_network_with_a_critic_gets_a_depth_and_others_a_horizon():
         assert (search.horizon, search.depth, search.rollouts) == settings
 
 
+def test_a_game_with_discards_is_searched_deeper():
+    assert agents.load("search:pretrained", "american").depth == 6
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
