@@ -11,9 +11,8 @@ import agents
 import rummikub_env as rk
 from agents.arena import Evaluation
 from agents.arena.intervals import LEVEL
+from agents.arena.ratings import RESAMPLES
 from agents.tactics import JOKER, KINDS
-
-RESAMPLES = 1000
 
 
 def main(

@@ -41,8 +41,12 @@ def generalist(rules: rk.Rules) -> str:
 
 
 def _ranked(rules: rk.Rules) -> list[str]:
-    games = list(_SPECIALISTS.items())
+    games = dict(_SPECIALISTS)
     if not rules.discards and rules.hold_limit is not None and rules.hold_limit <= _LOW_LIMIT:
-        games.append(("duel-1", rk.Rules.preset(rules.name, hold_limit=rules.hold_limit)))
-    own = [name for name, game in games if game.players == rules.players and not game.misfit(rules)]
+        games["duel-1"] = rk.Rules.preset(rules.name, hold_limit=rules.hold_limit)
+    own = [
+        name
+        for name, game in games.items()
+        if game.players == rules.players and not game.misfit(rules)
+    ]
     return [*own, generalist(rules)]
