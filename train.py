@@ -2,7 +2,7 @@
 
 import sys
 
-from agents.cli.main import main
+from agents.apps.cli.main import main
 
 if __name__ == "__main__":
     sys.exit(main(["train", *sys.argv[1:]]))

@@ -7,7 +7,6 @@ from agents.bots import Bot, Turn, TurnBot
 from agents.loading import load
 from agents.search import Search
 from rummikub_env import AgentError
-from rummikub_env.support.moved import keep_old_paths
 
 __all__ = [
     "BASELINES",
@@ -24,5 +23,3 @@ __all__ = [
     "round_robin",
     "scorecard",
 ]
-
-keep_old_paths(__name__, {"baselines.tactics": "agents.tactics"})

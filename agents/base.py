@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 import rummikub_env as rk
-from rummikub_env import AgentError as AgentError  # where it was released
 from rummikub_env.support.checks import as_bytes, printable
 
 Observations = NDArray[np.int8]
@@ -129,7 +128,7 @@ class MostLikely(Policy):
 
 
 def reseed(agent: Agent, seed: int) -> None:
-    with AgentError.blaming(agent):
+    with rk.AgentError.blaming(agent):
         agent.seed(seed)
 
 
@@ -138,13 +137,13 @@ def act_explained(game: rk.Game, agent: Agent, action: int) -> None:
     if not (explain := getattr(agent, "explain", None)):
         game.act(action)
         return
-    with AgentError.blaming(agent):
+    with rk.AgentError.blaming(agent):
         answer = explain(game.observe()[None], game.action_mask()[None])
     try:
         probabilities, values = (np.asarray(part, np.float64) for part in answer)
         probabilities, value = probabilities.reshape(game.rules.num_actions), values.item()
     except (TypeError, ValueError, RuntimeError):
-        raise AgentError(
+        raise rk.AgentError(
             f"{agent.name}.explain must return probabilities [n, {game.rules.num_actions}] and "
             f"values [n], not {reprlib.repr(answer)}"
         ) from None

@@ -10,8 +10,8 @@ import numpy as np
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines import discards
-from agents.planner import Plan, Planner, rest_of
-from agents.tactics import KINDS, Tactics, can_stop, highest, tiles_of
+from agents.baselines.planner import Plan, Planner, rest_of
+from agents.baselines.tactics import KINDS, Tactics, can_stop, highest, tiles_of
 from rummikub_env import AgentError
 
 TilesLike = str | Iterable[int | str]

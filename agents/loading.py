@@ -8,12 +8,12 @@ import warnings
 from pathlib import Path
 
 import rummikub_env as rk
-from agents.arguments import Arguments, parse_arguments
 from agents.base import Agent, MostLikely, checked_seed
 from agents.baselines import BASELINES
-from agents.importing import import_class
 from agents.pretrained import PRETRAINED, is_pretrained, paths_of
 from agents.search import Search
+from agents.support.arguments import Arguments, parse_arguments
+from agents.support.importing import import_class
 
 AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
 

@@ -12,7 +12,7 @@ import rummikub_env as rk
 from agents.arena import Evaluation
 from agents.arena.intervals import LEVEL
 from agents.arena.ratings import RESAMPLES
-from agents.tactics import JOKER, KINDS
+from agents.baselines.tactics import JOKER, KINDS
 
 
 def main(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 import rummikub_env as rk
 from agents.base import Actions, Masks, Observations
 from agents.baselines.simple import Scripted
-from agents.tactics import HIGHEST_FIRST, STOP, can_stop
+from agents.baselines.tactics import HIGHEST_FIRST, STOP, can_stop
 
 _LOWEST_FIRST = np.append(HIGHEST_FIRST[-2::-1], HIGHEST_FIRST[-1])  # the joker is still last
 

@@ -18,7 +18,6 @@ from rummikub_env.rulebook.notation import parse_table, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import TASKS, Task
 from rummikub_env.rulebook.tiles import Tile
-from rummikub_env.support.moved import keep_old_paths
 
 __version__ = "0.1.0"
 __all__ = [
@@ -54,16 +53,3 @@ __all__ = [
     "render",
     "solve",
 ]
-
-_IN_ENGINE = ("actions", "analyst", "batch", "live", "observation")
-_IN_PLAY = ("clock", "game", "history", "match", "replay", "solver")
-keep_old_paths(
-    __name__,
-    {
-        **{old: f"rummikub_env.engine.{old}" for old in _IN_ENGINE},
-        **{old: f"rummikub_env.play.{old}" for old in _IN_PLAY},
-        "record": "rummikub_env.play.game",
-        "envs.context": "rummikub_env.envs.seating",
-        "rulebook.position": "rummikub_env.render.position",
-    },
-)

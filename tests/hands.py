@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
-from agents.person.hand import largest_play
-from agents.web.draft import Draft
+from agents.apps.person.hand import largest_play
+from agents.apps.web.draft import Draft
 
 _WAIT = """async (selector) => {
     const deadline = Date.now() + 120000;  // a first move may compile the kernel

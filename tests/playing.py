@@ -5,7 +5,7 @@ import pytest
 
 import agents
 import rummikub_env as rk
-from agents.tactics import UNDECIDED, automatic_actions
+from agents.baselines.tactics import UNDECIDED, automatic_actions
 
 SMALL = {"numbers": 7, "colours": 3, "jokers": 1, "rack_size": 6, "opening_points": 12}
 VARIANTS = {

@@ -11,7 +11,7 @@ from training_kit import QUICK
 import agents
 import rummikub_env as rk
 from agents import ppo
-from agents.cli.main import main
+from agents.apps.cli.main import main
 
 BOTS = """
 import sys

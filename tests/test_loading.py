@@ -7,7 +7,7 @@ from playing import assert_checks_its_input
 
 import agents
 import rummikub_env as rk
-from agents.cli.main import main
+from agents.apps.cli.main import main
 
 BOT = """
 import numpy as np

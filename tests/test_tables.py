@@ -1,6 +1,6 @@
 import pytest
 
-from agents.tables import to_csv
+from agents.support.tables import to_csv
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@a", " =1"])

@@ -8,7 +8,7 @@ import torch
 
 import agents
 from agents import ppo
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.networks.mlp import MLP
 from agents.networks.policy_file import read_checkpoint
 from agents.ppo.algorithm import PPO

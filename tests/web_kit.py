@@ -8,10 +8,10 @@ import numpy as np
 
 import agents
 import rummikub_env as rk
-from agents.person.sitting import Sitting
-from agents.web.host import Host
-from agents.web.server import serving
-from agents.web.web_game import WebGame
+from agents.apps.person.sitting import Sitting
+from agents.apps.web.host import Host
+from agents.apps.web.server import serving
+from agents.apps.web.web_game import WebGame
 
 SMALL = {"numbers": 7, "rack_size": 6, "opening_points": 9}
 

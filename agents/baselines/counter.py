@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from agents.base import Actions, Masks, Observations
 from agents.baselines.simple import Hoarder
-from agents.tactics import HIGHEST_FIRST, STOP, VALUES, fewest
+from agents.baselines.tactics import HIGHEST_FIRST, STOP, VALUES, fewest
 
 ENDGAME_POOL = 8
 DRAW_VALUE = 8

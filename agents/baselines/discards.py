@@ -4,7 +4,7 @@ import numpy as np
 
 import rummikub_env as rk
 from agents.base import Actions, Masks, Observations
-from agents.tactics import JOKER, KINDS, LEFT, RIGHT, TILE, VALUES, Counts, Tactics
+from agents.baselines.tactics import JOKER, KINDS, LEFT, RIGHT, TILE, VALUES, Counts, Tactics
 
 _BY_TILE = np.argsort(TILE, kind="stable")
 _FIRST_OF_TILE = np.searchsorted(TILE[_BY_TILE], np.arange(JOKER))

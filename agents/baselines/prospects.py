@@ -8,7 +8,17 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Observations
-from agents.tactics import COLOUR, JOKER, KINDS, LEFT, NUMBER, OWNER, RIGHT, Counts, Tactics
+from agents.baselines.tactics import (
+    COLOUR,
+    JOKER,
+    KINDS,
+    LEFT,
+    NUMBER,
+    OWNER,
+    RIGHT,
+    Counts,
+    Tactics,
+)
 
 Scores = NDArray[np.floating[Any]]
 

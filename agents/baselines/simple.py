@@ -7,7 +7,7 @@ import numpy as np
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines import discards
-from agents.tactics import JOKER, KINDS, STOP, Tactics, can_stop, fewest, highest
+from agents.baselines.tactics import JOKER, KINDS, STOP, Tactics, can_stop, fewest, highest
 
 
 class Random(Agent):

@@ -7,7 +7,7 @@ import rummikub_env as rk
 from agents.base import Actions, Masks, Observations
 from agents.baselines.counter import ENDGAME_POOL, Counter
 from agents.baselines.prospects import Prospects, Scores, pairs
-from agents.tactics import (
+from agents.baselines.tactics import (
     JOKER,
     KINDS,
     ONE_TILE,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import nn
 
 from agents.base import Actions, Masks, Observations, Policy
+from agents.baselines.tactics import UNDECIDED, Tactics, automatic_actions
 from agents.networks.memory import Memories, Past, memory_size, playing
 from agents.networks.outputs import outputs_of
 from agents.networks.policy_file import load_weights, read_policy
@@ -20,7 +21,6 @@ from agents.networks.registry import (
     recipe_of,
     state_features_of,
 )
-from agents.tactics import UNDECIDED, Tactics, automatic_actions
 from rummikub_env import Context, Rules
 
 Floats = NDArray[np.float32]

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
+from agents.baselines.tactics import COLOUR, KINDS, NUMBER
 from agents.networks.tiles import TileScorer
-from agents.tactics import COLOUR, KINDS, NUMBER
 
 _RIVALS = slice(1, None)
 _PLANES, _TOTALS, _CHANNELS = 8, 7, 16

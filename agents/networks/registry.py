@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from agents.importing import import_class
 from agents.networks.mlp import MLP
 from agents.networks.predictor import RackPredictor
 from agents.networks.recurrent import RecurrentNetwork
 from agents.networks.tiles import TileScorer
 from agents.networks.tiles_v1.network import TileNetwork
+from agents.support.importing import import_class
 from rummikub_env import Rules
 
 NETWORKS: dict[str, type[nn.Module]] = {

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 import rummikub_env as rk
 from agents.base import Masks, Observations
+from agents.baselines.tactics import Tactics, can_stop
 from agents.networks.state_critic import sometimes_blind
-from agents.tactics import Tactics, can_stop
 
 _MOST_RIVALS = 3
 _PER_SEAT = ("rack_size", "opened", "last_laid")

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
+from agents.baselines.tactics import KINDS
 from agents.networks.rival_critic import RivalCritic
-from agents.tactics import KINDS
 
 _ONE = 16  # in `Analyst.facts`
 

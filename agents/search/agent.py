@@ -8,11 +8,11 @@ import numpy as np
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations, Policy
 from agents.baselines import Hoarder
-from agents.planner import Plan, Planner
+from agents.baselines.planner import Plan, Planner
+from agents.baselines.tactics import UNDECIDED, automatic_actions
 from agents.search.endgame import Endgame
 from agents.search.lookahead import Lookahead
 from agents.search.rollouts import Rollouts
-from agents.tactics import UNDECIDED, automatic_actions
 
 ENDGAME_ROLLOUTS, HORIZON = 128, 6
 LOOKAHEAD_ROLLOUTS, DEPTH = 512, 2

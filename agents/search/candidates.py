@@ -4,9 +4,9 @@ import numpy as np
 
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
+from agents.baselines.planner import Plan
 from agents.baselines.simple import Scripted
-from agents.planner import Plan
-from agents.tactics import KINDS, VALUES, fewest, tiles_of
+from agents.baselines.tactics import KINDS, VALUES, fewest, tiles_of
 
 BASE_SAMPLES = 3
 RUNGS = 4

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.base import Actions, Agent, Masks, Observations
-from agents.planner import Plan
+from agents.baselines.planner import Plan
 from agents.search.candidates import Candidates
 from agents.search.rollouts import Rollouts
 

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Actions, Masks, MostLikely, Observations, Policy
-from agents.planner import Plan, rest_of
+from agents.baselines.planner import Plan, rest_of
+from agents.baselines.tactics import KINDS, tiles_of
 from agents.search.candidates import Candidates
 from agents.search.rollouts import Rollouts
-from agents.tactics import KINDS, tiles_of
 
 MOST_ACTIONS = 8
 LEAST_CHANCE = 1e-3

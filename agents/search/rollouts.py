@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Agent, Observations, Policy
-from agents.planner import Plan
+from agents.baselines.planner import Plan
+from agents.baselines.tactics import UNDECIDED, automatic_actions
 from agents.search.worlds import sample_worlds
-from agents.tactics import UNDECIDED, automatic_actions
 
 SCORE_WEIGHT = 1e-4
 """Small enough that a point of score only ever settles a tie in wins."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Observations
-from agents.tactics import KINDS, ONE_TILE, Counts, Tactics
+from agents.baselines.tactics import KINDS, ONE_TILE, Counts, Tactics
 
 Chances = NDArray[np.floating[Any]]
 """`[n, places, 53]`: how likely an unseen copy is to be in the pool, and with each rival."""

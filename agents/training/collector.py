@@ -10,11 +10,11 @@ from torch import nn
 
 import rummikub_env as rk
 from agents.base import Actions, Masks
+from agents.baselines.tactics import UNDECIDED, automatic_actions
 from agents.networks.agent import Floats, infer, sample
 from agents.networks.memory import Memories, Past, memory_window
 from agents.networks.outputs import has_losses
 from agents.networks.registry import features_of, state_features_of
-from agents.tactics import UNDECIDED, automatic_actions
 from agents.training.decisions import Decisions, Indices, Rollout
 from agents.training.league import LEARNER, SELF, League
 from agents.training.stopwatch import Stopwatch

@@ -20,8 +20,8 @@ from pydantic import (
 
 from agents.arena.export import rule_changes
 from agents.pretrained import PRETRAINED, generalist
+from agents.support.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
 from agents.training.league import SELF
-from agents.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
 from rummikub_env import Rules, Task
 
 DEFAULT_MINUTES = 5.0

@@ -11,7 +11,7 @@ import torch
 
 from agents.loading import OtherRulesWarning
 from agents.networks.agent import Diverged
-from agents.tables import to_csv
+from agents.support.tables import to_csv
 from agents.training import report
 from agents.training.config import RunConfig
 from agents.training.examiner import Examiner, Meeting

@@ -7,7 +7,7 @@ import rich
 
 from agents.curves.reading import read_run, read_table
 from agents.curves.seeds import MEASURES, mean_curve, mean_table
-from agents.tables import to_csv
+from agents.support.tables import to_csv
 from agents.training.config import RunConfig
 from agents.training.examiner import Row
 from agents.training.report import flag_other_budget, table_of

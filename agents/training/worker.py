@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from agents.importing import import_class
+from agents.support.importing import import_class
 from agents.training.folder import RunFolder
 from agents.training.loop import run_rank
 from agents.training.ranks import FAILURE_KEY, RankLost, Ranks, joined, open_store

@@ -12,7 +12,7 @@ import agents
 import rummikub_env as rk
 from agents.arena import export, protocol
 from agents.arena.report import report
-from agents.tables import to_csv
+from agents.support.tables import to_csv
 
 RULES = rk.Rules.preset("sabra", **SMALL)
 

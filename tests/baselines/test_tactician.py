@@ -5,7 +5,7 @@ from playing import VARIANTS, steps_of, turn_of
 import agents
 import rummikub_env as rk
 from agents.baselines.prospects import Prospects
-from agents.tactics import KINDS, VALUES, tiles_of
+from agents.baselines.tactics import KINDS, VALUES, tiles_of
 
 
 def turn(position, preset="sabra", name="tactician", **rules):

@@ -10,7 +10,7 @@ import pytest
 
 import agents
 import rummikub_env as rk
-from agents.cli.main import main
+from agents.apps.cli.main import main
 
 SAMPLE = Path(__file__).with_name("games-v1.npz")
 

@@ -5,8 +5,8 @@ import signal
 import pytest
 
 import rummikub_env as rk
-from agents.cli.main import main
-from agents.cli.play_person import Person, Quit
+from agents.apps.cli.main import main
+from agents.apps.cli.play_person import Person, Quit
 
 SMALL = ["--set", "numbers=7", "--set", "rack_size=6", "--set", "opening_points=9"]
 

@@ -6,7 +6,7 @@ import pytest
 
 import agents
 import rummikub_env as rk
-from agents.cli.main import main
+from agents.apps.cli.main import main
 
 SMALL = ["--set", "numbers=7", "--set", "rack_size=6", "--set", "opening_points=9"]
 

@@ -6,8 +6,8 @@ from web_kit import BROKEN, DRAWER, EVEN
 
 import agents
 import rummikub_env as rk
-from agents.cli.main import main
-from agents.person.advice import advise
+from agents.apps.cli.main import main
+from agents.apps.person.advice import advise
 
 POSITION = ["--table", "r4-6", "--rack", "r7 k1 k9 o2"]
 

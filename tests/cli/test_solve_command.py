@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rummikub_env as rk
-from agents.cli.main import main
+from agents.apps.cli.main import main
 
 TABLE, RACK = "r4 j r6, k8 b8 o8", "r5 k9 k11"
 ANSWER = {

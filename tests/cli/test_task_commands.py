@@ -8,7 +8,7 @@ import pytest
 
 import agents
 import rummikub_env as rk
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.pretrained import paths_of
 from benchmarks import habits
 from benchmarks import tasks as benchmark

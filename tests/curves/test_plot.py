@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from scipy import stats
 
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.curves import plot
 
 FIRST_RELEASE = """\

@@ -5,7 +5,7 @@ from training_kit import TINY_RULES, learner_of
 
 import agents
 import rummikub_env as rk
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.networks import make_network, outputs_of
 from agents.training import Collector
 

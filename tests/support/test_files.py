@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from rummikub_env.support.files import write_whole
 
 

@@ -5,8 +5,8 @@ from training_kit import learner_of
 
 import agents
 import rummikub_env as rk
+from agents.baselines.tactics import UNDECIDED, automatic_actions
 from agents.networks.agent import sample
-from agents.tactics import UNDECIDED, automatic_actions
 from agents.training.league import LEARNER, League
 
 

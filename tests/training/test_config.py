@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from agents import ppo
-from agents.cli.main import main
+from agents.apps.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 TEXT = "# a comment\nlearning_rate: 3e-4  # another\nsteps: 1e6\nnum_games: 1_000\n"

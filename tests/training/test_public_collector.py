@@ -11,7 +11,7 @@ from training_kit import OwnNetwork
 
 import agents
 import rummikub_env as rk
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.networks import as_agent, make_network, outputs_of, registry, save_policy
 from agents.networks.mlp import MLP
 from agents.training import Collector, League

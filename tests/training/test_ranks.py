@@ -140,7 +140,7 @@ def test_no_thread_of_gloo_outlives_a_run(unbroken, tmp_path):
     """One that is still at work when Python exits aborts the process, now and then."""
     (tmp_path / "script.py").write_text(
         "import pathlib, sys\n"
-        "from agents.cli.main import main\n"
+        "from agents.apps.cli.main import main\n"
         "assert main(['train', *sys.argv[1:]]) == 0\n"
         "names = [path.read_text() for path in pathlib.Path('/proc/self/task').glob('*/comm')]\n"
         "assert names and not any('gloo' in name for name in names), names\n"

@@ -14,7 +14,7 @@ from training_kit import LEAGUE, QUICK, TINY_RULES, checkpoints, quick, weights
 
 import agents
 from agents import ppo
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.networks.mlp import MLP
 from agents.training.folder import RunFolder
 

@@ -12,7 +12,7 @@ from training_kit import QUICK, quick, weights
 
 import agents
 from agents import ppo
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.curves import plot
 from agents.ppo.algorithm import PPO
 from agents.training.examiner import Examiner

@@ -8,7 +8,7 @@ from training_kit import QUICK, checkpoints, quick
 import agents
 import rummikub_env as rk
 from agents import ppo
-from agents.cli.main import main
+from agents.apps.cli.main import main
 from agents.networks.policy_file import read_checkpoint, write_checkpoint
 
 SMALL = {k: v for k, v in QUICK.items() if k not in ("rule_options", "eval_opponents")}

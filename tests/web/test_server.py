@@ -13,8 +13,8 @@ import pytest
 from web_kit import EVEN, running, web_game
 
 import rummikub_env as rk
-from agents.cli.main import main
-from agents.web.server import make_app
+from agents.apps.cli.main import main
+from agents.apps.web.server import make_app
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_a_port_in_use_and_a_missing_extra_are_named(capsys, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would open a browser")
 def test_the_command_serves_the_page_until_ctrl_c_and_saves(tmp_path):
-    start = "import sys; from agents.cli.main import main; sys.exit(main())"
+    start = "import sys; from agents.apps.cli.main import main; sys.exit(main())"
     arguments = ["play", "--web", "--port", "0", "--save", str(tmp_path / "game.json")]
     screenless = os.environ | dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"), "")
     with subprocess.Popen(

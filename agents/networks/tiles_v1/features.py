@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import rummikub_env as rk
-from agents import tactics
-from agents.tactics import KINDS, LEFT, OWNER, RIGHT, Tactics, neighbours
+from agents.baselines import tactics
+from agents.baselines.tactics import KINDS, LEFT, OWNER, RIGHT, Tactics, neighbours
 
 VERSION = 1
 

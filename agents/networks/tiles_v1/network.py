@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 import rummikub_env as rk
+from agents.baselines.tactics import JOKER, KINDS, VALUES
 from agents.networks.state_critic import StateCritic
 from agents.networks.tiles_v1.features import PARTS, VERSION, Features
-from agents.tactics import JOKER, KINDS, VALUES
 
 
 class TileNetwork(nn.Module):

@@ -3,10 +3,10 @@
 from typing import Any
 
 import rummikub_env as rk
-from agents.person.hand import SEAT, penalty_in_words, rules_in_short
-from agents.web.draft import Row
-from agents.web.readings import why_no_meld
-from agents.web.web_game import WebGame
+from agents.apps.person.hand import SEAT, penalty_in_words, rules_in_short
+from agents.apps.web.draft import Row
+from agents.apps.web.readings import why_no_meld
+from agents.apps.web.web_game import WebGame
 
 Json = dict[str, Any]
 

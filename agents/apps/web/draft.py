@@ -5,8 +5,8 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 import rummikub_env as rk
-from agents.person.hand import SEAT, by_number
-from agents.web.readings import readings
+from agents.apps.person.hand import SEAT, by_number
+from agents.apps.web.readings import readings
 
 Place = Literal["rack", "meld", "table"]
 Sorting = Literal["colour", "number"]

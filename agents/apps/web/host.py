@@ -6,9 +6,9 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
 
-from agents.web.commands import Command
-from agents.web.state import Json, state_of
-from agents.web.web_game import WebGame
+from agents.apps.web.commands import Command
+from agents.apps.web.state import Json, state_of
+from agents.apps.web.web_game import WebGame
 
 _T = TypeVar("_T")
 

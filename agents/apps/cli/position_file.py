@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import rummikub_env as rk
-from agents.yaml_files import parse_mapping, read_text
+from agents.support.yaml_files import parse_mapping, read_text
 
 # The keys that hold tiles, each with the depth of lists at which a number is a size, if any.
 _TILE_KEYS = {"racks": 1, "pool": 0} | dict.fromkeys(

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import rummikub_env as rk
-from agents.cli.play_advice import hint, instructions
-from agents.cli.play_prompt import read_line
-from agents.person.hand import SEAT, Hand, by_number, penalty_in_words, spell
+from agents.apps.cli.play_advice import hint, instructions
+from agents.apps.cli.play_prompt import read_line
+from agents.apps.person.hand import SEAT, Hand, by_number, penalty_in_words, spell
 from rummikub_env.support.black import minding_black
 
 _SHORT = {"d": "draw", "pass": "draw", "h": "hint", "s": "sort", "q": "quit", "exit": "quit"}

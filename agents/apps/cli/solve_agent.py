@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import rummikub_env as rk
-from agents.person.advice import Advice
+from agents.apps.person.advice import Advice
 
 _OPTIONS_SHOWN = 5
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import typer
 
-from agents.cli.evaluate import evaluate
-from agents.cli.play import play
-from agents.cli.plot import plot
-from agents.cli.replay import replay
-from agents.cli.solve import solve
-from agents.cli.tasks import tasks
-from agents.cli.train import exploit, train
+from agents.apps.cli.evaluate import evaluate
+from agents.apps.cli.play import play
+from agents.apps.cli.plot import plot
+from agents.apps.cli.replay import replay
+from agents.apps.cli.solve import solve
+from agents.apps.cli.tasks import tasks
+from agents.apps.cli.train import exploit, train
 from agents.loading import OtherRulesWarning
 from rummikub_env.support.checks import printable
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agents.web.draft import Place
+from agents.apps.web.draft import Place
 
 TileId = Annotated[int, Field(ge=0)]
 DraftStep = Literal["move", "joker", "undo", "reset", "sort", "arrange", "follow"]

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import rummikub_env as rk
+from agents.apps.person.advice import Advice, advise
+from agents.apps.person.hand import SEAT, Hand, largest_play
+from agents.apps.person.sitting import Sitting
+from agents.apps.web.commands import Command
+from agents.apps.web.draft import Draft
 from agents.base import Agent
 from agents.baselines import BASELINES
 from agents.loading import load
-from agents.person.advice import Advice, advise
-from agents.person.hand import SEAT, Hand, largest_play
-from agents.person.sitting import Sitting
-from agents.web.commands import Command
-from agents.web.draft import Draft
 from rummikub_env.support.checks import printable, require_known
 
 _TAKING = {"draw": rk.Action.DRAW, "take": rk.Action.TAKE_DISCARD, "trump": rk.Action.TAKE_TRUMP}

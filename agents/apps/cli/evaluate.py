@@ -13,8 +13,7 @@ import typer
 from rich.console import Console
 
 from agents import AgentError, arena, load
-from agents.arena.report import Result, report
-from agents.cli.options import (
+from agents.apps.cli.options import (
     Overrides,
     Players,
     RulesName,
@@ -23,8 +22,9 @@ from agents.cli.options import (
     rules_from,
     seats_for,
 )
-from agents.failures import save_failure
-from agents.tables import to_csv
+from agents.arena.failures import save_failure
+from agents.arena.report import Result, report
+from agents.support.tables import to_csv
 from rummikub_env.support.files import write_whole
 
 MAX_RECORDS = 20

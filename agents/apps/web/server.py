@@ -17,10 +17,10 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
 import rummikub_env as rk
-from agents.person.sitting import Sitting
-from agents.web.commands import Command
-from agents.web.host import Host
-from agents.web.web_game import WebGame
+from agents.apps.person.sitting import Sitting
+from agents.apps.web.commands import Command
+from agents.apps.web.host import Host
+from agents.apps.web.web_game import WebGame
 
 _LOOPBACK, _USUAL_PORT = "127.0.0.1", 8642
 # Any port will do, since a forwarded one may have another number.

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from agents.arguments import MAX_LENGTH, end_of_arguments
+from agents.support.arguments import MAX_LENGTH, end_of_arguments
 from rummikub_env.support.files import read_at_most
 
 MAX_BYTES = 64 * 1024

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import rummikub_env as rk
-from agents.cli.options import (
+from agents.apps.cli.options import (
     Deal,
     Overrides,
     Players,
@@ -21,11 +21,11 @@ from agents.cli.options import (
     rules_from,
     seats_for,
 )
-from agents.cli.play_advice import instructions
-from agents.cli.play_person import Person, Quit
-from agents.cli.play_prompt import read_line
-from agents.person.hand import SEAT
-from agents.person.sitting import Sitting
+from agents.apps.cli.play_advice import instructions
+from agents.apps.cli.play_person import Person, Quit
+from agents.apps.cli.play_prompt import read_line
+from agents.apps.person.hand import SEAT
+from agents.apps.person.sitting import Sitting
 
 
 def play(
@@ -83,7 +83,7 @@ def play(
         if clock:
             rk.solve([], "r1", rule_set)  # loads the hints' solver before time counts
         if web:
-            from agents.web.server import serve  # Only now, since Flask is an extra.
+            from agents.apps.web.server import serve  # Only now, since Flask is an extra.
 
             serve(sitting, port, has_clock=clock)
         else:

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 import rummikub_env as rk
+from agents.apps.person.hand import SEAT
+from agents.arena.failures import save_failure
 from agents.base import act_explained
-from agents.failures import save_failure
 from agents.loading import load
-from agents.person.hand import SEAT
 
 
 class Sitting:

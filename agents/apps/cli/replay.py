@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 import rummikub_env as rk
-from agents.arena import deal_seeds
-from agents.arena.evaluation import play_deal
-from agents.cli.options import (
+from agents.apps.cli.options import (
     Deal,
     Overrides,
     Players,
@@ -18,6 +16,8 @@ from agents.cli.options import (
     rules_from,
     seats_for,
 )
+from agents.arena import deal_seeds
+from agents.arena.evaluation import play_deal
 
 _OWN_TITLE = b"<title>Rummikub replay: "
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import rummikub_env as rk
-from agents.person.hand import largest_play, rules_in_short, spell
+from agents.apps.person.hand import largest_play, rules_in_short, spell
 
 
 def instructions(rules: rk.Rules) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
-from agents.tactics import Tactics, tiles_of
+from agents.baselines.tactics import Tactics, tiles_of
 
 Plan = tuple[int, ...]
 """Any picks, and then one action that is not a pick."""

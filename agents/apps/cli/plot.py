@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agents.cli.options import require_writable
+from agents.apps.cli.options import require_writable
 
 _SEARCHED_BYTES = 1 << 24  # a PDF has its metadata at the end
 

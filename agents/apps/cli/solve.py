@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import typer
 
 import rummikub_env as rk
-from agents.cli import solve_agent
-from agents.cli.options import Overrides, RulesName, TaskName, rules_from
-from agents.cli.position_file import read_position_file
+from agents.apps.cli import solve_agent
+from agents.apps.cli.options import Overrides, RulesName, TaskName, rules_from
+from agents.apps.cli.position_file import read_position_file
+from agents.apps.person.advice import advise
 from agents.loading import load
-from agents.person.advice import advise
 from rummikub_env.support.black import minding_black
 
 _DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles"}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agents.cli.options import TaskName
+from agents.apps.cli.options import TaskName
 
 if TYPE_CHECKING:
     from agents.ppo import Outcome

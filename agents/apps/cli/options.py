@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rummikub_env as rk
-from agents.yaml_files import parse_setting
+from agents.support.yaml_files import parse_setting
 
 TaskName = Annotated[
     str | None,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import rummikub_env as rk
+from agents.apps.person.sitting import agent_move, ask
 from agents.base import Agent, reseed
-from agents.person.sitting import agent_move, ask
 
 
 @dataclass(frozen=True)

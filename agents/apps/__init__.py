@@ -1,0 +1,1 @@
+"""The programs built on the library. Nothing else imports them."""

@@ -1,0 +1,1 @@
+"""Plumbing: YAML, CSV, literals in a name, and importing a class."""
