@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from agents.curves.seeds import require_comparable
+
 Source = str | os.PathLike[str] | pd.DataFrame
 
 CURVE_FILE = "evaluations.csv"  # in a run's folder
@@ -43,6 +45,7 @@ def read_seeds(source: Source) -> list[pd.DataFrame]:
     elif (path := Path(source).expanduser()).is_dir():
         found = sorted(file.parent for file in path.glob(f"{SEED_PREFIX}*/{CURVE_FILE}"))
         if runs := [run for run in found if run.name.removeprefix(SEED_PREFIX).isdigit()]:
+            require_comparable(runs)
             return [read_run(run) for run in runs]
         if not (path / CURVE_FILE).is_file():
             raise ValueError(f"{path} has no {CURVE_FILE}: it is no run, or had evaluations=0")

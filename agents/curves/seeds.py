@@ -1,6 +1,8 @@
 """Means across seeds, with 95% intervals: Student's t over the seeds' figures."""
 
+import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,56 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from agents.arena.intervals import LEVEL
+from agents.support.yaml_files import parse_mapping, read_text
 
 MEASURES = ("win_rate", "mean_score")
+BOOKKEEPING = frozenset(
+    {"eval_opponents", "evaluations", "eval_deals", "final_deals"}
+    | {"device", "processes", "threads", "checkpoint_seconds", "keep_checkpoints"}
+)
+"""The keys of a config that do not affect what is learned."""
 _TABLE = ["players", "opponent"]
+
+
+def require_comparable(runs: Sequence[Path]) -> None:
+    """Refuse to average runs that trained with different settings or budgets.
+
+    A key is compared among the runs that have it, since older releases wrote fewer.
+    """
+    first_seen: dict[str, tuple[Path, Any]] = {}
+    for run in runs:
+        for key, value in _learning_settings(run).items():
+            other, expected = first_seen.setdefault(key, (run, value))
+            if value != expected:
+                raise ValueError(
+                    f"{other} and {run} cannot be averaged, since they differ in {key}: "
+                    f"{expected!s:.200} and {value!s:.200}"
+                )
+
+
+def _learning_settings(run: Path) -> dict[str, Any]:
+    if not (config := run / "config.yaml").is_file():
+        return {}
+    settings = parse_mapping(read_text(config, "a config"), config)
+    settings = {key: settings[key] for key in settings if key not in {"seed", *BOOKKEEPING}}
+    return settings | {"the settings changed on resuming": _changes(run / "changes.json")}
+
+
+def _changes(path: Path) -> list[dict[str, Any]]:
+    """What each resume changed. The budget is left out, so that a longer sweep can gain a seed."""
+    ignored = {"steps", "minutes", *BOOKKEEPING}
+    try:
+        changes = [
+            {
+                key: {"from": change["before"].get(key), "to": value}
+                for key, value in change["settings"].items()
+                if key not in ignored
+            }
+            for change in (json.loads(path.read_bytes()) if path.exists() else [])
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ValueError(f"{path} is not a list of a run's changes") from None
+    return [change for change in changes if change]
 
 
 def mean_table(
