@@ -21,7 +21,7 @@ from agents.networks.registry import (
     recipe_of,
     state_features_of,
 )
-from rummikub_env import Context, Rules
+from rummikub_env import Action, Context, Rules
 
 Floats = NDArray[np.float32]
 
@@ -90,6 +90,10 @@ class NetworkAgent(Policy):
         rows = np.flatnonzero(automatic != UNDECIDED)
         probabilities[rows] = 0
         probabilities[rows, automatic[rows]] = 1
+        # The value head is never trained on a winning step. A win earns 1, but its score depends
+        # on the hidden racks.
+        wins = np.isin(automatic, (Action.GO_OUT, Action.TAKE_TRUMP))
+        values[wins] = 1 if self.values_in == "win" else np.nan
         return probabilities, values
 
     @property

@@ -70,7 +70,7 @@ class Move:
             penalty=penalty and Penalty(penalty),
             fault=fault,
             probabilities=None if probabilities is None else _by_action(probabilities),
-            value=None if value is None else float(value),
+            value=float(value) if value is not None and math.isfinite(value) else None,
         )
 
     def in_words(self, position: Position) -> dict[str, Any]:
@@ -89,7 +89,7 @@ class Move:
                 for rank, action in enumerate(ranked)
                 if rank < _OPTIONS_SHOWN or action == self.action
             ],
-            "value": self.value if self.value is not None and math.isfinite(self.value) else None,
+            "value": self.value,
         }
 
 

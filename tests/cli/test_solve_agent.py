@@ -8,6 +8,7 @@ import agents
 import rummikub_env as rk
 from agents.apps.cli.main import main
 from agents.apps.person.advice import advise
+from agents.base import act_explained
 
 POSITION = ["--table", "r4-6", "--rack", "r7 k1 k9 o2"]
 
@@ -99,3 +100,13 @@ def test_an_adviser_with_a_memory_is_shown_the_seats_earlier_turns():
         assert agent.seen == seen
         game.draw()
         game.draw()
+
+
+@pytest.mark.parametrize(("task", "value"), [("hoard-v0", 1), ("table-v0", None)])
+def test_a_winning_step_has_its_true_value_or_none_if_hidden_racks_decide_it(task, value):
+    rules = rk.TASKS[task].rules
+    game = rk.Game(rules, position={"table": "k1-3", "rack": "r4-6", "opened": True})
+    agent = agents.load("pretrained", rules)
+    assert [step["value"] for step in advise(game, agent).steps] == [value]
+    act_explained(game, agent, rk.Action.GO_OUT)
+    assert json.loads(game.record().to_json())["moves"][-1].get("value") == value

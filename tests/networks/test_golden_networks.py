@@ -26,7 +26,8 @@ def answers(name, observations, masks):
     agent = agents.load(f"pretrained:{name}", rules_of(name))
     probabilities, values = agent.explain(observations, masks)
     features = agent.network.features(observations, masks)
-    return {"features": features, "probabilities": probabilities, "values": values}
+    outputs = {"features": features, "probabilities": probabilities, "values": values}
+    return outputs | {"values_in": agent.values_in}
 
 
 @pytest.fixture(
@@ -42,10 +43,17 @@ def test_it_is_told_the_same_features(then_and_now):
     np.testing.assert_array_equal(now["features"], then["features"])
 
 
-@pytest.mark.parametrize("output", ["probabilities", "values"])
-def test_it_gives_the_same_answers(then_and_now, output):
+def test_it_gives_the_same_probabilities(then_and_now):
     then, now = then_and_now
-    np.testing.assert_allclose(now[output], then[output], atol=1e-4)
+    np.testing.assert_allclose(now["probabilities"], then["probabilities"], atol=1e-4)
+
+
+def test_it_gives_the_same_values_but_the_true_one_or_none_for_a_win(then_and_now):
+    then, now = then_and_now
+    wins = np.isin(then["probabilities"].argmax(axis=1), (rk.Action.GO_OUT, rk.Action.TAKE_TRUMP))
+    assert wins.any()
+    expected = np.where(wins, {"win": 1, "score": np.nan}[now["values_in"]], then["values"])
+    np.testing.assert_allclose(now["values"], expected, atol=1e-4)
 
 
 def choices(rules, player):
