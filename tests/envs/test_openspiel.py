@@ -115,6 +115,18 @@ def test_chance_is_fair_to_seats_and_tiles():
     assert [chances[k2], chances[k3], chances[joker]] == pytest.approx([1 / 21, 2 / 21, 1 / 21])
 
 
+@pytest.mark.parametrize("task", ["tiny-v0", "table-v0"])
+def test_at_a_chance_node_only_chance_has_actions(task):
+    nodes = [state for state in played(task) if state.is_chance_node()]
+    for state in nodes[0], nodes[1], nodes[-1]:  # who starts, the deal and a draw
+        outcomes = [outcome for outcome, _ in state.chance_outcomes()]
+        assert state.legal_actions() == state.legal_actions(state.current_player()) == outcomes
+        assert np.flatnonzero(state.legal_actions_mask()).tolist() == outcomes
+        for seat in range(state.num_players()):
+            assert state.legal_actions(seat) == []
+            assert state.legal_actions_mask(seat) == [0] * 56
+
+
 MINE, THEIRS = "k2 k3 k4 k5 r1", "b1 b2 b4 r4 r5"
 K2, K3, K4, K5, R2, R3, B5 = tiles("k2 k3 k4 k5 r2 r3 b5")
 #: Two histories, which seat 0 can tell apart and seat 1 cannot.

@@ -126,6 +126,19 @@ class RummikubState(pyspiel.State):
             raise ValueError("this is no chance node")
         return self._course.outcomes()
 
+    def legal_actions(self, player: int | None = None) -> list[int]:
+        """At a chance node a seat has none. OpenSpiel would give a Python game's the outcomes."""
+        player = self.current_player() if player is None else player
+        return [] if self._waits_for_chance(player) else super().legal_actions(player)
+
+    def legal_actions_mask(self, player: int | None = None) -> list[int]:
+        player = self.current_player() if player is None else player
+        mask: list[int] = super().legal_actions_mask(player)
+        return [0] * len(mask) if self._waits_for_chance(player) else mask
+
+    def _waits_for_chance(self, player: int) -> bool:
+        return self._course.is_chance and player != _CHANCE
+
     def _legal_actions(self, player: int) -> list[int]:
         live = self._course.live
         return live.action_mask(player).nonzero()[0].tolist() if live else []
