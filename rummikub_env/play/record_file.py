@@ -20,7 +20,7 @@ _MOVE_KEYS: Final = tuple(field.name for field in dataclasses.fields(Move))
 
 
 def write(record: Mapping[str, Any], result: dict[str, Any]) -> str:
-    """The text for a record's fields, a key to a line."""
+    """A record's fields as JSON, with one key on each line."""
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -38,7 +38,7 @@ def write(record: Mapping[str, Any], result: dict[str, Any]) -> str:
 def parse(text: str | bytes) -> dict[str, Any]:
     """The document, if it claims to be a record of a version that this release reads."""
     try:
-        document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"not a record, or a damaged one: invalid JSON ({error})") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:

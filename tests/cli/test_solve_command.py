@@ -102,7 +102,7 @@ def test_options(solve):
     assert solve("--rack", rack, "--objective", "points")["tiles"] == ["r13", "b13", "j"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -160,6 +160,7 @@ def test_bad_input_gets_one_line(capsys, arguments, cause):
         (b"", "expected keys with values"),
         (b'{"rack": "r5', "line 1"),
         (b"\x89PNG\x00\x01", "not a text file"),
+        ("rack: r5".encode("utf-16"), "UTF-8"),
         (b"rack: r5\nrack: r6", "'rack' is given twice"),
         (b"rack: r5\ntabel: r1-3", "did you mean 'table'"),
         (b"rack: r5\nopened: perhaps", "opened must be"),

@@ -16,11 +16,17 @@ def load(tmp_path, data, *overrides):
     return ppo.load_config(path, overrides)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_files_as_people_save_them(tmp_path, encoding, line_end):
     config = load(tmp_path, TEXT.replace("\n", line_end).encode(encoding))
     assert (config.learning_rate, config.steps, config.num_games) == (0.0003, 1_000_000, 1000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_another_encoding_is_refused_by_name(tmp_path, encoding):
+    with pytest.raises(ValueError, match=r"config\.yaml: .*UTF-8"):
+        load(tmp_path, "init_from: é.pt".encode(encoding))
 
 
 @pytest.mark.parametrize("text", ["", "\ufeff", "\n  \n", "# only a comment", "---\n", "{}"])
