@@ -1,6 +1,5 @@
-"""From the name of an agent to the agent."""
+"""`agents.load`: makes an agent from its name, its checkpoint or its class."""
 
-import difflib
 import inspect
 import os
 import re
@@ -14,6 +13,7 @@ from agents.pretrained import PRETRAINED, is_pretrained, paths_of
 from agents.search import Search
 from agents.support.arguments import Arguments, parse_arguments
 from agents.support.importing import import_class
+from rummikub_env.support.checks import require_known
 
 AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
 
@@ -25,7 +25,7 @@ _NO_ARGUMENTS = Arguments([], {}, "")
 
 
 class OtherRulesWarning(UserWarning):
-    """The pretrained agent, or a task's, is to play a game that it was not trained for."""
+    """A pretrained agent, or one trained on a task, was loaded for different rules."""
 
 
 def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Agent:
@@ -37,14 +37,14 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     - "module:Class" or "file.py:Class", naming a subclass of `Agent`, or such a class itself;
     - "module:Class(path='x.pt', k=3)": the same, with literal arguments for its constructor;
     - "search", "search:SPEC" or "search@ROLLOUTS:SPEC": search on top of another agent;
-    - "argmax:SPEC": a policy's most likely action in place of a sampled one;
+    - "argmax:SPEC": a policy's most likely action instead of a sampled one;
     - an agent, which is returned as it is.
     """
     rules, seed = rk.Rules.of(rules), checked_seed(seed)
     if isinstance(spec, Agent):
-        return _fitting(spec, rules)
+        return _require_rules(spec, rules)
     if isinstance(spec, type):
-        return _build(spec, rules, seed)
+        return _instantiate(spec, rules, seed)
     if isinstance(spec, os.PathLike):
         return _load_checkpoint(Path(spec), rules, seed)
     if not isinstance(spec, str):
@@ -62,13 +62,10 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
         return _load_checkpoint(Path(spec).expanduser(), rules, seed)
     if named := _CLASS.fullmatch(spec):
         arguments = parse_arguments(named["arguments"] or "()")
-        return _build(import_class(named["module"], named["name"]), rules, seed, arguments)
-    names = [*BASELINES, PRETRAINED, "search"]
-    if (head := spec.partition("(")[0]) in names:
-        raise ValueError(f"{head} takes no arguments; only a class does, as in module:Class(k=3)")
-    near = difflib.get_close_matches(spec.lower(), names, n=1)
-    hint = f"did you mean {near[0]!r}?" if near else f"try {', '.join(names)} or module:Class"
-    raise ValueError(f"no agent, checkpoint or run is called {spec!r:.300}; {hint}")
+        return _instantiate(import_class(named["module"], named["name"]), rules, seed, arguments)
+    names, head = [*BASELINES, PRETRAINED, "search", "module:Class"], spec.partition("(")[0]
+    require_known("agent, checkpoint or run", [head if head in names else spec], names)
+    raise ValueError(f"{head} takes no arguments; only a class does, as in module:Class(k=3)")
 
 
 def is_path(spec: str) -> bool:
@@ -76,7 +73,7 @@ def is_path(spec: str) -> bool:
     return os.path.exists(os.path.expanduser(spec))
 
 
-def _fitting(agent: Agent, rules: rk.Rules) -> Agent:
+def _require_rules(agent: Agent, rules: rk.Rules) -> Agent:
     if not hasattr(agent, "rules"):
         raise ValueError(f"{type(agent).__name__}.__init__ must call super().__init__(rules, seed)")
     if misfit := agent.rules.misfit(rules):
@@ -100,19 +97,21 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
         raise ValueError(f"name the agent's class too, as in {path}:MyBot")
     if (path / "sweep.yaml").exists():
         raise ValueError(f"{path} is a sweep: name one of its runs, as in {path / 'seed-0'}")
-    from agents.networks.agent import load_agent  # Only now, since it imports torch.
+    from agents.networks.agent import load_agent  # Late, because it imports torch.
 
     agent = load_agent(path, rules, seed)
     agent.name = shipped_as or agent.name
     if (shipped_as or agent.trained_on) and (misfit := agent.trained_for.misfit(rules)):
         advice = f"; its task is {agent.trained_on}" if agent.trained_on else ""
         message = f"{agent.name} was trained for {misfit}, so it may play badly{advice}"
-        # Charged to this line, so that Python shows it once however many callers there are.
+        # With stacklevel=1 Python shows the warning once, however many callers there are.
         warnings.warn(message, OtherRulesWarning, stacklevel=1)
     return agent
 
 
-def _build(cls: object, rules: rk.Rules, seed: int, arguments: Arguments = _NO_ARGUMENTS) -> Agent:
+def _instantiate(
+    cls: object, rules: rk.Rules, seed: int, arguments: Arguments = _NO_ARGUMENTS
+) -> Agent:
     name = getattr(cls, "__name__", repr(cls))
     if not (isinstance(cls, type) and issubclass(cls, Agent)):
         raise ValueError(f"{name} must be a subclass of agents.Agent, agents.Bot or agents.TurnBot")
@@ -128,7 +127,7 @@ def _build(cls: object, rules: rk.Rules, seed: int, arguments: Arguments = _NO_A
         agent = cls(rules, seed, *positional, **named)
     except (Exception, SystemExit) as error:
         raise ValueError(f"{call} raised {type(error).__name__}: {error}") from error
-    _fitting(agent, rules)
+    _require_rules(agent, rules)
     if text and agent.name != named.get("name"):  # so that results tell such agents apart
         agent.name = f"{agent.name}({text})"
     return agent

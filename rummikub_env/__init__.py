@@ -1,14 +1,15 @@
 """Rummikub for reinforcement learning: the full game, with exact action masks."""
 
 from rummikub_env import render
-from rummikub_env.engine.actions import Action, Ending, IllegalAction, action_name
+from rummikub_env.engine.actions import Action, IllegalAction, action_name
 from rummikub_env.engine.analyst import Analyst
 from rummikub_env.engine.batch import BatchEnv, Step
 from rummikub_env.engine.observation import Layout, View
 from rummikub_env.envs import env
 from rummikub_env.envs.seating import AgentError, Context, Seating
+from rummikub_env.kernel.state import Ending
 from rummikub_env.play.game import Game, Record
-from rummikub_env.play.history import Move, Penalty, Turn
+from rummikub_env.play.history import Move, Turn
 from rummikub_env.play.match import Match
 from rummikub_env.play.replay import Replay
 from rummikub_env.play.solver import Play, solve
@@ -34,7 +35,6 @@ __all__ = [
     "Match",
     "Meld",
     "Move",
-    "Penalty",
     "Play",
     "Position",
     "Record",

@@ -84,8 +84,8 @@ def test_names(spec, name):
     ("spec", "message"),
     [
         ("horder", "did you mean 'hoarder'"),
-        ("", "no agent, checkpoint or run"),
-        ("runs/none", "no agent, checkpoint or run is called 'runs/none'"),
+        ("", "unknown agent, checkpoint or run"),
+        ("runs/none", "unknown agent, checkpoint or run 'runs/none'"),
         (None, "expected an agent"),
         ("users_bot.py", "name the agent's class too"),
         ("missing.py:Bot", "no file missing.py"),

@@ -1,4 +1,4 @@
-"""The arguments in a name such as `mine:Mine(path='x.pt', k=3)`. They are read, and never run."""
+"""The arguments in a name such as `mine:Mine(path='x.pt', k=3)`. They are parsed, never run."""
 
 import ast
 import re
@@ -12,11 +12,11 @@ class Arguments(NamedTuple):
     positional: list[Any]
     named: dict[str, Any]
     text: str
-    """What stood between the brackets, in one standard spelling."""
+    """The text between the brackets, normalised."""
 
 
 def parse_arguments(written: str) -> Arguments:
-    """Python's literals, from the opening bracket to the closing one."""
+    """Parse an argument list of Python literals, with its brackets."""
     if len(written) > MAX_LENGTH:
         raise ValueError(f"the arguments are over {MAX_LENGTH:,} characters; pass a file's path")
     try:
@@ -24,7 +24,7 @@ def parse_arguments(written: str) -> Arguments:
         text = ast.unparse(call)[2:-1]
     except SyntaxError as error:
         raise ValueError(f"cannot read the arguments {written:.80}: {error.msg}") from None
-    except (RecursionError, MemoryError):  # the second is the parser's word for the first
+    except (RecursionError, MemoryError):  # the parser raises either on deep nesting
         raise ValueError("the arguments are nested too deep") from None
     if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
         raise ValueError(f"nothing may follow the arguments' closing bracket in {written:.80}")
@@ -39,7 +39,7 @@ def parse_arguments(written: str) -> Arguments:
 
 
 def end_of_arguments(text: str, start: int) -> int | None:
-    """The index after the bracket that closes the one at `start`, if it is within reach."""
+    """The index after the bracket that closes the one at `start`, if that is within `MAX_LENGTH`."""
     depth = 0
     for found in _TEXT_OR_BRACKET.finditer(text, start, start + MAX_LENGTH):
         depth += (found[0] == "(") - (found[0] == ")")

@@ -9,7 +9,7 @@ from rummikub_env.support.checks import printable
 
 
 def to_csv(rows: Sequence[Mapping[Any, Any]]) -> str:
-    """The last row names the columns, and earlier ones may lack some."""
+    """The last row's keys are the columns. Earlier rows may lack some of them."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[-1]), lineterminator="\n")
     writer.writeheader()

@@ -77,6 +77,8 @@ def parse_mapping(text: str, source: object, keep_lines: bool = False) -> dict[A
         raise ValueError(f"{source}: {_NOT_TEXT}") from None
     except RecursionError:
         raise ValueError(f"{source}: nested more than {MAX_DEPTH} deep") from None
+    except ValueError as error:  # PyYAML's own, for an escape that is no character
+        raise ValueError(f"{source}: {error}") from None
 
 
 def parse_setting(setting: str, long_key: bool = False) -> tuple[str, Any]:

@@ -6,12 +6,9 @@ from numbers import Integral
 import numpy as np
 
 from rummikub_env.kernel.jit import Array
-from rummikub_env.kernel.state import Ending
 from rummikub_env.rulebook import rules as rulebook
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, TILES
-
-__all__ = ["Action", "Ending", "IllegalAction", "action_name"]
 
 
 class Action(IntEnum):

@@ -6,17 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from rummikub_env.engine import codec, stepping
-from rummikub_env.engine.actions import (
-    Action,
-    Ending,
-    IllegalAction,
-    checked_action,
-    illegal_action,
-)
-from rummikub_env.engine.observation import Layout
+from rummikub_env.engine.actions import Action, IllegalAction, checked_action, illegal_action
+from rummikub_env.engine.observation import LAYOUTS
 from rummikub_env.engine.threads import share_out
 from rummikub_env.kernel import advance, queries
 from rummikub_env.kernel.jit import Array
+from rummikub_env.kernel.state import Ending
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.rules import Rules
@@ -24,7 +19,6 @@ from rummikub_env.rulebook.tiles import Tile
 from rummikub_env.support.checks import whole_number
 
 _NEVER_LAY = frozenset((*range(Action.END_TURN), Action.DRAW, Action.TAKE_DISCARD))
-_LAYOUTS = {False: Layout("sabra"), True: Layout("american")}
 
 
 class LiveGame:
@@ -36,7 +30,7 @@ class LiveGame:
         self.rules, self._reward = rules, reward
         self._commands = np.zeros(1, np.int64)
         self._reports = np.zeros(1, stepping.REPORT)
-        self._observations = np.zeros((1, _LAYOUTS[rules.discards].size), np.int8)
+        self._observations = np.zeros((1, LAYOUTS[rules.discards].size), np.int8)
         self._masks = np.zeros((1, rules.num_actions), np.int8)
         self._melds: tuple[Meld, ...] = position.table if position else ()
         self._table = codec.encode_table(self._melds)
@@ -108,7 +102,7 @@ class LiveGame:
         return mask.copy() if seat == self.player else np.zeros_like(mask)
 
     def state(self) -> Array:
-        states = np.empty((1, _LAYOUTS[self.rules.discards].state_size), np.int8)
+        states = np.empty((1, LAYOUTS[self.rules.discards].state_size), np.int8)
         queries.expose(self._games, states)
         return states[0]  # type: ignore[no-any-return]
 

@@ -103,6 +103,10 @@ class Layout:
         )
 
 
+#: The only two layouts, by `Rules.discards`.
+LAYOUTS = {False: Layout("sabra"), True: Layout("american")}
+
+
 def checked_observations(observations: Array, layout: Layout) -> Array:
     """Observations as the kernel reads them, or a ValueError that says what is wrong."""
     array = np.asarray(observations)

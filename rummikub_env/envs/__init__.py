@@ -4,9 +4,6 @@ import gymnasium
 import pettingzoo
 
 from rummikub_env.envs.aec import RummikubAECEnv
-from rummikub_env.envs.seating import Context
-
-__all__ = ["Context", "env"]
 
 env = RummikubAECEnv
 

@@ -6,15 +6,14 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from rummikub_env.engine import stepping
-from rummikub_env.engine.actions import Ending
 from rummikub_env.envs import conventions
 from rummikub_env.envs.one_game import OneGameEnv
 from rummikub_env.envs.screen import RENDER_METADATA
 from rummikub_env.envs.spaces import ActionSpace, flat_space, observation_space
+from rummikub_env.kernel.state import Ending
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
-from rummikub_env.support.checks import flag
+from rummikub_env.support.checks import flag, require_known
 from rummikub_env.support.seeds import checked_seed
 
 
@@ -69,7 +68,6 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, Any, Any]):
         flat: bool = False,
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
-        stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
         rules = Rules.of("sabra" if rules is None else rules, players=players)
         super().__init__(rules, reward, illegal, render_mode, seat=None)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
@@ -167,5 +165,5 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, Any, Any]):
 
     def _seat(self, agent: str) -> int:
         if agent not in self._seats:
-            raise ValueError(f"unknown agent {agent!r}; choose from {', '.join(self._seats)}")
+            require_known("agent", [agent], self._seats)
         return self._seats[agent]

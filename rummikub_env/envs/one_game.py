@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rummikub_env.engine import stepping
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.engine.observation import Layout
 from rummikub_env.envs import conventions
@@ -20,6 +21,7 @@ class OneGameEnv:
     def __init__(
         self, rules: Rules, reward: str, illegal: str, render_mode: str | None, seat: int | None
     ) -> None:
+        stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
         self.rules = rules
         self.layout = Layout(rules)
         self.render_mode = render_mode

@@ -6,14 +6,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from rummikub_env.engine import stepping
-from rummikub_env.engine.actions import Ending
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.envs import conventions
 from rummikub_env.envs.one_game import OneGameEnv
 from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents, attempts_to_deal
 from rummikub_env.envs.screen import RENDER_METADATA
 from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space
+from rummikub_env.kernel.state import Ending
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.support.checks import flag
@@ -55,7 +54,6 @@ class RummikubEnv(OneGameEnv, gymnasium.Env[ObservationDict, np.int64]):
         render_mode: str | None = None,
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
-        stepping.options(reward, illegal)  # Refuses unknown ones now, and not at the first step.
         self._opponents = Opponents(opponent, rules, players, num_games=1)
         self._skip_forced = flag("skip_forced", skip_forced)
         super().__init__(self._opponents.rules, reward, illegal, render_mode, LEARNER)

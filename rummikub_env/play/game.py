@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummikub_env import render
-from rummikub_env.engine.actions import Action, Ending, IllegalAction, checked_action
+from rummikub_env.engine.actions import Action, IllegalAction, checked_action
 from rummikub_env.engine.live import LiveGame
+from rummikub_env.kernel.state import Ending
 from rummikub_env.play import judging, record_file
 from rummikub_env.play.clock import Clock, Deadline
 from rummikub_env.play.history import (

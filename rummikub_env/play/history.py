@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from rummikub_env.engine.actions import Action, Ending, action_name
+from rummikub_env.engine.actions import Action, action_name
+from rummikub_env.kernel.state import Ending
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.rules import FAILED_ATTEMPT_TILES, OUT_OF_TIME_TILES

@@ -7,13 +7,19 @@ from rummikub_env.engine.actions import Action, IllegalAction
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.play.history import Move, Penalty
 from rummikub_env.render.position import Position
-from rummikub_env.rulebook import notation
 from rummikub_env.rulebook.melds import without
-from rummikub_env.rulebook.notation import TableLike, TilesLike, parse_tile
+from rummikub_env.rulebook.notation import (
+    TableLike,
+    TilesLike,
+    parse_table,
+    parse_tile,
+    parse_tiles,
+)
 from rummikub_env.rulebook.referee import judge_holding, judge_turn
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import TILES, format_tiles
-from rummikub_env.support.black import HINT, fits_as_black, minding_black
+from rummikub_env.rulebook.written_melds import InvalidMeld
+from rummikub_env.support.black import HINT, fits_as_black, with_black_hint
 
 
 def table_move(
@@ -36,8 +42,8 @@ def _table_move(
     rules, tile = game.rules, parse_tile(discard, game.rules)
     _require_in_order(game, position, tile is not None, trump)
     try:
-        melds = notation.parse_table(table, rules)
-    except notation.InvalidMeld as invalid:
+        melds = parse_table(table, rules)
+    except InvalidMeld as invalid:
         return Move(penalty=Penalty.FAILED_ATTEMPT, fault=str(invalid))
     if rules.discards and not tile and melds == position.table:
         raise IllegalAction("a turn ends with a discard; name one")
@@ -49,11 +55,11 @@ def _table_move(
 
 def actions_to_lay(game: LiveGame, laid: TilesLike, discarded: str | int | None) -> list[int]:
     """The picks still to make and the action that lays them, tried out on a copy of `game`."""
-    return minding_black(_actions_to_lay, game, laid, discarded)
+    return with_black_hint(_actions_to_lay, game, laid, discarded)
 
 
 def _actions_to_lay(game: LiveGame, laid: TilesLike, discarded: str | int | None) -> list[int]:
-    tiles, discard = notation.parse_tiles(laid, game.rules), parse_tile(discarded, game.rules)
+    tiles, discard = parse_tiles(laid, game.rules), parse_tile(discarded, game.rules)
     position = game.position()
     _require_in_order(game, position, discard is not None)
     if lacking := without([*tiles, *([discard] if discard else [])], position.rack):

@@ -23,7 +23,7 @@ from rummikub_env.rulebook.notation import (
 )
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import COLOURS, NUMBERS, Tile, format_tiles
-from rummikub_env.support.black import minding_black
+from rummikub_env.support.black import with_black_hint
 from rummikub_env.support.checks import flag
 
 _NO_PICKS = ()
@@ -76,7 +76,7 @@ def solve(
     if is_plain and (play := _solve_canonical(table, rack, rules, opened, objective)):
         return play
     rules = Rules.of(rules)
-    melds, held, picked = minding_black(_read, table, rack, picks, rules)
+    melds, held, picked = with_black_hint(_read, table, rack, picks, rules)
     opened, points = flag("opened", opened), by_points(objective)
     if whole_turn and rules.play_after_opening and not opened:
         return _best_turn(rules, melds, held, picked, points)

@@ -17,7 +17,7 @@ class Meld:
 
     `tiles` is what lies on the table, jokers included, and `faces` what each tile stands for. In
     a group a joker's face is any one of the missing colours. The constructor trusts its caller;
-    `parse_meld` is the way in for anything else.
+    `parse_table` checks melds from anywhere else.
     """
 
     tiles: tuple[Tile, ...]

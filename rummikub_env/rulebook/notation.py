@@ -22,19 +22,8 @@ from rummikub_env.rulebook.grammar import (
 from rummikub_env.rulebook.melds import MIN_MELD, Meld, every_meld
 from rummikub_env.rulebook.rules import Rules, require_in_range
 from rummikub_env.rulebook.tiles import COLOUR_NAMES, JOKER, NUMBERS, TILES, Tile, format_tiles
-from rummikub_env.rulebook.written_melds import InvalidMeld, interpret, split_line
-from rummikub_env.support.black import minding_black
-
-__all__ = [
-    "InvalidMeld",
-    "TableLike",
-    "TilesLike",
-    "format_tiles",
-    "parse_meld",
-    "parse_table",
-    "parse_tile",
-    "parse_tiles",
-]
+from rummikub_env.rulebook.written_melds import interpret, split_line
+from rummikub_env.support.black import with_black_hint
 
 TilesLike: TypeAlias = str | Iterable[str | int | Sequence[str | int]]
 TableLike: TypeAlias = str | Iterable[TilesLike]
@@ -55,7 +44,7 @@ def parse_tiles(tiles: TilesLike, rules: Rules) -> tuple[Tile, ...]:
     try:
         found = tuple([_CANONICAL[word] for word in text.split()])
     except KeyError:
-        found = tuple(written.tile for written in minding_black(scan, text))
+        found = tuple(written.tile for written in with_black_hint(scan, text))
     if rules.numbers < NUMBERS or rules.colours < len(COLOUR_NAMES):
         for tile in found:
             require_in_range(tile, rules.numbers, rules.colours)
@@ -70,16 +59,6 @@ def parse_tile(tile: str | int | None, rules: Rules) -> Tile | None:
     return found[0] if found else None
 
 
-def parse_meld(meld: TilesLike, rules: Rules) -> Meld:
-    """One valid meld, its tiles in any order."""
-    text = _as_text(meld)
-    try:
-        return _read_meld(text, rules.numbers, rules.colours, rules.locked_jokers)
-    except ValueError:
-        pass  # Read it again for the hint, which would double the time of a remembered meld.
-    return minding_black(_read_meld, text, rules.numbers, rules.colours, rules.locked_jokers)
-
-
 def parse_table(table: TableLike, rules: Rules, arrange: bool = False) -> tuple[Meld, ...]:
     """Valid melds, from a list of them or from one text.
 
@@ -90,7 +69,7 @@ def parse_table(table: TableLike, rules: Rules, arrange: bool = False) -> tuple[
         if not _is_list(table):
             raise ValueError(f"a table is a text or a list of melds, not {reprlib.repr(table)}")
         table = list(table)
-    return minding_black(_read_or_arrange if arrange else _read_table, table, rules)
+    return with_black_hint(_read_or_arrange if arrange else _read_table, table, rules)
 
 
 def canonical_tiles(text: str) -> list[Tile]:

@@ -11,7 +11,7 @@ from rummikub_env.rulebook.melds import Meld, tiles_on, without
 from rummikub_env.rulebook.notation import parse_table, parse_tile, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import Tile, format_tiles
-from rummikub_env.support.black import minding_black
+from rummikub_env.support.black import with_black_hint
 from rummikub_env.support.checks import flag, plain, require_known, whole_number
 
 _AMERICAN_KEYS: Final = ("must_take", "trump", "discard", "dead", "taken")
@@ -79,7 +79,7 @@ class PlainPosition:
             raise ValueError(f"{stray[0]!r} is no key of a position; set it in the rules")
         require_known("key of a position", spec, SPEC_KEYS)
         given = {key: value for key, value in spec.items() if value is not None}
-        position = cls(**minding_black(_read, given, Rules.of(rules), seed))
+        position = cls(**with_black_hint(_read, given, Rules.of(rules), seed))
         _require_under_way(position)
         return position
 

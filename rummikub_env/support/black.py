@@ -1,4 +1,4 @@
-"""Other programs write black as `b`, which here is blue. An error says so where that is why."""
+"""A hint for users who write black as `b`, as other programs do. Here `b` is blue."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,13 +7,13 @@ from typing import Any, Final, TypeVar
 HINT: Final = " (it would fit with b as black; here b is blue, and black is k)"
 
 _LETTERS: Final = re.compile(r"(?<![a-z])[krboy]{1,4}(?![a-z])", re.IGNORECASE)
-_DEEPEST: Final = 5  # some inputs, a position, its table, a meld, a colour and a number
+_DEEPEST: Final = 5  # the arguments, a position, its table, a meld, a (colour, number) pair
 
 _T = TypeVar("_T")
 
 
-def minding_black(read: Callable[..., _T], *typed: Any) -> _T:
-    """`read(*typed)`, whose ValueError gains the hint if `b` as black would give a result."""
+def with_black_hint(read: Callable[..., _T], *typed: Any) -> _T:
+    """Call `read(*typed)`. Add the hint to its ValueError if `b` as black would have worked."""
     try:
         return read(*typed)
     except ValueError as error:

@@ -19,7 +19,7 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def plain(value: Any) -> Any:
-    """A single NumPy value, such as a field of an observation, as Python's own."""
+    """A NumPy scalar, such as a field of an observation, as a Python value."""
     return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
@@ -31,11 +31,12 @@ def flag(name: str, value: object) -> bool:
 
 
 def require_known(what: str, names: Iterable[object], known: Collection[str]) -> None:
+    """Refuse the first of `names` that is not `known`, and suggest the nearest that is."""
     for name in names:
         if not isinstance(name, str) or name not in known:
             near = difflib.get_close_matches(str(name)[:80].lower(), known, n=1)
             hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
-            raise ValueError(f"unknown {what} {reprlib.repr(name)}; {hint}")
+            raise ValueError(f"unknown {what} {name!r:.300}; {hint}")
 
 
 def seat_names(names: object, players: int) -> tuple[str, ...]:
@@ -50,7 +51,7 @@ def seat_names(names: object, players: int) -> tuple[str, ...]:
 
 
 def as_bytes(name: str, array: NDArray[Any], most: int = 127) -> NDArray[np.int8]:
-    """The same whole numbers as int8, from whatever type a wrapper has made of them."""
+    """Cast whole numbers back to int8, since a wrapper may have changed their dtype."""
     if array.dtype == np.int8:
         return array
     numeric = array.dtype.kind in "biuf"
@@ -60,5 +61,5 @@ def as_bytes(name: str, array: NDArray[Any], most: int = 127) -> NDArray[np.int8
 
 
 def printable(text: str) -> str:
-    """Someone's text on one line, and free of the codes that steer a terminal."""
+    """A user's text on one line, with no control characters that a terminal would obey."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import rummikub_env as rk
+from rummikub_env.play.history import Penalty
 from rummikub_env.rulebook.tiles import format_tiles
 
 SWAP = {"table": ["r4 j r6"], "rack": "r5 r7 k4 b4 k9 k11 o1", "opened": True}
@@ -57,7 +58,7 @@ def test_a_failed_attempt_costs_three_tiles(table, fault):
     assert game.position == before
     game.act(rk.parse_tiles("r7", game.rules)[0])
     turn = game.play(table)
-    assert (turn.penalty, turn.fault, turn.drawn) == (rk.Penalty.FAILED_ATTEMPT, fault, 3)
+    assert (turn.penalty, turn.fault, turn.drawn) == (Penalty.FAILED_ATTEMPT, fault, 3)
     assert game.position.racks[0] == tuple(sorted(before.rack + before.pool[:3]))
     assert (game.position.table, game.position.picks, game.player) == (before.table, (), 1)
 
@@ -127,7 +128,7 @@ def test_a_late_move_costs_one_tile():
     assert (game.seconds_left, game.call_time()) == (20, None)
     clock.now = 121
     turn = game.play("r4 j r6 r7")
-    assert (turn.penalty, turn.drawn, turn.laid) == (rk.Penalty.OUT_OF_TIME, 1, ())
+    assert (turn.penalty, turn.drawn, turn.laid) == (Penalty.OUT_OF_TIME, 1, ())
     assert (melds(game), game.player, game.seconds_left) == (["r4 j=r5 r6"], 1, 120)
     clock.now += 120
     assert game.draw().penalty is None
@@ -234,7 +235,7 @@ def test_an_observations_fields_do_for_flags():
 def test_a_position_is_arranged_but_a_play_is_judged_as_written():
     game = rk.Game(position={"table": "k7 r1 b7 r2 o7 r3", "rack": "r4 k9", "opened": True})
     assert game.check("r1 r2 r3 r4, k7 b7 o7") is None
-    assert game.play("r1 r2 r3 r4 k7 b7 o7").penalty == rk.Penalty.FAILED_ATTEMPT
+    assert game.play("r1 r2 r3 r4 k7 b7 o7").penalty == Penalty.FAILED_ATTEMPT
 
 
 def test_errors_say_if_b_would_fit_as_black():

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import rummikub_env as rk
+from rummikub_env.play.history import Penalty
 
 GOLDEN = Path(__file__).parent / "golden"
 
@@ -26,7 +27,7 @@ def eventful_game():
 
 def test_a_record_replays_tables_penalties_and_notes(tmp_path):
     game = eventful_game()
-    assert [turn.penalty for turn in game.history] == [None, *rk.Penalty]
+    assert [turn.penalty for turn in game.history] == [None, *Penalty]
     game.record(names=["Zoë", "<b>"]).save(tmp_path / "game.json")
     record = rk.Record.load(tmp_path / "game.json")
     assert record == game.record(names=["Zoë", "<b>"])

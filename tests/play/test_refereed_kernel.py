@@ -9,7 +9,6 @@ import pytest
 
 import rummikub_env as rk
 from rummikub_env.rulebook.melds import tiles_on, without
-from rummikub_env.rulebook.notation import parse_meld
 from rummikub_env.rulebook.referee import judge_play, judge_turn
 from rummikub_env.rulebook.tiles import TILES
 
@@ -43,7 +42,7 @@ def assert_solved(position, objective):
     rules, opened = position.rules, position.opened[position.player]
     play = rk.solve(position.table, position.rack, rules, opened, objective)
     assert without(tiles_on(play.table), tiles_on(position.table)) == sorted(play.tiles)
-    assert all(parse_meld(meld, rules) == meld for meld in play.table)
+    assert rk.parse_table(play.table, rules) == play.table
     if play.tiles:
         assert judge_play(rules, position.table, position.rack, opened, play.table) is None
     else:
@@ -66,7 +65,7 @@ def test_the_referee_accepts_the_kernels_tables(name, options, games):
                 continue
             plays += 1
             assert_solved(before, rng.choice(["tiles", "points"]))
-            assert all(parse_meld(meld, rules) == meld for meld in table)
+            assert rk.parse_table(table, rules) == table
             assert judge_turn(before, table, turn.discarded, turn.took_trump) is None
             # The same table, played explicitly, leads to the same game.
             assert twin.play(table, turn.discarded, turn.took_trump) == turn

@@ -5,17 +5,17 @@ import pytest
 from brute_force import arrangements, every_meld, is_run
 
 from rummikub_env.rulebook.melds import tiles_on
-from rummikub_env.rulebook.notation import (
-    MAX_TEXT,
-    InvalidMeld,
-    parse_meld,
-    parse_table,
-    parse_tiles,
-)
+from rummikub_env.rulebook.notation import MAX_TEXT, parse_table, parse_tiles
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, TILES, format_tiles
+from rummikub_env.rulebook.written_melds import InvalidMeld
 
 SABRA, MODERN = Rules.preset("sabra"), Rules.preset("modern")
+
+
+def parse_meld(typed, rules):
+    (meld,) = parse_table([typed], rules)
+    return meld
 
 
 def test_a_tile_is_the_action_that_picks_it():

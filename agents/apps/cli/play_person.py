@@ -11,7 +11,7 @@ import rummikub_env as rk
 from agents.apps.cli.play_advice import hint, instructions
 from agents.apps.cli.play_prompt import read_line
 from agents.apps.person.hand import SEAT, Hand, by_number, penalty_in_words, spell
-from rummikub_env.support.black import minding_black
+from rummikub_env.support.black import with_black_hint
 
 _SHORT = {"d": "draw", "pass": "draw", "h": "hint", "s": "sort", "q": "quit", "exit": "quit"}
 _SHORT |= {"?": "help", "end": "done", "": "show"}
@@ -87,7 +87,7 @@ class Person:
 
     def _lay_tiles(self, line: str) -> None:
         text, *named = _DISCARD.split(line, maxsplit=1)
-        tiles = minding_black(self._from_rack, text)
+        tiles = with_black_hint(self._from_rack, text)
         if not tiles and not named:
             raise ValueError("name the tiles to lay, or type help")
         discard = self._discard(named, tiles)
@@ -107,7 +107,7 @@ class Person:
 
     def _lay_table(self, line: str) -> None:
         text, *named = _DISCARD.split(line, maxsplit=1)
-        tiles = minding_black(self._added, text)
+        tiles = with_black_hint(self._added, text)
         discard = self._discard(named, tiles)
         if self._dares(tiles):
             self._hand.lay_table(text, tiles, discard)
@@ -128,7 +128,7 @@ class Person:
         text = "".join(named).strip()
         if not text and len(kept) == 1:
             return kept[0]
-        return minding_black(self._one_of, kept, text or self._ask("Discard which tile? "))
+        return with_black_hint(self._one_of, kept, text or self._ask("Discard which tile? "))
 
     def _one_of(self, kept: Sequence[rk.Tile], text: str) -> rk.Tile:
         tiles = rk.parse_tiles(text, self._game.rules)

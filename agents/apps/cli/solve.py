@@ -14,7 +14,7 @@ from agents.apps.cli.options import Overrides, RulesName, TaskName, rules_from
 from agents.apps.cli.position_file import read_position_file
 from agents.apps.person.advice import advise
 from agents.loading import load
-from rummikub_env.support.black import minding_black
+from rummikub_env.support.black import with_black_hint
 
 _DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles"}
 
@@ -66,7 +66,7 @@ def solve(
     rule_set = rules_from(task, asked.pop("rules", None), None, overrides, seats)
     goal = asked.pop("objective")
 
-    before, held, has_opened = minding_black(_movers_view, asked, rule_set, agent is not None)
+    before, held, has_opened = with_black_hint(_movers_view, asked, rule_set, agent is not None)
     if agent is not None:
         _print_agents_turn(agent, *solve_agent.game_at(asked, before, rule_set), as_json)
         return

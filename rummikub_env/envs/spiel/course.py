@@ -8,7 +8,7 @@ import numpy as np
 
 from rummikub_env.engine.actions import Action, IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.live import LiveGame
-from rummikub_env.engine.observation import Layout
+from rummikub_env.engine.observation import LAYOUTS
 from rummikub_env.envs.spiel.events import GETS, HIDDEN, Event, deal_events, listed
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.rules import Rules
@@ -16,8 +16,6 @@ from rummikub_env.rulebook.tiles import KINDS, TILES
 
 #: Chance outcomes below this are tiles, and `STARTER + seat` lets that seat start.
 STARTER: Final = KINDS
-
-_LAYOUTS: Final = {False: Layout("sabra"), True: Layout("american")}
 
 
 class StackedGame(LiveGame):
@@ -120,7 +118,7 @@ class Course:
 
     def _play(self, live: StackedGame, action: int) -> Event:
         """Take an action that is neither a pick nor a draw, and say what the others see of it."""
-        seat, view = live.player, _LAYOUTS[self.rules.discards].view
+        seat, view = live.player, LAYOUTS[self.rules.discards].view
         before = view(live.observe(seat))
         live.act(action)
         if action == Action.GO_OUT:  # to them, the same as picking tile by tile
