@@ -1,7 +1,8 @@
 """The referee's ruling on locked jokers.
 
-A new table does not say where its jokers came from, so the player gets the benefit of the doubt:
-it is legal if some account of swaps explains it. With two jokers there are few accounts to try.
+A new table does not say where its jokers came from. So a play is legal if any choice of swaps
+explains it, and with two jokers there are few choices to try. A "home" is a meld of the new table
+that holds a joker.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,17 +27,25 @@ def judge_locks(
     """The fault in turning `before` into `after` by laying `laid`, or None."""
     locked = [meld for meld in before if meld.has_joker]
     homes = [meld for meld in after if meld.has_joker]
-    accounts = product(*(_swaps(rules, meld) for meld in locked))
-    if any(_explains(swaps, homes, laid) for swaps in accounts):
+    choices = product(*(_swaps(rules, meld) for meld in locked))
+    if any(_explains(swaps, homes, laid) for swaps in choices):
         return None
-    for meld in locked:
-        others = [other for other in locked if other is not meld]
-        excused = any(_explains([swap], homes, laid) for swap in _swaps(rules, meld))
-        if not excused:
-            return _describe_breach(rules, meld, [h for h in homes if h not in others], laid)
-    first, second = locked
-    if any(_grows_into(first, home) and _grows_into(second, home) for home in homes):
-        return f"{first} and {second} each hold a joker, so they cannot be joined"
+    for home, (first, second) in product(homes, combinations(locked, 2)):
+        are_alike = _stand_ins(rules, first) == _stand_ins(rules, second)
+        if _grows_into(first, home) and _grows_into(second, home) and home.is_run and not are_alike:
+            return f"{first} and {second} each hold a joker, so they cannot be joined"
+
+    # A home that is the remains of one locked meld must not excuse the other.
+    matchings = permutations([*homes, None], len(locked))
+    remains = max(matchings, key=lambda matched: sum(map(_overlap, locked, matched)))
+    for index, meld in enumerate(locked):
+        free = list(homes)
+        for other, (its_meld, home) in enumerate(zip(locked, remains, strict=True)):
+            if other != index and home and _overlap(its_meld, home):
+                free.remove(home)
+        if not any(_explains([swap], free, laid) for swap in _swaps(rules, meld)):
+            was_swapped = _shows_a_swap(rules, meld, before, after, laid)
+            return _freed(meld) if was_swapped else _describe_breach(rules, meld, free, after, laid)
     return "each joker swapped needs its own tile from the rack, and its own new meld with two more"
 
 
@@ -85,21 +94,59 @@ def _companions(home: Meld) -> list[list[Tile]]:
     return [without(three, [JOKER]) for three in threes if JOKER in three]
 
 
-def _describe_breach(rules: Rules, meld: Meld, homes: Sequence[Meld], laid: Sequence[Tile]) -> str:
-    """Name the rule that the player most likely broke, going by where the joker is now."""
-    stand_ins = _stand_ins(rules, meld)
-    real = [tile for tile in meld if tile != JOKER]
-    left_behind = min((without(real, home.tiles) for home in homes), key=len, default=real)
+def _overlap(meld: Meld, home: Meld | None) -> int:
+    """The tiles that the two share, if a joker stands for the same in both. Otherwise 0."""
+    if home is None or home.is_run != meld.is_run:
+        return 0
+    if meld.is_run:
+        stayed = set(without(meld.faces, meld.tiles)) & set(without(home.faces, home.tiles))
+    else:
+        stayed = {meld.faces[0].number} & {home.faces[0].number}
+    return len(meld) - len(without(meld.tiles, home.tiles)) if stayed else 0
+
+
+def _shows_a_swap(
+    rules: Rules, meld: Meld, before: Sequence[Meld], after: Sequence[Meld], laid: Sequence[Tile]
+) -> bool:
+    """Whether the play has left `meld` whole, with a rack tile in the place of a joker."""
+
+    def count(swapped: Meld, table: Sequence[Meld]) -> int:
+        jokers = swapped.tiles.count(JOKER)
+        return sum(_grows_into(swapped, m) and m.tiles.count(JOKER) == jokers for m in table)
+
+    return any(
+        replacements and not without(replacements, laid) and count(new, after) > count(new, before)
+        for replacements, new in _swaps(rules, meld)
+    )
+
+
+def _describe_breach(
+    rules: Rules, meld: Meld, homes: Sequence[Meld], after: Sequence[Meld], laid: Sequence[Tile]
+) -> str:
+    """Name the rule that was broken, going by where the meld's jokers are now."""
+    stand_ins, jokers = _stand_ins(rules, meld), meld.tiles.count(JOKER)
+    real = without(meld.tiles, [JOKER] * jokers)
     if any(not without(meld.tiles, home.tiles) for home in homes):
         if not meld.is_run:
             return f"{meld} holds a joker, so it must stay a group"
         return f"{meld} is locked, so a joker in it keeps standing for {format_tiles(stand_ins)}"
-    if any(tile in laid for tile in stand_ins):
-        return (
-            f"a joker freed from {meld} must at once make a new meld of three with two more tiles "
-            "from the rack"
-        )
-    if 0 < len(left_behind) < len(real):
-        return f"{meld} holds a joker, so {format_tiles(left_behind)} cannot leave it"
-    wanted = " or ".join(map(str, stand_ins))
-    return f"a joker can leave {meld} only in exchange for {wanted} from the rack"
+    remains = max(homes, key=lambda home: _overlap(meld, home), default=None)
+    if remains and _overlap(meld, remains):  # a joker has stayed in its place
+        if gone := without(real, remains.tiles):
+            return f"{meld} holds a joker, so {format_tiles(gone)} cannot leave it"
+        stand_ins, jokers = without(stand_ins, without(remains.faces, remains.tiles)), 1
+    wanted = without(stand_ins, laid)
+    if len(stand_ins) - len(wanted) >= jokers:
+        return _freed(meld)
+    gone = min((without(real, home.tiles) for home in homes), key=len, default=real)
+    if 0 < len(gone) < len(real) and all(without(real, other.tiles) for other in after):
+        return f"{meld} holds a joker, so {format_tiles(gone)} cannot leave it"
+    tiles = " or ".join(map(str, wanted))
+    return f"a joker can leave {meld} only in exchange for {tiles} from the rack"
+
+
+def _freed(meld: Meld) -> str:
+    return (
+        f"a joker freed from {meld} must at once make a new meld of three with two more tiles "
+        "from the rack"
+    )

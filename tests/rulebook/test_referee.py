@@ -70,6 +70,17 @@ def test_tiles_are_accounted_for(before, rack, after, fault, name):
             "k3-5, k5-7, r5 b5 o5, r1 r2 j, b9 b10 j",
             "its own tile from the rack",
         ),
+        ("k8 j b8", "r8 k7 k9", "r8 j b8, k7-9", "so k8 cannot leave"),
+        ("k8 j b8, k8 r8 b8", "r8 k7 k9", "r8 j b8, k7-9, k8 r8 b8", "so k8 cannot leave"),
+        ("k8 j b8", "r8 o8 k7 k9 b7 b9", "r8 j o8, k7-9, b7-9", "so k8 b8 cannot leave"),
+        ("r4 j r6 r7", "r5 k5 b5 k7 b7", "r4 j r6, r5 k5 b5, r7 k7 b7", "so r7 cannot leave"),
+        ("r4 j r6, r4 j r6", "r7 k4 b4", "r4 j r6, j r6 r7, k4 r4 b4", "so r4 cannot leave"),
+        ("k8 j b8, r1 r2 j", "r8 k7 k9 r4 r5", "r8 j b8, k7-9, r1 r2 j r4 r5", "k8 cannot leave"),
+        ("b3 j j b6", "b4 k1 k2 r6 o6", "b3 b4 j, k1 k2 j, b6 r6 o6", "so b6 cannot leave"),
+        ("b3 j j b6, k5 r5 b5 o5", "b4 k1 k2 r1 r2", "b3-6, k5 r5 o5, k1 k2 j, r1 r2 j", "for b5 "),
+        ("k8 j b8, k8-11", "r8 o8", "k8 r8 b8, k8 j o8, k9-11", "two more tiles from the rack"),
+        ("j r5 r6, r5-9", "r4", "r4-6, r5 r6 j, r7-9", "two more tiles from the rack"),
+        ("r4 j r6, k5 r5 b5 o5", "r4 k4", "r4-6, k5 b5 o5, r4 k4 j", "for r5 from the rack"),
     ],
 )
 def test_breaches_that_only_locked_jokers_forbid(before, rack, after, fault):
@@ -115,3 +126,31 @@ def test_the_referee_and_the_brute_force_allow_the_same_plays(locked_jokers):
         assert accepted == brute_force.legal_plays(rules, table, rack, opened), (table, rack)
         jokers_on_table.add(tiles_on(table).count(JOKER))
     assert jokers_on_table >= {1, 2}
+
+
+def joker_roles(table):
+    """What each joker stands for: a tile in a run, or only a number in a group."""
+    jokers = [
+        (m, face) for m in table for tile, face in zip(m, m.faces, strict=True) if tile == JOKER
+    ]
+    return sorted(str(face if meld.is_run else face.number) for meld, face in jokers)
+
+
+def test_a_refusal_blames_no_joker_that_stayed_and_names_no_swap_that_cannot_have_been():
+    rules = Rules(numbers=5, colours=4, rack_size=6, opening_points=12)
+    rng, stayed = random.Random(1), 0
+    for _ in range(60):
+        table, rack = random_table_and_rack(rules, rng)
+        rack = without(rack, [JOKER, JOKER])
+        for laid in brute_force.subsets(brute_force.plus(rack)):
+            for melds in brute_force.arrangements(rules, brute_force.plus(tiles_on(table), laid)):
+                after = [as_meld(meld) for meld in melds]
+                fault = laid and judge_play(rules, table, rack, True, after)
+                if fault and "joined" in fault:
+                    assert any(meld.tiles.count(JOKER) == 2 for meld in after), (table, after)
+                real = [without(m.tiles, [JOKER, JOKER]) for m in table if m.has_joker]
+                are_split = all(without(tiles, m.tiles) for tiles in real for m in after)
+                if fault and are_split and joker_roles(after) == joker_roles(table):
+                    stayed += 1
+                    assert "cannot leave it" in fault, (table, after)
+    assert stayed > 20
