@@ -1,6 +1,5 @@
 """`python -m benchmarks.habits TASK AGENT...`: how agents play, against the same rivals."""
 
-import math
 from typing import Annotated
 
 import numpy as np
@@ -13,6 +12,7 @@ from agents.arena import Evaluation
 from agents.arena.intervals import LEVEL
 from agents.arena.ratings import RESAMPLES
 from agents.baselines.tactics import JOKER, KINDS
+from benchmarks.measure import deals_for
 
 
 def main(
@@ -28,7 +28,7 @@ def main(
     rules = rk.TASKS[task].rules
     if rules.discards:
         raise typer.BadParameter("these habits are of games without discards")
-    deals, habits = math.ceil(games / rules.players), {}
+    deals, habits = deals_for(games, rules.players), {}
     for agent in players:
         result = agents.evaluate(agent, opponent, task=task, deals=deals)
         habits[agent] = _estimates(_steps(result), result.games)

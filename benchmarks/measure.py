@@ -1,5 +1,6 @@
 """What every benchmark is given, and what it gives back."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -17,7 +18,7 @@ class Settings:
     search_seconds: float = 30.0
     positions: int | None = None
     compile: bool = True
-    #: Whether runs go on for as long as their configs say, and earlier commits are run too.
+    #: Whether runs go on for as long as their configs say.
     whole_runs: bool = True
     training_seconds: float = 900.0
     deals: int = 1000
@@ -60,6 +61,11 @@ class Work:
 
     def rates(self, seconds: float) -> dict[str, float]:
         return {f"{name}/s": count / seconds for name, count in vars(self).items()}
+
+
+def deals_for(games: int, players: int) -> int:
+    """The fewest deals that give so many games. The arena plays each deal from every seat."""
+    return math.ceil(games / players)
 
 
 def seconds(run: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:

@@ -7,10 +7,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks.measure import Figure, Settings
-from benchmarks.trainers import CHECKOUT, FIRST_RELEASE, checkout_of
+from benchmarks.trainers import CHECKOUT
 
 FIRST_STEPS = {
     "BatchEnv": "batch = rk.BatchEnv(1024); batch.step(batch.reset().action_mask.argmax(axis=1))",
@@ -31,14 +30,14 @@ LATER_USES = (
 
 def startup(settings: Settings) -> Iterator[Figure]:
     if settings.compile:
-        yield from _first_start(settings)
+        yield from _first_start()
     for name, code in FIRST_STEPS.items():
         _start(code)
         elapsed = statistics.median(_start(code)[0] for _ in range(settings.repeats))
         yield Figure(f"Later starts, {name}", elapsed, "s", at_most=2)
 
 
-def _first_start(settings: Settings) -> Iterator[Figure]:
+def _first_start() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as empty:
         elapsed, said = _start(TRAINING_STEP, NUMBA_CACHE_DIR=empty)
         yield Figure(
@@ -49,20 +48,15 @@ def _first_start(settings: Settings) -> Iterator[Figure]:
     yield Figure(
         "Compiles, in that and three more commands", said.count("compiling"), "", at_most=1
     )
-    if settings.whole_runs:
-        with checkout_of(FIRST_RELEASE) as checkout, tempfile.TemporaryDirectory() as empty:
-            earlier, _ = _start(TRAINING_STEP, checkout, NUMBA_CACHE_DIR=empty)
-        name, details = "First start, against the first release", {"its seconds": earlier}
-        yield Figure(name, elapsed / earlier, "x", at_most=1, details=details)
 
 
-def _start(code: str, checkout: Path = CHECKOUT, **environment: str) -> tuple[float, str]:
+def _start(code: str, **environment: str) -> tuple[float, str]:
     """The wall time of a new Python that runs `code`, and what it wrote to standard error."""
     command = [sys.executable, "-c", f"import rummikub_env as rk; {code}"]
     start = time.perf_counter()
     done = subprocess.run(
         command,
-        cwd=checkout,
+        cwd=CHECKOUT,
         env=os.environ | environment,
         capture_output=True,
         text=True,

@@ -1,11 +1,11 @@
 """`python -m benchmarks.strength RULES...`: an agent against a table of each baseline."""
 
-import math
 from typing import Annotated
 
 import typer
 
 import agents
+from benchmarks.measure import deals_for
 
 # `tactician` is the tasks' yardstick, and `benchmarks.tasks` measures against it.
 OPPONENTS = [name for name in agents.BASELINES if name != "tactician"]
@@ -24,7 +24,7 @@ def main(
         for seats in players or (2, 3, 4):
             cells = []
             for baseline in OPPONENTS:
-                result = agents.evaluate(agent, baseline, name, seats, math.ceil(games / seats))
+                result = agents.evaluate(agent, baseline, name, seats, deals_for(games, seats))
                 low, high = result.win_rate_ci
                 cells.append(f"{result.win_rate:.1%} ({100 * low:.1f}–{100 * high:.1f})")  # noqa: RUF001
             print(f"| `{name}` | {seats} |", " | ".join(cells), "|", flush=True)

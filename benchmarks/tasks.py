@@ -1,6 +1,5 @@
 """`python -m benchmarks.tasks`: the tasks' tables in docs/tasks.md and docs/strength.md."""
 
-import math
 import tempfile
 import time
 from collections import defaultdict
@@ -15,6 +14,7 @@ import rummikub_env as rk
 from agents.arena.figures import ENDINGS
 from agents.arena.report import estimate
 from agents.curves.seeds import mean_table
+from benchmarks.measure import deals_for
 from benchmarks.strangers import STRANGERS
 from examples import deep_monte_carlo
 
@@ -66,7 +66,7 @@ def strangers(
     """Print an agent's results against a table of each bot that it never met."""
     _heading("Task", *(bot.__name__ for bot in STRANGERS))
     for task in tasks:
-        deals = math.ceil(games / rk.TASKS[task].rules.players)
+        deals = deals_for(games, rk.TASKS[task].rules.players)
         results = [
             agents.evaluate(agent, bot, task=task, deals=deals, tuning=tuning) for bot in STRANGERS
         ]
@@ -85,7 +85,7 @@ def search(
 ) -> None:
     """Print what search wins against its own base at each budget."""
     rules = rk.TASKS[task].rules
-    deals = math.ceil(games / rules.players)
+    deals = deals_for(games, rules.players)
     _heading("Task", "Rollouts", "Beliefs", "Result")
     for budget in rollouts:
         base = agents.load(agent, rules)

@@ -1,14 +1,10 @@
 """Trainers that can be run for a while and then asked for their agent: ours, and a peer."""
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -17,39 +13,25 @@ import agents
 import rummikub_env as rk
 
 CHECKOUT = Path(__file__).parent.parent
-#: The commits that speeds are compared with.
-FIRST_RELEASE, FIRST_TASKS = "3258652", "1e284a8"
-
-
-@contextmanager
-def checkout_of(commit: str) -> Iterator[Path]:
-    """The project as it was at a commit."""
-    archive = subprocess.run(["git", "archive", commit], cwd=CHECKOUT, capture_output=True)
-    if archive.returncode:
-        raise ValueError(f"this row needs a clone that has the commit {commit}")
-    with tempfile.TemporaryDirectory() as folder:
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder, filter="data")
-        yield Path(folder)
 
 
 class Run:
-    """`train.py` of some checkout, in a process of its own."""
+    """`train.py`, in a process of its own."""
 
-    def __init__(self, checkout: Path, folder: Path, *arguments: str) -> None:
-        self.folder, self._checkout, self._arguments = folder, checkout, arguments
+    def __init__(self, folder: Path, *arguments: str) -> None:
+        self.folder, self._arguments = folder, arguments
         self._process: subprocess.Popen[str] | None = None
 
-    def go_on(self, seconds: float | None = None) -> bool:
+    def train(self, seconds: float | None = None) -> bool:
         """Train for so long, or to the end, and then pause. False once the run has ended."""
         process = self._process = self._process or self._start()
-        for part in self._parts():
-            part.resume()
+        for member in self._processes():
+            member.resume()
         try:
             _, errors = process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
-            for part in self._parts():
-                part.suspend()
+            for member in self._processes():
+                member.suspend()
             return True
         if process.returncode:
             raise ValueError(f"train.py failed: {errors[-500:]}")
@@ -59,23 +41,23 @@ class Run:
         return agents.load(self.folder, rules) if (self.folder / "policy.pt").exists() else None
 
     def close(self) -> None:
-        for part in self._parts():
+        for member in self._processes():
             with suppress(psutil.NoSuchProcess):
-                part.kill()
+                member.kill()
         if self._process:
             self._process.wait()
 
     def _start(self) -> "subprocess.Popen[str]":
         return subprocess.Popen(
             [sys.executable, "train.py", f"--out={self.folder}", *self._arguments, "final_deals=0"],
-            cwd=self._checkout,
-            env=os.environ | {"PYTHONPATH": str(self._checkout)},
+            cwd=CHECKOUT,
+            env=os.environ | {"PYTHONPATH": str(CHECKOUT)},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,
         )
 
-    def _parts(self) -> list[psutil.Process]:
+    def _processes(self) -> list[psutil.Process]:
         if not self._process or self._process.poll() is not None:
             return []
         first = psutil.Process(self._process.pid)
@@ -91,7 +73,7 @@ class Peer:
         self._example = sb3_maskable_ppo
         self._model = sb3_maskable_ppo.make_model(rk.TASKS[task].rules, opponent, seed)
 
-    def go_on(self, seconds: float) -> bool:
+    def train(self, seconds: float) -> bool:
         deadline = time.perf_counter() + seconds
         while time.perf_counter() < deadline:
             self._model.learn(1, reset_num_timesteps=False)

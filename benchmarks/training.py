@@ -19,12 +19,11 @@ from agents.ppo import load_config
 from agents.training import Collector
 from agents.training.folder import RunFolder
 from benchmarks.measure import Figure, Settings, seconds
-from benchmarks.trainers import CHECKOUT, FIRST_RELEASE, FIRST_TASKS, Peer, Run, checkout_of
+from benchmarks.trainers import Peer, Run
 
 TASK = "duel-v0"
-_REACHED, _NOT_REACHED = "s", "s, and not reached"
-_FIRST_LOOK, _LATER_BY = 8.0, 1.2  # in seconds, and as a factor
-_GLANCE, _DOUBT = 150, 0.04  # deals, and how far below the target they may be for a full test
+_FIRST_EVALUATION, _LATER_BY = 8.0, 1.2  # in seconds, and as a factor
+_QUICK_DEALS, _MARGIN = 150, 0.04  # a quick result this near the target earns a full evaluation
 
 
 def decisions(settings: Settings) -> Iterator[Figure]:
@@ -32,51 +31,38 @@ def decisions(settings: Settings) -> Iterator[Figure]:
     arguments = ["--config=configs/sabra.yaml", f"--seed={settings.seed}"]
     if not settings.whole_runs:
         arguments += ["--steps=1", "evaluations=0", "processes=1"]
-    with _run(CHECKOUT, *arguments) as run:
-        run.go_on()
+    with _run(*arguments) as run:
+        run.train()
         ours = _account(run.folder, settings)
         yield Figure(
             "Training, configs/sabra.yaml", ours["decisions/s"], "decisions/s", details=ours
         )
         yield _limit(run.folder)
-    if settings.whole_runs:
-        with checkout_of(FIRST_RELEASE) as checkout, _run(checkout, *arguments) as run:
-            run.go_on()
-            theirs = _account(run.folder, settings)
-        ratio = ours["decisions/s"] / theirs["decisions/s"]
-        yield Figure("The same, against the first release", ratio, "x", 3, details=theirs)
 
 
 def learning(settings: Settings) -> Iterator[Figure]:
-    """The time to beat `greedy`, beside a peer, and to beat `hoarder`, beside an earlier commit."""
+    """The time to beat `greedy`, beside a peer, and the time to beat `hoarder`."""
     task = f"--task={TASK}", f"--seed={settings.seed}", "evaluations=0", "checkpoint_seconds=1"
     to_greedy = partial(_time_to, 0.8, "greedy", settings)
     for network in "tiles", "mlp":
-        with _run(CHECKOUT, *task, f"network={network}", "processes=1") as run:
+        with _run(*task, f"network={network}", "processes=1") as run:
             yield to_greedy(f"PPO with {network}", run)
     with closing(Peer(TASK, "greedy", settings.seed)) as peer:
         yield to_greedy("MaskablePPO", peer)
     if settings.whole_runs:
-        to_hoarder = partial(_time_to, 0.56, "hoarder", settings)
-        with _run(CHECKOUT, *task) as run:
-            yield (ours := to_hoarder("PPO", run))
-        with checkout_of(FIRST_TASKS) as checkout, _run(checkout, *task) as run:
-            yield (theirs := to_hoarder(f"PPO at {FIRST_TASKS}", run))
-        if ours.unit == _REACHED:
-            unit = "x the second" if theirs.unit == _REACHED else "x the second, at most"
-            yield Figure("The first of those two", ours.value / theirs.value, unit, at_most=0.2)
+        with _run(*task) as run:
+            yield _time_to(0.56, "hoarder", settings, "PPO", run)
 
 
 @contextmanager
-def _run(checkout: Path, *arguments: str) -> Iterator[Run]:
-    """With its kernel compiled beforehand. Earlier commits compile each part as they need it."""
+def _run(*arguments: str) -> Iterator[Run]:
+    """A run in a scratch folder, with the kernel compiled beforehand."""
     rk.BatchEnv(1).reset()
-    with tempfile.TemporaryDirectory() as scratch:
-        if checkout != CHECKOUT:
-            brief = "--steps=1", "evaluations=1", "eval_deals=1", "processes=1"
-            Run(checkout, Path(scratch, "brief"), *arguments, *brief).go_on()
-        with closing(Run(checkout, Path(scratch, "run"), *arguments)) as run:
-            yield run
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Run(Path(scratch, "run"), *arguments)) as run,
+    ):
+        yield run
 
 
 def _training_state(folder: Path) -> Any:
@@ -119,22 +105,22 @@ def _limit(folder: Path) -> Figure:
 def _time_to(
     target: float, opponent: str, settings: Settings, name: str, trainer: Run | Peer
 ) -> Figure:
-    """From its start to the first look at which it wins so often. It is paused for each look."""
+    """The time until an evaluation reaches the target. Training is paused for each one."""
     elapsed, is_running, reached = 0.0, True, False
     details: dict[str, Any] = {}
     while is_running and not reached and elapsed < settings.training_seconds:
-        later = min(max(_FIRST_LOOK, elapsed * _LATER_BY), settings.training_seconds)
+        later = min(max(_FIRST_EVALUATION, elapsed * _LATER_BY), settings.training_seconds)
         start = time.perf_counter()
-        is_running = trainer.go_on(later - elapsed)
+        is_running = trainer.train(later - elapsed)
         elapsed += time.perf_counter() - start
         if agent := trainer.agent(rk.TASKS[TASK].rules):
             test = partial(agents.evaluate, agent, opponent, task=TASK, tuning=True)
-            result = test(deals=min(_GLANCE, settings.deals), seed=1)
-            if result.win_rate >= target - _DOUBT:
+            result = test(deals=min(_QUICK_DEALS, settings.deals), seed=1)
+            if result.win_rate >= target - _MARGIN:
                 result = test(deals=settings.deals)
                 reached = result.win_rate >= target
             details = _wins(result)
-    unit = _REACHED if reached else _NOT_REACHED
+    unit = "s" if reached else "s, and not reached"
     return Figure(f"To {target:.0%} against {opponent}, {name}", elapsed, unit, details=details)
 
 

@@ -39,7 +39,7 @@ def parse_arguments(written: str) -> Arguments:
 
 
 def end_of_arguments(text: str, start: int) -> int | None:
-    """The index after the bracket that closes the one at `start`, if that is within `MAX_LENGTH`."""
+    """The index after the bracket that closes the one at `start`, within `MAX_LENGTH`."""
     depth = 0
     for found in _TEXT_OR_BRACKET.finditer(text, start, start + MAX_LENGTH):
         depth += (found[0] == "(") - (found[0] == ")")
