@@ -1,4 +1,4 @@
-"""How a plot looks, and its file."""
+"""Drawing a plot with Matplotlib, and saving it."""
 
 import io
 import textwrap
@@ -18,7 +18,6 @@ from rummikub_env.support.files import write_whole
 
 CREATOR = "rummikub plot"  # in each file's metadata
 _SUFFIXES = (".png", ".svg", ".pdf")
-_MAX_PANELS = 36
 _DASHES = ("-", "--", ":", "-.")  # for when the ten colours are used up
 _MARKED_POINTS = 30
 
@@ -37,16 +36,16 @@ def draw(
     measure: str,
     title: str,
 ) -> Figure:
-    """A line of each table, in a panel for each opponent and number of players."""
-    if len(panels) > _MAX_PANELS:
-        raise ValueError(f"{len(panels)} panels are over {_MAX_PANELS}: choose some opponents")
+    """One line for each table, in a panel for each opponent and number of players."""
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows, width = -(-len(panels) // columns), max(3.6 * columns, 6)
     labels = [_wrapped(label + _seed_count(line), 60) for label, line in lines.items()]
     longest = max(len(part) for label in labels for part in label.split("\n"))
-    abreast = max(1, min(len(labels), int(width / (0.7 + 0.085 * longest))))
-    legend_rows = -(-sum(label.count("\n") + 1 for label in labels) // abreast)
-    with matplotlib.rc_context({"text.parse_math": False, "text.usetex": False}):  # names hold $
+    legend_columns = max(1, min(len(labels), int(width / (0.7 + 0.085 * longest))))
+    legend_rows = -(-sum(label.count("\n") + 1 for label in labels) // legend_columns)
+    with matplotlib.rc_context(  # A name may hold $, and must stay text.
+        {"text.parse_math": False, "text.usetex": False, "axes.formatter.use_mathtext": False}
+    ):
         figure = _Plot((width, 2.7 * rows + 0.22 * legend_rows + 0.9), layout="constrained")
         first = None
         for number, (opponent, players) in enumerate(panels):
@@ -56,7 +55,7 @@ def draw(
                 _draw_line(axes, _against(line, opponent, players), x, measure, index)
                 for index, line in enumerate(lines.values())
             ]
-            _dress(axes, x, measure, players)
+            _style_axes(axes, x, measure, players)
             size = f", {players} players" if players and len({n for _, n in panels}) > 1 else ""
             heading = opponent if opponent in ("", OVERALL) else f"against {opponent}"
             axes.set_title(_wrapped((heading + size).removeprefix(", "), 38), fontsize=10)
@@ -66,9 +65,9 @@ def draw(
             handles,
             labels,
             loc="outside lower center",
-            ncols=abreast,
+            ncols=legend_columns,
             frameon=False,
-            title=_about_bands(lines, measure),
+            title=_band_caption(lines, measure),
             title_fontsize="small",
         )
     return figure
@@ -97,10 +96,10 @@ def _draw_line(axes: Axes, rows: pd.DataFrame, x: str, measure: str, index: int)
     return axes.plot(rows[x], rows[measure], color=colour, linestyle=dashes, marker=marker)[0]
 
 
-def _dress(axes: Axes, x: str, measure: str, players: int) -> None:
-    even = {"win_rate": 1 / players if players else None, "mean_score": 0}.get(measure)
-    if even is not None:
-        axes.axhline(even, color="grey", linewidth=0.8, linestyle=":")
+def _style_axes(axes: Axes, x: str, measure: str, players: int) -> None:
+    chance_level = {"win_rate": 1 / players if players else None, "mean_score": 0}.get(measure)
+    if chance_level is not None:
+        axes.axhline(chance_level, color="grey", linewidth=0.8, linestyle=":")
     if measure == "win_rate":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if x == "steps":
@@ -118,7 +117,7 @@ def _seed_count(line: pd.DataFrame) -> str:
     return f" ({most:.0f} seeds)" if least == most else f" ({least:.0f} to {most:.0f} seeds)"
 
 
-def _about_bands(lines: Mapping[str, pd.DataFrame], measure: str) -> str:
+def _band_caption(lines: Mapping[str, pd.DataFrame], measure: str) -> str:
     banded = [line for line in lines.values() if line[f"{measure}_low"].notna().any()]
     across, own = "Student's t over the seeds' figures", "a single run's own"
     kinds = sorted({across if _seed_count(line) else own for line in banded})

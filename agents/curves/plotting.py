@@ -9,8 +9,15 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 import rummikub_env as rk
-from agents.curves.reading import Source, points, read_seeds
-from agents.curves.seeds import MEASURES, mean_curve
+from agents.curves.reading import (
+    Source,
+    find_column,
+    read_source,
+    seed_curves,
+    snake_case,
+    text_column,
+)
+from agents.curves.seeds import MEASURES, PANEL, mean_curve
 from rummikub_env.support.checks import require_known
 
 if TYPE_CHECKING:
@@ -18,6 +25,7 @@ if TYPE_CHECKING:
 
 Runs = Source | Sequence[Source] | Mapping[str, Source | Sequence[Source]]
 _COLUMNS = {"steps": "steps", "minutes": "seconds"}
+_MAX_PANELS = 36
 
 
 def plot(
@@ -38,27 +46,27 @@ def plot(
         measure: A column. By default the task's own measure, and otherwise "win_rate".
         opponents: The panels to draw; by default all.
     """
-    from agents.curves import drawing  # Only now: training reads curves, and needs no Matplotlib.
+    from agents.curves import drawing  # Imported late, so that training loads no Matplotlib.
 
     require_known("axis", [by], _COLUMNS)
-    seeds = {
-        label: [rows for source in _listed(sources) for rows in read_seeds(source)]
+    tables = {
+        label: [table for source in _listed(sources) for table in read_source(source)]
         for label, sources in _labelled(runs).items()
     }
-    if not (seeds and all(seeds.values())):
+    if not (tables and all(tables.values())):
         raise ValueError("there is nothing to plot: name a run, a sweep or a CSV file")
-    tasks = {label: _task_of(label, own) for label, own in seeds.items()}
-    named = set(tasks.values()) - {""}
-    measure = measure or _default_measure(named, [own[0] for own in seeds.values()])
-    lines = {}
-    for label, own in seeds.items():
-        task = f", {tasks[label]}" if len(named) > 1 and tasks[label] else ""
-        try:
-            lines[label + task] = _line(own, by, measure)
-        except ValueError as error:
-            raise ValueError(f"{label}: {error}") from None
-    title = named.pop() if len(named) == 1 else ""
-    figure = drawing.draw(lines, _panels(lines, opponents), by, measure, title)
+    tasks = {label: _task_of(label, own) for label, own in tables.items()}
+    distinct = set(tasks.values())
+    title = next(iter(distinct)) if len(distinct) == 1 else ""
+    measure = measure or _default_measure(distinct - {""}, [own[0] for own in tables.values()])
+    measure = snake_case(measure) if snake_case(measure) in MEASURES else measure
+    seeds = {}
+    for label, own in tables.items():
+        task = f", {tasks[label]}" if tasks[label] != title else ""
+        seeds[label + task] = _curves(label, own, _COLUMNS[by], measure)
+    panels = _panels([curve for own in seeds.values() for curve in own], opponents)
+    lines = {label: _line(own, panels, by, measure) for label, own in seeds.items()}
+    figure = drawing.draw(lines, panels, by, measure, title)
     if out is not None:
         drawing.save(figure, Path(out).expanduser())
     return figure
@@ -69,7 +77,7 @@ def _listed(sources: Source | Sequence[Source]) -> Sequence[Source]:
 
 
 def _labelled(runs: Runs) -> Mapping[str, Source | Sequence[Source]]:
-    """Paths go by their last part, unless that is shared."""
+    """A path is labelled by its last part, unless another path has the same."""
     if isinstance(runs, Mapping):
         return {str(label): sources for label, sources in runs.items()}
     by_path = {
@@ -81,38 +89,55 @@ def _labelled(runs: Runs) -> Mapping[str, Source | Sequence[Source]]:
     return {short[path] if uses[short[path]] == 1 else path: by_path[path] for path in by_path}
 
 
-def _task_of(label: str, seeds: list[pd.DataFrame]) -> str:
-    tasks = {str(task) for rows in seeds if "task" in rows for task in rows["task"].dropna()} - {""}
-    if len(tasks) > 1:
+def _task_of(label: str, tables: list[pd.DataFrame]) -> str:
+    """The task that all of a line's tables name, or else ""."""
+    named = [set(text_column(table, "task")) - {""} for table in tables]
+    if len(tasks := set.union(*named)) > 1:
         raise ValueError(f"{label} mixes the tasks {sorted(tasks)!s:.200}: give each its own line")
-    return next(iter(tasks), "")
+    return tasks.pop() if all(named) else ""
 
 
 def _default_measure(tasks: set[str], tables: list[pd.DataFrame]) -> str:
-    for_points = tasks and all(t in rk.TASKS and rk.TASKS[t].reward == "score" for t in tasks)
-    names = MEASURES[::-1] if for_points else MEASURES
-    return next((name for name in names if all(name in rows for rows in tables)), names[0])
+    by_score = tasks and all(t in rk.TASKS and rk.TASKS[t].reward == "score" for t in tasks)
+    for name in MEASURES[::-1] if by_score else MEASURES:
+        if not (lacking := [table for table in tables if not find_column(table, name)]):
+            return name
+    raise ValueError(f"name the column to draw with --measure: {[*lacking[0].columns]!s:.300}")
 
 
-def _line(seeds: list[pd.DataFrame], by: str, measure: str) -> pd.DataFrame:
+def _curves(label: str, tables: list[pd.DataFrame], x: str, measure: str) -> list[pd.DataFrame]:
+    try:
+        curves = [curve for table in tables for curve in seed_curves(table, x, measure)]
+    except ValueError as error:
+        raise ValueError(f"{label}: {error}") from None
+    if measure == "win_rate" and not all(curve[measure].between(0, 1).all() for curve in curves):
+        raise ValueError(f"{label}: win_rate should be a share, from 0 to 1")
+    return curves
+
+
+def _line(
+    seeds: list[pd.DataFrame], panels: list[tuple[str, int]], by: str, measure: str
+) -> pd.DataFrame:
     x = _COLUMNS[by]
-    curves = [points(rows, x, measure) for rows in seeds]
-    if measure == "win_rate" and not all(rows[measure].between(0, 1).all() for rows in curves):
-        raise ValueError("win_rate should be a share, from 0 to 1")
-    line = mean_curve(curves, x, [measure]) if len(curves) > 1 else curves[0]
+    shown = [curve[curve["opponent"].isin(dict(panels))] for curve in seeds]
+    shown = [curve for curve in shown if not curve.empty] or shown[:1]
+    line = mean_curve(shown, x, [measure]) if len(shown) > 1 else shown[0]
     return line.assign(minutes=line[x] / 60) if by == "minutes" else line
 
 
 def _panels(
-    lines: Mapping[str, pd.DataFrame], opponents: str | Sequence[str] | None
+    curves: list[pd.DataFrame], opponents: str | Sequence[str] | None
 ) -> list[tuple[str, int]]:
     """Each opponent and number of players. A curve that gives no number (0) joins the others."""
-    rows = pd.concat(line[["opponent", "players"]] for line in lines.values()).drop_duplicates()
+    rows = pd.concat(curve[PANEL] for curve in curves).drop_duplicates()
     known = list(rows["opponent"].unique())
     chosen = [opponents] if isinstance(opponents, str) else opponents or known
-    require_known("opponent", chosen, known)
-    return [
-        (name, int(players))
-        for name in dict.fromkeys(chosen)
-        for players in sorted(set(rows["players"][rows["opponent"] == name]) - {0}) or [0]
-    ]
+    if opponents:
+        require_known("opponent", chosen, known)
+    sizes: dict[str, set[int]] = {name: set() for name in chosen}
+    for players, name in rows[rows["opponent"].isin(chosen)].itertuples(index=False):
+        sizes[name].add(int(players))
+    panels = [(name, players) for name in sizes for players in sorted(sizes[name] - {0}) or [0]]
+    if len(panels) > _MAX_PANELS:
+        raise ValueError(f"{len(panels):,} panels are over {_MAX_PANELS}: choose some opponents")
+    return panels

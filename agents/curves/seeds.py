@@ -19,7 +19,7 @@ BOOKKEEPING = frozenset(
     | {"device", "processes", "threads", "checkpoint_seconds", "keep_checkpoints"}
 )
 """The keys of a config that do not affect what is learned."""
-_TABLE = ["players", "opponent"]
+PANEL = ["players", "opponent"]
 
 
 def require_comparable(runs: Sequence[Path]) -> None:
@@ -64,7 +64,7 @@ def _changes(path: Path) -> list[dict[str, Any]]:
 
 
 def mean_table(
-    seeds: Sequence[pd.DataFrame], measures: Sequence[str] = MEASURES, keys: Sequence[str] = _TABLE
+    seeds: Sequence[pd.DataFrame], measures: Sequence[str] = MEASURES, keys: Sequence[str] = PANEL
 ) -> pd.DataFrame:
     """A row for each value of `keys`. With one seed, the interval is NaN."""
     groups = pd.concat(seeds).groupby(list(keys), sort=False)
@@ -82,28 +82,30 @@ def mean_table(
 def mean_curve(
     seeds: Sequence[pd.DataFrame], x: str, measures: Sequence[str] = MEASURES
 ) -> pd.DataFrame:
-    """The same at common values of `x`, each over the seeds that have come so far.
+    """`mean_table` at common values of `x`, each over the seeds that have reached it.
 
-    Where the seeds' own points differ, as times do, figures are read off the lines between them.
+    Where the seeds' own points differ, as their times do, they are interpolated linearly.
     """
     rows = pd.concat(dict(enumerate(seeds)), names=["run"]).sort_values(x, kind="stable")
     aligned = []
-    for table, at_table in rows.groupby(_TABLE, sort=False):
-        curves = [curve for _, curve in at_table.groupby(level=0)]
+    for panel, in_panel in rows.groupby(PANEL, sort=False):
+        curves = [curve for _, curve in in_panel.groupby(level=0)]
         common = _common_points([curve[x].to_numpy() for curve in curves])
         for curve in curves:
             reached = common[(curve[x].min() <= common) & (common <= curve[x].max())]
             figures = {name: np.interp(reached, curve[x], curve[name]) for name in measures}
-            names = dict(zip(_TABLE, table, strict=True))
+            names = dict(zip(PANEL, panel, strict=True))
             aligned.append(pd.DataFrame({x: reached, **names, **figures}))
-    return mean_table(aligned, measures, [x, *_TABLE]).sort_values(x, kind="stable")
+    return mean_table(aligned, measures, [x, *PANEL]).sort_values(x, kind="stable")
 
 
 def _common_points(seeds: list[NDArray[Any]]) -> NDArray[Any]:
-    # Each nth point is taken where the first seed has it, so that none has ended before.
-    nth = pd.DataFrame([pd.Series(own) for own in seeds])
-    common: NDArray[Any] = np.unique(nth.min().clip(lower=nth[0].max())).astype(seeds[0].dtype)
-    for own in sorted(seeds, key=max):  # One with wider gaps than the rest would lose its end.
-        if not ((own[-2:].mean() <= common) & (common <= own[-1])).any():
-            common = np.union1d(common, own[-1:])
+    """Every seed's points, except those that already have a close neighbour in its range."""
+    common = np.array([max(own[0] for own in seeds)])
+    for own in sorted(seeds, key=max):
+        slack = np.gradient(own) / 10 if len(own) > 1 else np.zeros(1)
+        slack[[0, -1]] *= 5  # or the mean would jump as the seeds start and stop one by one
+        low, high = (np.clip(own + side * slack, own[0], own[-1]) for side in (-1, 1))
+        is_new = common.searchsorted(low) == common.searchsorted(high, "right")
+        common = np.union1d(common, own[is_new])
     return common

@@ -1,3 +1,4 @@
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +6,7 @@ from PIL import Image
 from scipy import stats
 
 from agents.apps.cli.main import main
-from agents.curves import plot
+from agents.curves import plot, plotting
 
 FIRST_RELEASE = """\
 seconds,steps,players,opponent,games,win_rate,win_rate_low,win_rate_high,mean_score
@@ -67,7 +68,7 @@ def test_seeds_make_a_mean_and_students_t():
 def test_seeds_meet_on_common_steps_as_far_as_each_has_come():
     figure = plot({"a": [curve([10, 20, 40], [0.1, 0.2, 0.4]), curve([12, 24], [0.32, 0.44])]})
     steps, rates = drawn(figure.axes[0])
-    assert (steps, rates) == ([12, 20, 40], pytest.approx([0.22, 0.3, 0.4]))
+    assert (steps, rates) == ([12, 20, 24, 40], pytest.approx([0.22, 0.3, 0.34, 0.4]))
     assert legend(figure) == ["a (1 to 2 seeds)"]
 
 
@@ -76,13 +77,75 @@ def test_seeds_meet_on_common_steps_as_far_as_each_has_come():
     [
         ([0, 10, 20], [0, 11, 21], [0, 10, 20], [0.4, 0.4, 0.4]),
         ([0, 10, 20], [0, 90], [0, 10, 20, 90], [0.4, 0.4, 0.4, 0.6]),
-        ([0, 30, 60, 91], [0, 45, 90], [0, 30, 60, 90, 91], [0.4, 0.4, 0.4, 0.4, 0.2]),
-        ([0, 10], [20, 30], [10, 20, 30], [0.2, 0.6, 0.6]),
+        ([0, 30, 60, 91], [0, 45, 90], [0, 30, 45, 60, 90], [0.4] * 5),
+        ([0, 10], [20, 30], [0, 10, 20, 30], [0.2, 0.2, 0.6, 0.6]),
+        ([1, 30, 60], [2, 31, 62], [2, 30, 60], [0.4, 0.4, 0.4]),
     ],
 )
 def test_no_seed_loses_its_end(one, other, steps, rates):
     figure = plot({"a": [curve(one, 0.2), curve(other, 0.6)]})
     assert drawn(figure.axes[0]) == [steps, pytest.approx(rates)]
+
+
+@pytest.mark.parametrize("short", [10_000, 11_000, 37_000])
+def test_a_short_seed_does_not_flatten_the_long_ones(short):
+    long = curve(np.linspace(0, 100_000, 6), [0.1, 0.9, 0.9, 0.9, 0.9, 0.9])
+    figure = plot({"a": [curve(np.linspace(0, short, 6), 0.9), long, long]})
+    assert np.interp([20_000, 40_000, 100_000], *drawn(figure.axes[0])) == pytest.approx(0.9)
+
+
+def from_file(folder, lines, **options):
+    (file := folder / "log.csv").write_text(lines.replace(" / ", "\n") + "\n", encoding="utf-8")
+    return plot(file, **options)
+
+
+@pytest.mark.parametrize(
+    ("lines", "measure"),
+    [
+        ("Wall time,Step,Value / 10.5,1000,0.2 / 11.5,2000,0.4", "Value"),
+        ('"Step","run #3 - won" / "1000","0.2" / "2000","0.4"', "run #3 - won"),
+        ("rollout/ep_rew_mean,time/total_timesteps / 0.2,1000 / 0.4,2000", "rollout/ep_rew_mean"),
+        ("Steps;Win_rate / 1000;0,2 / 2000;0,4 / ;", None),
+        ("steps\twin_rate / 1000\t0.2 / 2000\t0.4", "Win rate"),
+        ("\ufeff# lr=3e-4, seed 0 /  / steps;win_rate / 1000;0.2 / 2000;0.4", None),
+        (" steps , Win Rate  / 1000 , 0.2 / 2000 , 0.4 ", None),
+        ("steps,win_rate / 1000,0.2 / 1500,NA / 2000,0.4 / 3000,NaN", None),
+        ("steps,win_rate / 1000,0.2 / 2000,0.9 / 2000,0.4", None),
+        ("steps,win_rate / 1000,0.2 / 2000,0.9 / 3000,0.9 / 2000,0.4", None),
+        ("Seed,steps,win_rate / 0,1000,0.1 / 0,2000,0.3 / 1,1000,0.3 / 1 ,2000,0.5 / ,,", None),
+        ("steps,opponent,win_rate / 1000,bot#2,0.2 / 2000,bot#2 ,0.4", None),
+    ],
+)
+def test_a_file_as_people_have_it(tmp_path, lines, measure):
+    (axes,) = from_file(tmp_path, lines, measure=measure).axes
+    assert drawn(axes) == [[1000, 2000], pytest.approx([0.2, 0.4])]
+
+
+def test_one_clear_decimal_comma_settles_its_column(tmp_path):
+    figure = from_file(tmp_path, "steps;win_rate / 1;0,125 / 2;1,000")
+    assert drawn(figure.axes[0]) == [[1, 2], [0.125, 1]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("steps,win_rate / 1.000,0.2 / 2.000,0.4", "steps 1.000 is ambiguous"),
+        ('steps,win_rate / "1,000",0.2', "steps 1,000 is ambiguous"),
+        ('steps,mean_score / 1,950 / 2,"1,250"', "mean_score 1,250 is ambiguous"),
+        ("steps;mean_score / 1;950,5 / 2;1.250", "mean_score 1.250 is ambiguous"),
+        ("steps,win_rate / 1000,0,45 / 2000,0,5", "as in 0,45"),
+        ("steps,win_rate / 1000,0.2 / 2000,0,45", "as in 0,45"),
+        ("steps,win_rate / 1000,#DIV/0!", "should hold numbers, not '#DIV/0!'"),
+        ("Step,global_step,win_rate / 1,1000,0.2", "could be steps"),
+        ("steps,win_rate,win_rate / 1,0.2,0.3", "could be win_rate"),
+        ("run,steps,win_rate / a,1,0.2 / a,2,0.4 / b,1,0.3 / b,2,0.5", "tell them apart by seed"),
+        ("steps,opponent,win_rate / 1,greedy,0.2 / 2,Greedy,0.4", "may be one opponent"),
+        ("", "not a CSV table"),
+    ],
+)
+def test_an_ambiguous_file_says_why(tmp_path, lines, message):
+    with pytest.raises(ValueError, match=message):
+        from_file(tmp_path, lines)
 
 
 def test_a_copy_of_a_run_is_no_further_seed(tmp_path):
@@ -112,6 +175,34 @@ def test_the_measure_is_the_tasks_and_other_tasks_are_named():
     assert legend(plot({"a": table, "b": duel})) == ["a, table-v0", "b, duel-v0"]
 
 
+def test_the_title_is_a_task_only_if_every_curve_is_on_it(run):
+    tiny = curve([0], [0.5], task="tiny-v0")
+    assert plot({"a": tiny, "b": tiny}).get_suptitle() == "tiny-v0"
+    figure = plot({"a": tiny, "b": run})
+    assert (figure.get_suptitle(), legend(figure)) == ("", ["a, tiny-v0", "b"])
+    assert plot({"a": [tiny, run]}).get_suptitle() == ""
+
+
+def test_ticks_are_plain_numbers_under_any_style():
+    with matplotlib.rc_context({"axes.formatter.use_mathtext": True}):
+        (axes,) = plot(curve([0, 2000], 0.5, mean_score=[0, 1]), measure="mean_score").axes
+        ticks = [tick.get_text() for tick in (*axes.get_xticklabels(), *axes.get_yticklabels())]
+    assert "0.0" in ticks
+    assert "$" not in "".join(ticks)
+
+
+def test_only_the_panels_that_are_drawn_are_averaged(monkeypatch):
+    seeds = {"a": [curve(0, 0.5, opponent=range(20_000))] * 2}
+    averaged, mean_curve = [], plotting.mean_curve
+    monkeypatch.setattr(
+        plotting, "mean_curve", lambda own, *rest: averaged.extend(own) or mean_curve(own, *rest)
+    )
+    with pytest.raises(ValueError, match="20,000 panels"):
+        plot(seeds)
+    assert drawn(plot(seeds, opponents="7").axes[0]) == [[0], [0.5]]
+    assert [len(rows) for rows in averaged] == [1, 1]
+
+
 def test_names_stay_text(tmp_path):
     name = r"_m:M(path='$\nosuch{$')"
     figure = plot({name: curve([0], [0.5], opponent=name, task=name)}, tmp_path / "a.png")
@@ -128,7 +219,8 @@ def test_names_stay_text(tmp_path):
         (curve(["many"], [0.5]), "steps should hold numbers"),
         (curve([0, 0], [0.1, 0.2]), "tell them apart by seed"),
         (curve(0, 0.5, seed=[0, 1], task=["duel-v0", "tiny-v0"]), "mixes the tasks"),
-        (pd.DataFrame({"step": [0]}), "no column is called steps"),
+        (pd.DataFrame({"epoch": [0], "win_rate": 0.5}), "no column is called steps"),
+        (pd.DataFrame({"Step": [0], "Value": 0.5}), "--measure: .'Step', 'Value'"),
         (curve(0, 0.5, opponent=range(99)), "choose some opponents"),
     ],
 )

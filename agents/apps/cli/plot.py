@@ -14,7 +14,7 @@ def plot(
     runs: Annotated[
         list[Path],
         typer.Argument(
-            metavar="RUN_OR_SWEEP...", help="Folders, or CSV files like a run's evaluations.csv."
+            metavar="RUN_OR_SWEEP...", help="Folders, or CSV files with a column of steps."
         ),
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="A .png, .svg or .pdf file.")] = Path(
@@ -23,7 +23,7 @@ def plot(
     by: Annotated[str, typer.Option(metavar="AXIS", help="steps or minutes.")] = "steps",
     measure: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="win_rate or mean_score. Default: the task's own."),
+        typer.Option(metavar="COLUMN", help="The column to draw. Default: the task's measure."),
     ] = None,
     opponents: Annotated[
         list[str] | None,
@@ -39,7 +39,7 @@ def plot(
 
 
 def _require_replaceable(path: Path) -> None:
-    """An earlier plot can be made again, and any other picture perhaps not."""
+    """Overwrite only an earlier plot, which can be drawn again."""
     from agents.curves.drawing import CREATOR
 
     require_writable(path)
