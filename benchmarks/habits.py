@@ -48,7 +48,7 @@ def _estimates(steps: pd.DataFrame, games: int) -> pd.DataFrame:
 
 def _steps(result: Evaluation) -> pd.DataFrame:
     """The agent's own steps."""
-    steps = result.arrays()
+    steps = result.arrays(reserved=True)
     own = steps["by_agent"]
     view = rk.Layout(result.setting.rules).view(steps["observation"][own])
     rack, picks, masks = view.counts("rack"), view.counts("picks"), steps["action_mask"][own]

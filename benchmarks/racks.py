@@ -16,7 +16,8 @@ def main(run: Path, task: str, deals: int = 250) -> None:
     """The log loss at each real choice of its games against itself, on reserved deals."""
     rules = rk.TASKS[task].rules
     agent = load_agent(run, rules)
-    arrays = agents.evaluate(agent, agent, task=task, deals=deals).arrays(racks=True)
+    result = agents.evaluate(agent, agent, task=task, deals=deals)
+    arrays = result.arrays(racks=True, reserved=True)
     # Against itself both games of a deal are the same, so one will do.
     choices = (arrays["action_mask"].sum(axis=1) > 1) & (arrays["game"] % rules.players == 0)
     untrained = make_network("predictor", rules).eval()

@@ -62,11 +62,16 @@ class Evaluation(Figures):
         seed, actions = int(self._played.seeds[game]), self._played.actions[game]
         return export.record(self.setting.rules, seed, actions, seated)
 
-    def arrays(self, racks: bool = False) -> dict[str, NDArray[Any]]:
-        """Every step of every game, with the hidden `racks` as labels if asked for.
+    def arrays(self, racks: bool = False, *, reserved: bool = False) -> dict[str, NDArray[Any]]:
+        """Every step of every game, with the keys that docs/evaluation.md lists.
 
-        docs/evaluation.md lists the keys.
+        `racks` adds the hidden racks as labels. `reserved` allows arrays of the reserved deals.
         """
+        if (self.setting.task or racks) and not (self.setting.tuning or reserved):
+            raise ValueError(
+                "these are the reserved deals, which must stay out of training data: evaluate "
+                "with tuning=True, or call arrays(reserved=True) if you only want to study them"
+            )
         return export.arrays(self.setting.rules, self._played, self._seats, racks)
 
     def for_opponent(self) -> "Evaluation":

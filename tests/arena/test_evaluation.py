@@ -85,6 +85,16 @@ def test_arrays_hold_what_the_agents_saw_and_did(monkeypatch):
         result.arrays()
 
 
+@pytest.mark.parametrize(
+    ("game", "racks"), [({"task": "tiny-v0"}, False), ({"rules": RULES}, True)]
+)
+def test_training_data_from_the_reserved_deals_has_to_be_asked_for(game, racks):
+    result = agents.evaluate("greedy", "random", deals=1, **game)
+    with pytest.raises(ValueError, match="tuning=True"):
+        result.arrays(racks)
+    assert set(result.arrays(racks, reserved=True)["seed"]) == {protocol.RESERVED_DEALS}
+
+
 class Even(agents.Policy):
     def act(self, observations, action_masks):
         return action_masks.argmax(axis=1)

@@ -11,6 +11,7 @@ import pytest
 import agents
 import rummikub_env as rk
 from agents.apps.cli.main import main
+from agents.arena.protocol import deal_seeds
 
 SAMPLE = Path(__file__).with_name("games-v1.npz")
 
@@ -85,6 +86,15 @@ def test_saved_games_match_the_first_version_of_the_format(run):
             game.act(action)
         assert game.scores[sample["seat"][0]] == sample["score"][0]
     assert rk.Record.load("games/game-01.json").replay().over
+
+
+@pytest.mark.parametrize(
+    ("options", "tuning"), [("", True), ("--racks --task tiny-v0", True), ("--reserved", False)]
+)
+def test_an_export_spares_the_reserved_deals_unless_asked(run, options, tuning):
+    _, out, _ = run(f"hoarder greedy --deals 1 --json --export games.npz {options}")
+    assert json.loads(out)["tuning"] == tuning
+    assert set(np.load("games.npz")["seed"]) == set(deal_seeds(1, tuning=tuning))
 
 
 def test_a_failing_bot_leaves_a_record_and_its_prints_stay_out_of_the_result(run):

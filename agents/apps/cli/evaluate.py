@@ -52,8 +52,12 @@ def evaluate(
     ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the deals.")] = 0,
     tuning: Annotated[
-        bool, typer.Option("--tuning", help="Use the tuning deals and spare the reserved ones.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--tuning/--reserved",
+            help="Which deals to play. Default: reserved, or tuning with --export.",
+        ),
+    ] = None,
     compare: Annotated[
         str | None, typer.Option(metavar="AGENT", help="Compare with this agent, deal by deal.")
     ] = None,
@@ -85,6 +89,7 @@ def evaluate(
     opponents = opponents or []
     seats = None if round_robin else seats_for(opponents)
     rule_set = rules_from(task, rules, players, overrides, seats)
+    tuning = bool(export) if tuning is None else tuning  # An export is training data.
     games: dict[str, Any] = {"seed": seed, "tuning": tuning, "progress": sys.stderr.isatty()}
     games |= {"task": task} if task else {"rules": rule_set}
     if deals is not None:
@@ -128,7 +133,7 @@ def _save_games(
     result: arena.Evaluation, export: Path | None, racks: bool, records: Path | None
 ) -> None:
     if export:
-        arrays: dict[str, Any] = result.arrays(racks)
+        arrays: dict[str, Any] = result.arrays(racks, reserved=True)  # if --reserved asked
         np.savez_compressed(packed := io.BytesIO(), **arrays)
         require_new(export)
         write_whole(export, packed.getvalue())
