@@ -1,4 +1,4 @@
-"""What every player has in common."""
+"""The base classes of every agent."""
 
 import reprlib
 from abc import ABC, abstractmethod
@@ -14,17 +14,18 @@ from rummikub_env.support.checks import as_bytes, printable
 Observations = NDArray[np.int8]
 Masks = NDArray[np.int8]
 Actions = NDArray[np.int64]
+Explanation = tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]
 
 
 def checked_seed(seed: int) -> int:
-    """None passes too, and asks NumPy for a fresh seed."""
+    """None is allowed too, and makes NumPy draw a fresh seed."""
     if seed is not None and (isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0):
         raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
     return seed
 
 
 class Agent(ABC):
-    """A player of many games at once, who sees observations and masks and nothing else.
+    """Plays a batch of games. It sees only observations and action masks.
 
     Take random numbers from `self.rng`, and stay deep-copyable: environments and the arena play
     with reseeded copies.
@@ -33,9 +34,9 @@ class Agent(ABC):
     name: str = ""
     """What results and records call the agent. The class's name, unless set."""
     needs_context: bool = False
-    """If set, `act` gets an `rk.Context` as a third argument, to keep a memory by."""
+    """If set, `act` gets an `rk.Context` as a third argument, so that it can keep a memory."""
     needs_every_turn: bool = False
-    """If set, it is asked about forced steps too, where others are spared them."""
+    """If set, `act` is also called for forced steps, which are skipped for other agents."""
 
     def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
         self.rules = rk.Rules.of(rules)
@@ -44,14 +45,14 @@ class Agent(ABC):
         self.rng = np.random.default_rng(checked_seed(seed))
 
     def __setattr__(self, key: str, value: Any) -> None:
-        if key == "name":  # which goes to terminals and into tables
+        if key == "name":  # It is printed to terminals and into tables.
             if not isinstance(value, str):
                 raise ValueError(f"an agent's name is a text, not {value!r:.60}")
             value = printable(value)
         super().__setattr__(key, value)
 
     def seed(self, seed: int) -> None:
-        """Restart the agent's random numbers."""
+        """Reseed the agent's random number generator."""
         self.rng = np.random.default_rng(checked_seed(seed))
 
     @abstractmethod
@@ -82,18 +83,16 @@ class Agent(ABC):
 
 
 class Policy(Agent):
-    """An agent that can say how likely each action is."""
+    """An agent that has action probabilities and a value function."""
 
     deterministic: bool = False
-    """If set, it has no second choice to give a search."""
+    """If set, it gives a search only one action to try."""
     values_in: str = "win"
     """The reward that its values predict."""
 
     @abstractmethod
-    def explain(
-        self, observations: Observations, action_masks: Masks
-    ) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
-        """For each row, the probability of every action and the reward expected."""
+    def explain(self, observations: Observations, action_masks: Masks) -> Explanation:
+        """For each row, the probability of every action, and the value."""
 
 
 class MostLikely(Policy):
@@ -106,8 +105,8 @@ class MostLikely(Policy):
         self.name = f"argmax:{policy.name}"
         self._policy: Any = policy
         self.deterministic, self.values_in = True, getattr(policy, "values_in", "win")
-        remembers = getattr(policy, "needs_every_turn", False) and policy.needs_context
-        self.needs_context = self.needs_every_turn = remembers
+        is_recurrent = getattr(policy, "needs_every_turn", False) and policy.needs_context
+        self.needs_context = self.needs_every_turn = is_recurrent
 
     def branch(self, observations: Observations) -> "MostLikely":
         return MostLikely(self._policy.branch(observations))
@@ -116,15 +115,13 @@ class MostLikely(Policy):
         self, observations: Observations, action_masks: Masks, context: rk.Context | None = None
     ) -> Actions:
         if context and self.needs_context:
-            self._policy.act(observations, action_masks, context)  # so that it has seen the turn
+            self._policy.act(observations, action_masks, context)  # to update its memory
         probabilities, _ = self.explain(observations, action_masks)
         return np.asarray(np.where(action_masks, probabilities, -1).argmax(axis=1))
 
-    def explain(
-        self, observations: Observations, action_masks: Masks
-    ) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
-        probabilities, values = self._policy.explain(*self.checked(observations, action_masks))
-        return probabilities, values
+    def explain(self, observations: Observations, action_masks: Masks) -> Explanation:
+        explanation: Explanation = self._policy.explain(*self.checked(observations, action_masks))
+        return explanation
 
 
 def reseed(agent: Agent, seed: int) -> None:
@@ -133,7 +130,7 @@ def reseed(agent: Agent, seed: int) -> None:
 
 
 def act_explained(game: rk.Game, agent: Agent, action: int) -> None:
-    """Take an agent's action, with its probabilities and value for the record if it has any."""
+    """Play an agent's action, and record its probabilities and value if it has any."""
     if not (explain := getattr(agent, "explain", None)):
         game.act(action)
         return

@@ -3,7 +3,6 @@
 import operator
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Literal
 
 import numpy as np
 
@@ -11,7 +10,7 @@ import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines import discards
 from agents.baselines.planner import Plan, Planner, rest_of
-from agents.baselines.tactics import KINDS, Tactics, can_stop, highest, tiles_of
+from agents.baselines.tactics import KINDS, Objective, Tactics, can_stop, highest, tiles_of
 from rummikub_env import AgentError
 
 TilesLike = str | Iterable[int | str]
@@ -61,9 +60,7 @@ class TurnView:
     def can_go_out(self) -> bool:
         return bool(self._masks[0, rk.Action.GO_OUT])
 
-    def best_play(
-        self, objective: Literal["tiles", "points"] = "tiles", jokers: bool = True
-    ) -> list[rk.Tile]:
+    def best_play(self, objective: Objective = "tiles", jokers: bool = True) -> list[rk.Tile]:
         """The legal play of the most tiles or points; empty if there is none."""
         return tiles_of(self._tactics.analyst.best_plays(self._observations, objective, jokers)[0])
 
@@ -73,7 +70,7 @@ class TurnView:
         return self._goes_out(laid) or self._after(laid) is not None
 
     def unseen_could_go_out(self, tiles: TilesLike = ()) -> bool:
-        """Whether a rack of all the unseen tiles could go out after this play, or as things lie."""
+        """Whether a rack of all the unseen tiles could go out after this play, or else now."""
         laid = list(rk.parse_tiles(tiles, self._tactics.rules))
         after = self._after(laid) if laid else self
         if after is None:
@@ -97,7 +94,7 @@ class TurnView:
         return TurnView(self._tactics, observations[0], masks[0])
 
 
-Turn = TurnView  # its public name, which inside the code is `rk.Turn`'s alone
+Turn = TurnView  # the public name. The class has another, to tell it from `rk.Turn`.
 
 
 class TurnBot(Planner):
@@ -124,10 +121,12 @@ class TurnBot(Planner):
         plans = []
         for row in rows.tolist():
             with AgentError.blaming(self, row):
-                plans.append(self._go_on(TurnView(self._tactics, observations[row], masks[row])))
+                plans.append(
+                    self._rest_of_turn(TurnView(self._tactics, observations[row], masks[row]))
+                )
         return plans
 
-    def _go_on(self, turn: TurnView) -> Plan:
+    def _rest_of_turn(self, turn: TurnView) -> Plan:
         if self.rules.discards and turn.view.must_take:
             return (operator.index(self.take(turn)),)
         if not (picked := tiles_of(turn.view.counts("picks"))):

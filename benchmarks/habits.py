@@ -8,7 +8,7 @@ import typer
 
 import agents
 import rummikub_env as rk
-from agents.arena import Evaluation
+from agents.arena.evaluation import Evaluation
 from agents.arena.intervals import LEVEL
 from agents.arena.ratings import RESAMPLES
 from agents.baselines.tactics import JOKER, KINDS

@@ -26,8 +26,7 @@ class Stranger(Scripted):
         goes_on = ~can_stop(masks) | (self.starts(view) & ~view.counts("picks").any(axis=1))
         picks = np.where(goes_on, _LOWEST_FIRST[masks[:, _LOWEST_FIRST].argmax(axis=1)], STOP)
         if (rows := np.flatnonzero(self.dumps(view) | (view.pool_size == 0))).size:
-            plays = self.tactics.analyst.best_plays(observations[rows], "points")
-            picks[rows] = self.tactics.towards(observations[rows], plays)
+            picks[rows] = self.tactics.towards_best(observations[rows], "points")
         return picks
 
 

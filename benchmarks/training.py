@@ -13,7 +13,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import agents
 import rummikub_env as rk
-from agents.arena import Evaluation
+from agents.arena.evaluation import Evaluation
 from agents.networks import load_agent, outputs_of
 from agents.ppo import load_config
 from agents.training import Collector

@@ -1,20 +1,7 @@
 """Measures agents against each other, by the protocol in docs/evaluation.md."""
 
-from agents.arena.evaluation import Comparison, Evaluation, compare, evaluate
-from agents.arena.protocol import deal_seeds
-from agents.arena.report import results_table
-from agents.arena.scorecards import Scorecard, scorecard
-from agents.arena.tournament import RoundRobin, round_robin
+from agents.arena.evaluation import Comparison, compare, evaluate
+from agents.arena.scorecards import scorecard
+from agents.arena.tournament import round_robin
 
-__all__ = [
-    "Comparison",
-    "Evaluation",
-    "RoundRobin",
-    "Scorecard",
-    "compare",
-    "deal_seeds",
-    "evaluate",
-    "results_table",
-    "round_robin",
-    "scorecard",
-]
+__all__ = ["Comparison", "compare", "evaluate", "round_robin", "scorecard"]

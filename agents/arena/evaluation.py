@@ -82,7 +82,7 @@ class Evaluation(Figures):
 
 
 class Comparison(Generic[Side]):
-    """Two agents on the same deals and opponents. Differences are the first less the second."""
+    """Two agents on the same deals and opponents. Differences are the first minus the second."""
 
     def __init__(self, first: Side, second: Side) -> None:
         self.first, self.second = first, second
@@ -144,7 +144,7 @@ def evaluate(
         deals: There are `deals * players` games.
         seed: Chooses the deals and the agents' random numbers.
         task: One of `rk.TASKS`, or its name, in place of `rules` and `players`.
-        tuning: Use the deals set aside for tuning, which spares the reserved ones.
+        tuning: Play the tuning deals instead of the reserved ones.
         progress: Show a progress bar on standard error.
     """
     opponents = _listed(opponent)
@@ -188,7 +188,7 @@ def play_rotations(table: Sequence[Agent], setting: Setting, bar: "tqdm[Any]") -
 
 
 def batches(table: Sequence[Agent], setting: Setting) -> list[Callable[..., Games]]:
-    """An evaluation's games, in parts that do not depend on each other."""
+    """An evaluation's games as independent jobs, which several ranks can share."""
     seeds = protocol.deal_seeds(setting.deals, setting.seed, setting.tuning)
     return [
         partial(play, _seated(table, seat), setting.rules, some)
@@ -203,7 +203,7 @@ def assembled(table: Sequence[Agent], setting: Setting, played: Sequence[Games])
 
 
 def _seated(table: Sequence[Agent], seat: int) -> list[Agent]:
-    """The table turned so that its first agent has the given seat."""
+    """The table rotated so that its first agent has the given seat."""
     return [table[(other - seat) % len(table)] for other in range(len(table))]
 
 

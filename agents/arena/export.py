@@ -1,4 +1,4 @@
-"""Results in other shapes: a table's rows, a record to watch, arrays to learn from."""
+"""Converting results to DataFrames, game records and arrays of training data."""
 
 import copy
 import json
@@ -22,7 +22,7 @@ MAX_ARRAY_BYTES = 4 * 2**30
 
 
 def rule_changes(rules: rk.Rules) -> dict[str, Any]:
-    """Whatever differs from the nearest preset, but the number of players."""
+    """The rules that differ from the nearest preset, except the number of players."""
     preset = rk.Rules.preset(rules.name, players=rules.players).to_dict()
     return {key: value for key, value in rules.to_dict().items() if value != preset[key]}
 
@@ -54,7 +54,7 @@ def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
 
 def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) -> rk.Record:
     game = rk.Game(rules, seed=seed)
-    # An agent with a memory has to live through the game again, to say what it made of it.
+    # A recurrent agent has to see the game again from the start, to rebuild its memory.
     again = {n: copy.deepcopy(agent) for n, agent in enumerate(seated) if agent.needs_every_turn}
     seating = rk.Seating(again, [range(len(seated))])
     for action in actions:
@@ -66,7 +66,7 @@ def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) 
 def arrays(
     rules: rk.Rules, games: Games, seats: NDArray[np.int64], with_racks: bool
 ) -> dict[str, NDArray[Any]]:
-    """Replay the games for their observations and masks, which are too large to keep meanwhile."""
+    """Replay the games for their observations and masks, which are too large to keep in play."""
     env = rk.BatchEnv(len(games.seeds), rules, auto_reset=False)
     actions = np.frombuffer(b"".join(games.actions), np.uint8).astype(np.int64)
     step = env.reset(seeds=games.seeds)

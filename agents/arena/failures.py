@@ -1,4 +1,4 @@
-"""Keeping the game in which an agent failed."""
+"""Saving the game in which an agent failed."""
 
 import tempfile
 from pathlib import Path
@@ -7,7 +7,7 @@ import rummikub_env as rk
 
 
 def save_failure(error: rk.AgentError) -> str:
-    """Keep the game in which an agent failed, and return the words that say where."""
+    """Save it to a temporary file, and return a clause for the error message that says where."""
     if error.record is None:
         return ""
     path = Path(tempfile.mkdtemp(prefix="rummikub-")) / "failure.json"

@@ -1,4 +1,4 @@
-"""Which games are played, and the figures that sum them up."""
+"""The setting of an evaluation, and the summary statistics of its games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Setting:
 
     @property
     def measure(self) -> str:
-        """The figure that comes first: the task's own, and without one the win rate."""
+        """The main metric: the task's own, or the win rate if there is no task."""
         return "mean_score" if self.task and self.task.reward == "score" else "win_rate"
 
     @property
@@ -95,18 +95,14 @@ class Outcomes(NamedTuple):
 
 
 class Figures:
-    """What sums up one agent's games."""
+    """Summary statistics of one agent's games. `wins` and `scores` have an entry for each game."""
 
     def __init__(
         self, agent: str, opponents: list[str], setting: Setting, outcomes: Outcomes
     ) -> None:
         self.agent, self.opponents, self.setting = agent, opponents, setting
         wins, scores, turns, endings = self._outcomes = outcomes
-        self.games = wins.size
-        self.wins = wins
-        """The agent's share of each win."""
-        self.scores = scores
-        """The agent's score in each game."""
+        self.games, self.wins, self.scores = wins.size, wins, scores
         self.win_rate = float(wins.mean())
         self.win_rate_ci = rate_interval(wins.mean(axis=1))
         self.mean_score = float(scores.mean())
@@ -116,7 +112,7 @@ class Figures:
         """The share of the games that ended in each way."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures, and what it takes to repeat them, ready for JSON."""
+        """The statistics and the setting that reproduces them, ready for JSON."""
         return {
             "agent": self.agent,
             "opponents": self.opponents,
@@ -131,7 +127,7 @@ class Figures:
         }
 
     def to_frame(self) -> "pd.DataFrame":
-        """The figures as one row."""
+        """The statistics as one row."""
         return export.figures_frame([self.to_dict()])
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""Plays a batch of deals to the end, and stops at an agent's first fault."""
+"""Plays a batch of deals to the end, and stops at an agent's first error."""
 
 import copy
 from collections.abc import Callable, Sequence
@@ -16,12 +16,10 @@ class Games(NamedTuple):
     """Finished games, one row each."""
 
     seeds: NDArray[np.int64]
-    scores: NDArray[np.float64]
-    """By absolute seat."""
+    scores: NDArray[np.float64]  # by absolute seat
     turns: NDArray[np.int64]
     endings: NDArray[np.int64]
-    actions: NDArray[np.object_]
-    """A game's actions as `bytes`. With the seed, that is all it takes to replay it."""
+    actions: NDArray[np.object_]  # as `bytes`. With the seed, they are enough to replay the game.
 
     def select(self, rows: NDArray[np.int64]) -> "Games":
         return Games._make(column[rows] for column in self)

@@ -14,8 +14,8 @@ _Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 def rate_interval(values: NDArray[np.float64], low: float = 0.0, high: float = 1.0) -> Interval:
     """The Agresti-Coull interval, extended to values anywhere from `low` to `high`.
 
-    About two imaginary deals at each bound join the real ones. That keeps the interval honest when
-    every deal came out alike, where the sample's own variance would claim certainty.
+    It adds about two pseudo-observations at each bound. Without them, the interval would have zero
+    width whenever every deal had the same result.
     """
     padded = np.append(values, [low, high])
     weights = np.append(np.ones(len(values)), [_Z**2 / 2] * 2)

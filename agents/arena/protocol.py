@@ -26,7 +26,7 @@ def deal_seeds(deals: int, seed: int = 0, tuning: bool = False) -> NDArray[np.in
 
 
 def agent_seed(first_deal: int, seat: int) -> int:
-    """Tied to the seat and not to who sits there, so an agent against itself is exactly level."""
+    """Tied to the seat and not to who sits there, so an agent ties exactly with itself."""
     return int(np.random.SeedSequence([first_deal, seat]).generate_state(1)[0])
 
 

@@ -10,9 +10,9 @@ from agents.arena.intervals import LEVEL
 ELO_PER_NAT = 400 / np.log(10)
 RESAMPLES = 1000
 PRIOR_DEALS = 0.5
-"""Imaginary deals won, and as many lost, in each meeting: a clean sweep gets a finite rating."""
-SWEEP_DEALS, SWEEP_SHARE = 5, 0.1
-"""A side that wins less than both in a meeting was swept: by how much is left to the prior."""
+"""Pseudo-deals won, and as many lost, in each matchup. They keep every rating finite."""
+ONE_SIDED_DEALS, ONE_SIDED_SHARE = 5, 0.1
+"""A matchup is one-sided if one agent wins less than both. The prior then sets the gap."""
 
 
 def ratings_with_intervals(
@@ -21,7 +21,7 @@ def ratings_with_intervals(
     """Each agent's rating, and the two ends of its interval.
 
     `wins[m, d]` is what agent `pairs[m, 0]` won on deal d, against a table of `pairs[m, 1]`.
-    The intervals come from a Bayesian bootstrap, in which a deal has one weight in all meetings.
+    The intervals come from a Bayesian bootstrap, in which a deal has one weight in all matchups.
     """
     rng = np.random.default_rng(0)
     won, played = np.empty((2, RESAMPLES + 1, len(pairs)))
@@ -38,26 +38,26 @@ def ratings_with_intervals(
 
 
 def rating_bounds(pairs: NDArray[np.int64], wins: NDArray[np.float64]) -> list[str]:
-    """For each agent, what kind of bound its rating is, or "" if the games settle it.
+    """For each agent, what kind of bound its rating is, or "" if the games determine it.
 
-    They do if a chain of meetings leads from any agent to any other, in each of which the one was
-    not swept by the next. If not, more deals can widen the gap that is left without end.
+    They do if any agent reaches any other through a chain of matchups, none of which it loses
+    one-sidedly. Otherwise more deals can widen the gap without limit.
     """
-    holds = np.eye(pairs.max() + 1, dtype=bool)
-    enough = min(SWEEP_DEALS, SWEEP_SHARE * wins.shape[1])
+    reaches = np.eye(pairs.max() + 1, dtype=bool)
+    enough = min(ONE_SIDED_DEALS, ONE_SIDED_SHARE * wins.shape[1])
     for (first, second), won in zip(pairs, wins.sum(axis=1), strict=True):
-        holds[first, second] |= won >= enough
-        holds[second, first] |= wins.shape[1] - won >= enough
-    chained: Any = np.linalg.matrix_power(holds, len(holds))
+        reaches[first, second] |= won >= enough
+        reaches[second, first] |= wins.shape[1] - won >= enough
+    chained: Any = np.linalg.matrix_power(reaches, len(reaches))
     kinds = {(True, True): "", (True, False): "at least", (False, True): "at most"}
     ends = zip(chained.all(axis=1).tolist(), chained.all(axis=0).tolist(), strict=True)
     return [kinds.get(end, "unsettled") for end in ends]
 
 
 def _fit(pairs: NDArray[np.int64], rates: NDArray[np.float64], players: int) -> NDArray[np.float64]:
-    """The likeliest log-strengths for each row of rates, if a seat wins its share of strength.
+    """Maximum-likelihood log-strengths for each row of rates. A seat wins its share of strength.
 
-    That is a logistic regression, solved by Newton's method for all rows at once.
+    This is a logistic regression, solved by Newton's method for all rows at once.
     """
     agents = np.eye(pairs.max() + 1)
     design = agents[pairs[:, 0]] - agents[pairs[:, 1]]

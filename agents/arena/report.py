@@ -1,6 +1,6 @@
 """Results as tables for a terminal. Agents' names stay plain text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -17,28 +17,20 @@ Result = Figures | Comparison[Figures] | RoundRobin
 STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
 
 
-def results_table(results: Iterable[Figures]) -> Table:
-    """A row for each evaluation, or for each line of a scorecard, to print with rich."""
-    results = list(results)
-    figures = figure_names(results)
-    table = _table(["agent", "against"], ["games", *(f"{_words(name)} (95%)" for name in figures)])
-    for result in results:
-        for against, line in _lines(result):
-            cells = (estimate(line, name) for name in figures)
-            table.add_row(Text(line.agent), Text(against), f"{line.games:,}", *cells)
-    return table
-
-
 def report(result: Result) -> RenderableType:
-    """All there is to say about a result, under a line that says which games were played."""
+    """A result's tables, under a line that says which games were played."""
     if isinstance(result, RoundRobin):
         tables = _cross_table(result), _ratings_table(result)
         return Group(_heading(result.setting), *tables, *map(Text, filter(None, [result.caveat])))
     results = [result] if isinstance(result, Figures) else [result.first, result.second]
-    table = results_table(results)
+    names = figure_names(results)
+    table = _table(["agent", "against"], ["games", *(f"{_words(name)} (95%)" for name in names)])
+    for against, line in (row for each in results for row in _lines(each)):
+        cells = (estimate(line, name) for name in names)
+        table.add_row(Text(line.agent), Text(against), f"{line.games:,}", *cells)
     if isinstance(result, Comparison):
         table.add_section()
-        cells = (estimate(result, name, "_difference") for name in figure_names(results))
+        cells = (estimate(result, name, "_difference") for name in names)
         table.add_row("difference", "", "", *cells)
     courses = [Text(f"{each.agent}: {course(each)}") for each in results]
     verdicts = [Text(verdict(card)) for card in results if isinstance(card, Scorecard)]
@@ -53,7 +45,7 @@ def estimate(result: Result, figure: str, suffix: str = "") -> str:
 
 
 def verdict(overall: Figures) -> str:
-    """A scorecard's one figure, and whether it can be compared with others."""
+    """A scorecard's overall metric, and whether it is comparable with others."""
     setting, task = overall.setting, overall.setting.task
     assert task
     figure = f"{_words(setting.measure)} {estimate(overall, setting.measure)}"
@@ -70,12 +62,12 @@ def course(result: Figures) -> str:
 
 
 def figure_names(results: Sequence[Figures]) -> list[str]:
-    """The two figures' names, a task's own measure first."""
+    """The names of the two metrics, with a task's own measure first."""
     return sorted(STYLES, key=lambda name: any(name != r.setting.measure for r in results))
 
 
 def _lines(result: Figures) -> list[tuple[str, Figures]]:
-    """A result's rows, each with whom it is against."""
+    """A result's rows, each with the name of its opponent."""
     if isinstance(result, Scorecard):
         return [*result.results.items(), (OVERALL, result)]
     alike = len(set(result.opponents)) == 1

@@ -16,11 +16,11 @@ OVERALL = "overall"  # in a table, the opponent of the row that sums up the othe
 
 
 class Scorecard(Figures):
-    """The overall figures: the mean over the opponents, deal by deal.
+    """The overall statistics: the mean over the opponents, deal by deal.
 
     Attributes:
         results: The evaluation against each opponent, by name.
-        measure: The task's own figure, "win_rate" or "mean_score".
+        measure: The task's own metric, "win_rate" or "mean_score".
         standard: Whether the deals are the task's own, so that others can compare with it.
     """
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.arena import export
@@ -22,8 +21,8 @@ if TYPE_CHECKING:
 class RoundRobin:
     """`results[a, b]` is the evaluation of the agent named a against a table of b.
 
-    `bounds[a]` is "" where the games settle a's rating. After sweeps it is "at least", "at most" or
-    "unsettled".
+    `bounds[a]` is "" if the games determine a's rating. After one-sided matchups it is "at least",
+    "at most" or "unsettled".
     """
 
     def __init__(
@@ -31,19 +30,17 @@ class RoundRobin:
     ) -> None:
         self.names, self.results, self.setting = names, results, setting
         # With two players, b against a is the same games as a against b, and must not count twice.
-        pairs = _meetings(len(names), setting.rules.players)
+        pairs = np.array(_matchups(len(names), setting.rules.players))
         wins = np.stack([results[names[a], names[b]].wins.mean(axis=1) for a, b in pairs])
-        self._ratings: NDArray[np.float64] = ratings_with_intervals(
-            np.array(pairs), wins, setting.rules.players
-        )
-        self.bounds = dict(zip(names, rating_bounds(np.array(pairs), wins), strict=True))
+        self._ratings = ratings_with_intervals(pairs, wins, setting.rules.players)
+        self.bounds = dict(zip(names, rating_bounds(pairs, wins), strict=True))
 
     @property
     def caveat(self) -> str:
         """In words, which ratings are only bounds; empty if none is."""
         listed = ", ".join(f"{name} ({bound})" for name, bound in self.bounds.items() if bound)
         return listed and (
-            f"Some meetings were all but swept, so these ratings are only bounds: {listed}. They "
+            f"Some matchups were one-sided, so these ratings are only bounds: {listed}. They "
             "move with the number of deals, and their intervals are too narrow."
         )
 
@@ -89,9 +86,7 @@ class RoundRobin:
         return frame.assign(rating_bound=[self.bounds[a] for a, _ in self.results])
 
     def __repr__(self) -> str:
-        return f"{self.cross_table().round(3)}\n\n{self.ratings().round()}\n{self.caveat}".strip(
-            "\n"
-        )
+        return f"{self.cross_table().round(3)}\n\n{self.ratings().round()}\n{self.caveat}".rstrip()
 
 
 def round_robin(
@@ -115,10 +110,10 @@ def round_robin(
     if count > 1:
         raise ValueError(f"{count} agents are called {name}; a round robin needs distinct names")
     seats = setting.rules.players
-    meetings = _meetings(len(names), seats)
+    matchups = _matchups(len(names), seats)
     results = {}
-    with setting.progress_bar(len(meetings), progress) as bar:
-        for a, b in meetings:
+    with setting.progress_bar(len(matchups), progress) as bar:
+        for a, b in matchups:
             table = [entrants[a], *[entrants[b]] * (seats - 1)]
             results[a, b] = play_rotations(table, setting, bar)
             if seats == 2:
@@ -127,7 +122,6 @@ def round_robin(
     return RoundRobin(names, by_name, setting)
 
 
-def _meetings(agents: int, seats: int) -> list[tuple[int, int]]:
-    if seats == 2:
-        return list(itertools.combinations(range(agents), 2))
-    return list(itertools.permutations(range(agents), 2))
+def _matchups(agents: int, seats: int) -> list[tuple[int, int]]:
+    pairs = itertools.combinations if seats == 2 else itertools.permutations
+    return list(pairs(range(agents), 2))

@@ -9,5 +9,3 @@ BASELINES: dict[str, type[Agent]] = {
     baseline.name: baseline
     for baseline in (Random, Greedy, JokerSaver, Hoarder, Counter, Tactician)
 }
-
-__all__ = ["BASELINES", "Counter", "Greedy", "Hoarder", "JokerSaver", "Random", "Tactician"]

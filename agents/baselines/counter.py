@@ -7,19 +7,18 @@ from numpy.typing import NDArray
 
 from agents.base import Actions, Masks, Observations
 from agents.baselines.simple import Hoarder
-from agents.baselines.tactics import HIGHEST_FIRST, STOP, VALUES, fewest
+from agents.baselines.tactics import HIGHEST_FIRST, STOP, VALUES, short_play
 
 ENDGAME_POOL = 8
-DRAW_VALUE = 8
-"""About what one more tile adds to a rack."""
+DRAW_VALUE = 8  # roughly the points that a drawn tile adds to a rack
 SAFE_LEAD = 15
-_WAVES = (0, 2, 8, len(HIGHEST_FIRST))
-"""Playable tiles are tried in a few batches, since one of the first is often safe."""
+_BATCHES = (0, 2, 8, len(HIGHEST_FIRST))  # Tiles are tried in batches: an early one is often safe.
 
 
 class Counter(Hoarder):
-    """Hoards until the pool is nearly gone. Then, unless well ahead, it sheds its highest tiles,
-    as long as a rack of all the unseen tiles could not go out on the table that it leaves.
+    """Hoards until the pool is nearly empty. Then, unless far ahead, it lays its highest tiles.
+
+    It makes only safe plays: those after which a rack of all the unseen tiles could not go out.
     """
 
     name = "counter"
@@ -29,7 +28,7 @@ class Counter(Hoarder):
             return self._pick_with_discards(observations, masks)
         view = self.layout.view(observations)
         endgame = (view.opened[:, 0] > 0) & (view.pool_size <= ENDGAME_POOL)
-        picks = fewest(observations, masks)
+        picks = short_play(observations, masks)
         if (rows := np.flatnonzero(~endgame)).size:
             picks[rows] = super().pick(observations[rows], masks[rows])
         if (rows := np.flatnonzero(endgame & ~view.counts("picks").any(axis=1))).size:
@@ -39,27 +38,25 @@ class Counter(Hoarder):
         return picks
 
     def _pick_with_discards(self, observations: Observations, masks: Masks) -> Actions:
-        """Racks do not grow, so nothing is gained by shedding before what may be its last turn."""
+        """Racks do not grow in this game, so it lays tiles only in what may be its last turn."""
         view = self.layout.view(observations)
         picks = super().pick(observations, masks)
         if (rows := np.flatnonzero(view.pool_size < view.seated.sum(axis=1))).size:
-            plays = self.tactics.analyst.best_plays(observations[rows], "points")
-            picks[rows] = self.tactics.towards(observations[rows], plays)
+            picks[rows] = self.tactics.towards_best(observations[rows], "points")
         return picks
 
     def _well_ahead(self, observations: Observations) -> NDArray[np.bool_]:
-        """Whether drawing to the end should leave it well below the rival with the fewest tiles."""
+        """Whether, drawing to the end, it should hold far fewer points than the smallest rack."""
         view = self.layout.view(observations)
         to_draw = DRAW_VALUE * (view.pool_size // view.seated.sum(axis=1))
         sizes = view.rack_size[:, 1:].astype(np.int64)
-        share = sizes.min(axis=1, where=sizes > 0, initial=len(self.rules.tiles)) / sizes.sum(
-            axis=1
-        )
+        smallest = sizes.min(axis=1, where=sizes > 0, initial=len(self.rules.tiles))
+        share = smallest / sizes.sum(axis=1)
         own, unseen = view.counts("rack") @ VALUES, view.counts("unseen") @ VALUES
         return np.asarray(own + to_draw < (unseen - to_draw) * share - SAFE_LEAD)
 
     def _tile_to_shed(self, observations: Observations, masks: Masks) -> Actions:
-        """The highest numbered tile that is safe once `fewest` has made a play of it, or STOP."""
+        """The highest numbered tile that starts a safe short play, or STOP."""
         numbered = HIGHEST_FIRST[:-1]
         playable = masks[:, numbered] > 0
         places = playable.cumsum(axis=1) * playable
@@ -67,13 +64,13 @@ class Counter(Hoarder):
         seats = self.layout.view(observations).seated.sum(axis=1)
         at_risk = (seats == 2) | self.rules.play_on_empty_pool
         found = np.where(at_risk | ~playable.any(axis=1), STOP, numbered[playable.argmax(axis=1)])
-        for first, last in pairwise(_WAVES):
+        for first, last in pairwise(_BATCHES):
             waiting = at_risk & (found == STOP)
             rows, columns = np.nonzero(waiting[:, None] & (first < places) & (places <= last))
             if rows.size:
                 tiles = numbered[columns]
                 started = self.tactics.picking(observations[rows], tiles)
-                plays, _ = self.tactics.complete(started, fewest)
+                plays, _ = self.tactics.complete(started, short_play)
                 safe = ~self.tactics.analyst.unseen_could_go_out(plays)
                 settled, highest = np.unique(rows[safe], return_index=True)
                 found[settled] = tiles[safe][highest]

@@ -13,7 +13,7 @@ _FIRST_OF_TILE = np.searchsorted(TILE[_BY_TILE], np.arange(JOKER))
 def take(tactics: Tactics, observations: Observations, masks: Masks) -> Actions:
     """Win with the trump; else take a discard that is a joker or adds to the best play; else draw.
 
-    A tile taken this way is kept and the best play grows, so discards are not traded for ever.
+    A tile that is taken stays in the rack, so two players cannot trade discards for ever.
     """
     actions = np.where(masks[:, rk.Action.TAKE_TRUMP], rk.Action.TAKE_TRUMP, rk.Action.DRAW)
     rows = np.flatnonzero((masks[:, rk.Action.TAKE_DISCARD] > 0) & (actions == rk.Action.DRAW))
@@ -29,9 +29,9 @@ def take(tactics: Tactics, observations: Observations, masks: Masks) -> Actions:
 
 
 def discard(tactics: Tactics, observations: Observations, masks: Masks) -> Actions:
-    """Discard the tile outside the best play that has the poorest prospects, the highest of equals.
+    """Of the tiles outside the best play, discard the one that is least likely to be melded.
 
-    On the game's last turn only a tile's value matters.
+    Ties go to the highest tile. On the game's last turn only a tile's value matters.
     """
     melded = tactics.analyst.best_plays(tactics.free_to_meld(observations))
     spare = tactics.counts(observations, "rack") - melded
@@ -49,4 +49,4 @@ def _outs(spare: Counts, unseen: Counts) -> Counts:
     held = (spare > 0).astype(np.int64)
     outs = held[:, LEFT] * unseen[:, RIGHT] + held[:, RIGHT] * unseen[:, LEFT]
     by_tile = np.add.reduceat(outs[:, _BY_TILE], _FIRST_OF_TILE, axis=1)
-    return np.where(spare[:, :JOKER] > 1, 0, by_tile)  # The other copy keeps those prospects.
+    return np.where(spare[:, :JOKER] > 1, 0, by_tile)  # The other copy keeps those outs.

@@ -13,13 +13,13 @@ Plan = tuple[int, ...]
 """Any picks, and then one action that is not a pick."""
 
 MAX_PLANS = 50_000
-"""A plan is left behind when its game is abandoned or its last step is skipped as forced."""
+"""Bounds the plans that are left over from abandoned games, and from skipped forced steps."""
 
 
 class Planner(Agent):
-    """Remembers a plan under the observation that its turn began with.
+    """Caches each plan, with the observation at the start of its turn as the key.
 
-    So it needs no context, and a plan cannot reach a game in which it is not legal.
+    It therefore needs no context, and never uses a plan in a game where that is illegal.
     """
 
     def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
@@ -57,7 +57,7 @@ class Planner(Agent):
 
 
 def rest_of(plan: Plan, picked: list[rk.Tile]) -> Plan:
-    """What is left of a plan once these tiles are picked; nothing, if they are no part of it."""
+    """What is left of a plan once these tiles are picked. Empty if they are not part of it."""
     left = Counter(plan[:-1])
     left.subtract(picked)
     return (*left.elements(), *plan[-1:]) if min(left.values(), default=0) >= 0 else ()

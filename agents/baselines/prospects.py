@@ -1,4 +1,4 @@
-"""What tiles are worth to a player and to its rivals, each for a batch of observations."""
+"""What tiles could be melded in later turns, by a player or by its rivals."""
 
 from dataclasses import replace
 from typing import Any
@@ -22,9 +22,9 @@ from agents.baselines.tactics import (
 
 Scores = NDArray[np.floating[Any]]
 
-_STRANGERS = np.array([rack == (COLOUR + NUMBER - 1) % 4 for rack in range(4)], np.int8)
+_PROBE_RACKS = np.array([rack == (COLOUR + NUMBER - 1) % 4 for rack in range(4)], np.int8)
 """The numbered tiles as four racks, in none of which two tiles could share a meld of three."""
-_STRANGERS[:, JOKER] = 0
+_PROBE_RACKS[:, JOKER] = 0
 
 
 def pairs(first: NDArray[Any], second: NDArray[Any]) -> Scores:
@@ -35,7 +35,7 @@ def pairs(first: NDArray[Any], second: NDArray[Any]) -> Scores:
 
 
 class Prospects(Tactics):
-    """Questions about later turns: as if the seat had opened, and with no tile to discard."""
+    """Analyses a position as if the seat had opened, and did not have to discard."""
 
     def __init__(self, rules: rk.Rules) -> None:
         super().__init__(rules)
@@ -61,8 +61,8 @@ class Prospects(Tactics):
 
     def fitting(self, observations: Observations) -> NDArray[np.bool_]:
         """The numbered tiles that the table would take from a rack with no partner for them."""
-        probes = np.repeat(observations, len(_STRANGERS), axis=0)
+        probes = np.repeat(observations, len(_PROBE_RACKS), axis=0)
         elsewhere = self._supply - self.counts(probes, "table")
-        racks = np.tile(_STRANGERS, (len(observations), 1))
+        racks = np.tile(_PROBE_RACKS, (len(observations), 1))
         self.counts(probes, "rack")[...] = racks * (elsewhere > 0)
-        return np.asarray(self.playable(probes).reshape(-1, len(_STRANGERS), KINDS).any(axis=1))
+        return np.asarray(self.playable(probes).reshape(-1, len(_PROBE_RACKS), KINDS).any(axis=1))

@@ -7,23 +7,23 @@ import numpy as np
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines import discards
-from agents.baselines.tactics import JOKER, KINDS, STOP, Tactics, can_stop, fewest, highest
+from agents.baselines.tactics import JOKER, KINDS, STOP, Tactics, can_stop, highest, short_play
 
 
 class Random(Agent):
-    """Takes any legal action, each as likely as the next."""
+    """Samples uniformly from the legal actions."""
 
     name = "random"
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
         _, action_masks = self.checked(observations, action_masks)
-        so_far = np.cumsum(action_masks, axis=1, dtype=np.int8)
-        chosen = self.rng.random(len(action_masks)) * so_far[:, -1]
-        return np.asarray((so_far > chosen[:, None]).argmax(axis=1))
+        cumulative = np.cumsum(action_masks, axis=1, dtype=np.int8)
+        chosen = self.rng.random(len(action_masks)) * cumulative[:, -1]
+        return np.asarray((cumulative > chosen[:, None]).argmax(axis=1))
 
 
 class Scripted(Agent):
-    """Goes out when it can, takes and discards by habit, and leaves the picks to `pick`."""
+    """Goes out when it can, takes and discards by fixed rules, and leaves the picks to `pick`."""
 
     def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
         super().__init__(rules, seed)
@@ -63,7 +63,7 @@ class Greedy(Scripted):
     name = "greedy"
 
     def pick(self, observations: Observations, masks: Masks) -> Actions:
-        return self.tactics.towards(observations, self.tactics.analyst.best_plays(observations))
+        return self.tactics.towards_best(observations)
 
 
 class JokerSaver(Scripted):
@@ -90,8 +90,7 @@ class Hoarder(Scripted):
     def pick(self, observations: Observations, masks: Masks) -> Actions:
         view = self.layout.view(observations)
         opens = (view.opened[:, 0] == 0) & ~view.counts("picks").any(axis=1)
-        picks = np.where(opens, highest(masks), fewest(observations, masks))
+        picks = np.where(opens, highest(masks), short_play(observations, masks))
         if (rows := np.flatnonzero(view.pool_size == 0)).size:
-            plays = self.tactics.analyst.best_plays(observations[rows])
-            picks[rows] = self.tactics.towards(observations[rows], plays)
+            picks[rows] = self.tactics.towards_best(observations[rows])
         return picks

@@ -1,4 +1,4 @@
-"""The strongest baseline: it hoards, and gives away as little as it can when it may not."""
+"""The strongest baseline: it hoards, and helps its rivals as little as it can when it must play."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,32 +15,24 @@ from agents.baselines.tactics import (
     VALUES,
     Counts,
     can_stop,
-    fewest,
     highest,
     neighbours,
+    short_play,
 )
 
-NEARLY_OUT = 2
-"""Spare tiles at which it opens, and one more for each rival that has opened."""
-LATE_POOL = 12
-"""The pool at which it opens anyway, so as to be free to shed in the endgame."""
-LAST_TILE = 1
-"""A rival's rack at which it stops hoarding. Any sooner gives up too many wins."""
+NEARLY_OUT = 2  # It opens with this many spare tiles, plus one for each rival that has opened.
+LATE_POOL = 12  # It opens at this pool size anyway, so that it can lay tiles in the endgame.
+LAST_TILE = 1  # It stops hoarding when a rival holds this many. Any sooner gives up too many wins.
 
 # The cost of a play is counted in unseen tiles that the table would newly take.
 JOKER_COST = 8.0
-MELD_COST = 0.1
-"""Each way for a rival to meld a tile that is laid with tiles that it was stuck with."""
-RESERVE = 0.4
-"""Each tile that stays behind to make a later forced play with."""
+MELD_COST = 0.1  # for each way in which a rival could meld a laid tile with its unplayable ones
+RESERVE = 0.4  # a bonus for each tile that is kept for a later forced play
 
 # The worth of a rack is counted in unseen tiles that would each meld one of its spare tiles.
-FITS_COST = 10.0
-"""A discard that the table would take."""
-WANTED_COST = 6.0
-"""A discard next to a tile that the next player took."""
-NEAR_MELDS = 1.5
-"""A melded tile next to a spare one, which more tiles on the table may come to reach."""
+FITS_COST = 10.0  # for a discard that the table would take
+WANTED_COST = 6.0  # for a discard next to a tile that the next player took
+NEAR_MELDS = 1.5  # for a melded tile next to a spare one, which a growing table may set free
 
 
 class Tactician(Counter):
@@ -60,8 +52,7 @@ class Tactician(Counter):
             picks[rows] = super().pick(observations[rows], masks[rows])
         dumps = self._must_dump(observations) & ~endgame
         if (rows := np.flatnonzero(dumps)).size:
-            plays = self.tactics.analyst.best_plays(observations[rows], "points")
-            picks[rows] = self.tactics.towards(observations[rows], plays)
+            picks[rows] = self.tactics.towards_best(observations[rows], "points")
         rows = np.flatnonzero(~dumps & ~endgame & ~view.counts("picks").any(axis=1))
         rows = rows[self._must_lay(observations[rows], masks[rows])]
         if rows.size:
@@ -82,13 +73,13 @@ class Tactician(Counter):
         return np.asarray(super()._well_ahead(observations) & (lead > 2 * self.rules.numbers))
 
     def _tile_to_shed(self, observations: Observations, masks: Masks) -> Actions:
-        """With no safe numbered tile, a safe joker; and any tile before a draw that must lose."""
+        """Before the last draw it also lays a safe joker, or any tile if that draw must lose."""
         view, tactics = self.layout.view(observations), self.tactics
         tiles = super()._tile_to_shed(observations, masks)
         last_draw = (view.pool_size == 1) & (not self.rules.play_on_empty_pool)
         rows = np.flatnonzero((tiles == STOP) & last_draw & (masks[:, JOKER] > 0))
         started = tactics.picking(observations[rows], np.full(len(rows), JOKER))
-        plays, _ = tactics.complete(started, fewest)
+        plays, _ = tactics.complete(started, short_play)
         tiles[rows[~tactics.analyst.unseen_could_go_out(plays)]] = JOKER
         behind = view.counts("rack") @ VALUES >= view.counts("unseen") @ VALUES
         return np.where((tiles == STOP) & last_draw & behind, highest(masks), tiles)
@@ -113,7 +104,7 @@ class Tactician(Counter):
         return np.asarray(lays)
 
     def _finish(self, observations: Observations, masks: Masks) -> Actions:
-        """While the turn cannot end, the tile next to most picks: the highest, and a joker last."""
+        """While the turn cannot end, pick the tile next to most picks. Ties go to the highest."""
         picked = self.tactics.counts(observations, "picks") > 0
         order = neighbours(picked) * VALUES.max() + VALUES
         order[:, JOKER] = 0
@@ -125,7 +116,7 @@ class Tactician(Counter):
         prospects, view = self.prospects, self.layout.view(observations)
         rack, table = view.counts("rack"), view.counts("table")
         stuck = view.counts("unseen") * ~prospects.fitting(observations)
-        # A tile whose twin is on the table is no news; one that it holds twice is a monopoly.
+        # A tile costs less if its other copy is on the table, and more if this rack has both.
         costs = rack - table + MELD_COST * pairs(stuck, stuck / 2 + (table > 0))
         costs -= RESERVE * neighbours(rack)
         costs[:, JOKER] = JOKER_COST
@@ -150,7 +141,7 @@ class Tactician(Counter):
         return actions
 
     def discard(self, observations: Observations, masks: Masks) -> Actions:
-        """Keep the fewest spare tiles, then weigh their prospects against the next player's."""
+        """Keep the fewest spare tiles. Then weigh its own outs against the next player's."""
         prospects = self.prospects
         laid = prospects.laying(observations)
         view = self.layout.view(laid)
@@ -167,8 +158,8 @@ class Tactician(Counter):
         rows, tiles = rows[least], tiles[least]
         cost = costs[rows, tiles] - self._worth(kept[least], spare[least])
         best = _by_tile(rows, tiles, cost, len(masks)).argmin(axis=1)
-        dearest = (legal * VALUES).argmax(axis=1)
-        return np.asarray(rk.Action.DISCARD + np.where(view.pool_size > 0, best, dearest))
+        costliest = (legal * VALUES).argmax(axis=1)
+        return np.asarray(rk.Action.DISCARD + np.where(view.pool_size > 0, best, costliest))
 
     def _worth(self, observations: Observations, spare: Counts) -> Scores:
         """How readily the spare tiles will meld: with the next draw, or failing that, later."""

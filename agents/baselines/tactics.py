@@ -1,8 +1,8 @@
-"""The pieces that scripted players build a turn from, each for a batch of observations."""
+"""Building blocks for scripted turns. Each works on a batch of observations."""
 
 from collections.abc import Callable
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from agents.base import Actions, Masks, Observations
 
 Counts = NDArray[np.integer[Any]]
 """One row for each game: how many there are of each tile, indexed like the pick actions."""
+Objective = Literal["tiles", "points"]
 
 JOKER = int(rk.Action.JOKER)
 KINDS = JOKER + 1
@@ -21,8 +22,7 @@ COLOUR, NUMBER, VALUES = np.array(
 ).T.copy()
 HIGHEST_FIRST = np.append(np.argsort(-VALUES[:JOKER], kind="stable"), JOKER)
 """Tiles from 13 down to 1, colours in the order of the actions, and last the joker."""
-STOP = -1
-"""In place of a pick: no more tiles this turn."""
+STOP = -1  # in place of a pick: no more tiles this turn
 UNDECIDED = -1
 ONE_TILE = np.eye(KINDS, dtype=np.int8)
 
@@ -37,7 +37,7 @@ def _melds_of_three() -> NDArray[np.int64]:
 # Each meld of three, seen from each of its tiles: that tile, and its two partners.
 TILE, LEFT, RIGHT = np.concatenate([np.roll(_melds_of_three(), n, axis=1) for n in range(3)]).T
 OWNER = np.eye(KINDS, dtype=np.float32)[TILE]
-"""Sums a value for each of those rows into one for each tile."""
+"""`values @ OWNER` sums a value for each of those melds into a value for each tile."""
 NEIGHBOURS = np.zeros((KINDS, KINDS), np.float32)
 """1 where two tiles could share a meld of three."""
 NEIGHBOURS[LEFT, TILE] = NEIGHBOURS[RIGHT, TILE] = 1
@@ -74,13 +74,13 @@ def automatic_actions(action_masks: Masks) -> Actions:
     return actions
 
 
-def fewest(observations: Observations, masks: Masks) -> Actions:
-    """Pick the highest playable tile, but only while the turn cannot end."""
+def short_play(observations: Observations, masks: Masks) -> Actions:
+    """The next pick of a short play: the highest playable tile, until the turn can end."""
     return np.where(can_stop(masks), STOP, highest(masks))
 
 
 class Tactics:
-    """What-if questions about the mover's turn."""
+    """Edits copies of observations, to ask what would follow from a hypothetical move."""
 
     def __init__(self, rules: rk.Rules) -> None:
         self.rules = rules
@@ -112,7 +112,7 @@ class Tactics:
         return edited
 
     def free_to_meld(self, observations: Observations) -> Observations:
-        """The position after the take, where a seat yet to open may lay any melds of its own."""
+        """The position after the take, as if a seat that has not opened could lay any melds."""
         edited = observations.copy()
         view = self.layout.view(edited)
         unopened = view.opened[:, 0] == 0
@@ -124,6 +124,9 @@ class Tactics:
     def towards(self, observations: Observations, plays: Counts) -> Actions:
         """The next pick on the way to each play, or STOP once it is all picked."""
         return highest(plays - self.counts(observations, "picks"))
+
+    def towards_best(self, observations: Observations, objective: Objective = "tiles") -> Actions:
+        return self.towards(observations, self.analyst.best_plays(observations, objective))
 
     def complete(
         self, observations: Observations, choose: Callable[[Observations, Masks], Actions]

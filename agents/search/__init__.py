@@ -1,4 +1,4 @@
-"""Determinised Monte Carlo search on top of any agent."""
+"""Determinized Monte Carlo search on top of any agent."""
 
 from agents.search.agent import Search
 

@@ -1,4 +1,4 @@
-"""The searching agent: its settings, and which of the two searches they ask for."""
+"""The searching agent: its settings, and the choice between the two search methods."""
 
 import copy
 from typing import Any, TypeGuard
@@ -7,20 +7,18 @@ import numpy as np
 
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations, Policy
-from agents.baselines import Hoarder
 from agents.baselines.planner import Plan, Planner
+from agents.baselines.simple import Hoarder
 from agents.baselines.tactics import UNDECIDED, automatic_actions
+from agents.search.candidates import Candidates
 from agents.search.endgame import Endgame
 from agents.search.lookahead import Lookahead
 from agents.search.rollouts import Rollouts
 
 ENDGAME_ROLLOUTS, HORIZON = 128, 6
 LOOKAHEAD_ROLLOUTS, DEPTH = 512, 2
-DEPTH_WITH_DISCARDS = 6
-"""Such games are short, so these turns see many of them end, and less rests on the value."""
-MIN_ROLLOUTS = 64
-MAX_ROLLOUTS = 32_768
-"""Also the most games in play at once, which bounds memory."""
+DEPTH_WITH_DISCARDS = 6  # Such games are short, so many rollouts end and need no value.
+MIN_ROLLOUTS, MAX_ROLLOUTS = 64, 32_768  # The maximum also bounds the games in memory at once.
 
 
 class Search(Planner):
@@ -35,7 +33,7 @@ class Search(Planner):
         rollouts: The most that one search may use; by default 128, or with a depth 512.
         horizon: Search a turn if the end of the game looks this many turns away, or fewer.
         depth: Search every decision, by the value after this many turns. For policies only.
-        beliefs: Draw worlds by the base's predictions of the racks, if it makes any.
+        beliefs: Sample determinizations from the base's predictions of the racks, if it makes any.
     """
 
     def __init__(
@@ -55,19 +53,19 @@ class Search(Planner):
         self.base, self.rollout = copy.deepcopy((base, rollout or base))
         for agent in self.base, self.rollout:
             if agent.needs_context and not hasattr(agent, "branch"):
-                raise ValueError(f"search cannot use {agent.name}: a sampled game has no past")
+                raise ValueError(f"search cannot use {agent.name}: a sampled game has no history")
         self.needs_context = self.base.needs_context or self.rollout.needs_context
         self.needs_every_turn = self.needs_context
 
         if horizon is None and depth is None:
-            is_informed = _has_options(base) and getattr(self.rollout, "has_critic", False)
-            usual_depth = DEPTH_WITH_DISCARDS if self.rules.discards else DEPTH
-            horizon, depth = (None, usual_depth) if is_informed else (HORIZON, None)
-        usual = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
-        self.rollouts = usual if rollouts is None else rollouts
+            has_critic = _is_stochastic(base) and getattr(self.rollout, "has_critic", False)
+            default_depth = DEPTH_WITH_DISCARDS if self.rules.discards else DEPTH
+            horizon, depth = (None, default_depth) if has_critic else (HORIZON, None)
+        default = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
+        self.rollouts = default if rollouts is None else rollouts
         self.horizon, self.depth = horizon, depth
-        self.name = f"search{'' if self.rollouts == usual else f'@{rollouts}'}:{base.name}"
-        self._play_out = Rollouts(self.rollout, self.base if beliefs else None)
+        self.name = f"search{'' if self.rollouts == default else f'@{rollouts}'}:{base.name}"
+        self._simulate = Rollouts(self.rollout, self.base if beliefs else None)
         self._method = self._chosen_method()
         self.seed(seed)
 
@@ -75,12 +73,12 @@ class Search(Planner):
         super().seed(seed)
         for agent in self.base, self.rollout:
             agent.seed(int(self.rng.integers(2**32)))
-        self._play_out.rng = self.rng
+        self._simulate.rng = self.rng
 
     def act(
         self, observations: Observations, action_masks: Masks, context: rk.Context | None = None
     ) -> Actions:
-        # Once shown the turn, a network with a memory knows it again in every what-if.
+        # A recurrent network has to see the real turn, so that rollouts start from its memory.
         players: dict[Any, None] = dict.fromkeys((self.base, self.rollout))
         for agent in players:
             if context and agent.needs_context:
@@ -94,13 +92,14 @@ class Search(Planner):
         for name, turns in ("horizon", self.horizon), ("depth", self.depth):
             if turns is not None and turns < 1:
                 raise ValueError(f"{name} must be at least 1 turn, not {turns}")
+        shared = Candidates(self.base.rules), self._simulate, self.rollouts
         if self.depth is None:
-            return Endgame(self.base, self._play_out, self.rollouts, self.horizon or HORIZON)
+            return Endgame(self.base, *shared, self.horizon or HORIZON)
         if self.horizon is not None:
             raise ValueError("give search a horizon or a depth, not both")
-        if not (_has_options(self.base) and isinstance(self.rollout, Policy)):
+        if not (_is_stochastic(self.base) and isinstance(self.rollout, Policy)):
             raise ValueError("a depth needs agents with probabilities and a value: give a horizon")
-        return Lookahead(self.base, self._play_out, self.rollouts, self.depth)
+        return Lookahead(self.base, *shared, self.depth)
 
     def _plan(self, observations: Observations, masks: Masks, rows: Actions) -> list[Plan]:
         observations, masks = observations[rows], masks[rows]
@@ -118,5 +117,5 @@ class Search(Planner):
         return plans
 
 
-def _has_options(agent: Agent) -> TypeGuard[Policy]:
+def _is_stochastic(agent: Agent) -> TypeGuard[Policy]:
     return isinstance(agent, Policy) and not agent.deterministic

@@ -1,4 +1,4 @@
-"""The turns worth trying. Far more are legal than any budget could cover."""
+"""The candidate turns of a search. Far more turns are legal than any budget could cover."""
 
 import numpy as np
 
@@ -6,21 +6,20 @@ import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines.planner import Plan
 from agents.baselines.simple import Scripted
-from agents.baselines.tactics import KINDS, VALUES, fewest, tiles_of
+from agents.baselines.tactics import KINDS, VALUES, short_play, tiles_of
 
 BASE_SAMPLES = 3
-RUNGS = 4
-"""How many ever larger plays are offered, each the best extension of the one before."""
+EXTENSIONS = 4  # ever larger plays, each the best extension of the one before
 
 
 class Candidates(Scripted):
     """Lists plans for a turn. As an agent, it completes one by ending it as soon as it can."""
 
     def pick(self, observations: Observations, masks: Masks) -> Actions:
-        return fewest(observations, masks)
+        return short_play(observations, masks)
 
     def of_agent(self, agent: Agent, observations: Observations) -> list[Plan]:
-        """The turn that the agent would make of the picks so far."""
+        """How the agent would complete the turn, from the picks so far."""
         finished, last = self.tactics.complete(observations, agent.act)
         picks = map(tiles_of, self.tactics.counts(finished, "picks"))
         return [(*tiles, action) for tiles, action in zip(picks, last.tolist(), strict=True)]
@@ -40,7 +39,7 @@ class Candidates(Scripted):
         offer(playing, observations[playing])
         short = self._extensions(playing, observations[playing])
         rows, plays = short
-        for _ in range(RUNGS):
+        for _ in range(EXTENSIONS):
             rows, best = np.unique(rows, return_index=True)
             offer(rows, plays[best])
             rows, plays = self._extensions(rows, plays[best])
@@ -52,13 +51,13 @@ class Candidates(Scripted):
         return [list(dict.fromkeys(own)) for own in plans]
 
     def _extensions(self, rows: Actions, started: Observations) -> tuple[Actions, Observations]:
-        """The picks with each playable tile added and then made into a play, and their rows.
+        """For each playable tile, its row and the short play that adds it to the picks.
 
         Plays after which the unseen tiles could not go out come first, and then the most valuable.
         """
         analyst = self.tactics.analyst
         index, tiles = np.nonzero(analyst.action_masks(started)[:, :KINDS])
-        plays, _ = self.tactics.complete(self.tactics.picking(started[index], tiles), fewest)
+        plays, _ = self.tactics.complete(self.tactics.picking(started[index], tiles), short_play)
         value = self.tactics.counts(plays, "picks") @ VALUES
         order = np.lexsort((-value, analyst.unseen_could_go_out(plays)))
         return rows[index[order]], plays[order]

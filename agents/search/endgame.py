@@ -1,84 +1,82 @@
-"""Search near the end of a game, where rollouts can reach it: heats, and then a duel."""
+"""Search near the end of a game, where rollouts can reach the end and need no value function."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from agents.base import Actions, Agent, Masks, Observations
 from agents.baselines.planner import Plan
 from agents.search.candidates import Candidates
-from agents.search.rollouts import Rollouts
+from agents.search.rollouts import Returns, Rollouts
 
-HEATS = 3
-SOLE_WIN = 1.0
-"""What a rollout earns at least if it is won outright."""
-CLEAR_LEAD = 1.0
-"""How far a challenger must be ahead, in standard errors of the paired difference."""
+ROUNDS = 3
+SOLE_WIN = 1.0  # the least return of a game that is won outright
+CLEAR_LEAD = 1.0  # in standard errors of the paired difference
 
 
+@dataclass
 class Endgame:
-    """Keeps the base's turn unless another is clearly better. It needs no value."""
+    """Keeps the base agent's turn unless another is clearly better."""
 
-    def __init__(self, base: Agent, play_out: Rollouts, rollouts: int, horizon: int) -> None:
-        self.base, self.rollouts, self.horizon = base, rollouts, horizon
-        self._play_out, self._candidates = play_out, Candidates(base.rules)
+    base: Agent
+    candidates: Candidates
+    simulate: Rollouts
+    budget: int
+    horizon: int
 
     def worth_searching(self, observations: Observations, masks: Masks) -> Actions:
-        """The rows that begin a turn, and in which one short rollout sees the game end."""
+        """The rows that begin a turn, and in which one short rollout reaches the end."""
         rows = np.flatnonzero(~self.base.layout.view(observations).counts("picks").any(axis=1))
-        probes = self._play_out(observations[rows], [[()]] * len(rows), 1, self.horizon)
+        probes = self.simulate(observations[rows], [[()]] * len(rows), 1, self.horizon)
         return rows[np.isfinite(probes).ravel()]
 
     def plans(self, observations: Observations, masks: Masks) -> list[Plan]:
-        """Check the base's turn, look for a challenger in heats, and let the two duel."""
-        check, heat = self.rollouts // 16, self.rollouts * 3 // 16
-        own = self._candidates.of_agent(self.base, observations)
-        usual = np.concatenate(
-            self._play_out(observations, [[plan] for plan in own], check, self.horizon)
+        """Check the base's turn, find a challenger by elimination, and then compare the two."""
+        check, per_round = self.budget // 16, self.budget * 3 // 16
+        chosen = self.candidates.of_agent(self.base, observations)
+        returns = np.concatenate(
+            self.simulate(observations, [[plan] for plan in chosen], check, self.horizon)
         )
-        # The probe may have been a fluke, and a turn that always wins needs no rival.
-        near = np.isfinite(usual).mean(axis=1) >= 0.5
-        by_wins = getattr(self._play_out.policy, "values_in", "win") == "win"
-        rows = np.flatnonzero(near & ~((usual >= SOLE_WIN).all(axis=1) & by_wins))
+        # The probe may have ended early by chance, and a turn that always wins cannot be improved.
+        near_end = np.isfinite(returns).mean(axis=1) >= 0.5
+        by_wins = getattr(self.simulate.policy, "values_in", "win") == "win"
+        rows = np.flatnonzero(near_end & ~((returns >= SOLE_WIN).all(axis=1) & by_wins))
 
-        others = self._candidates.others(self.base, observations[rows], masks[rows])
-        fields = [
-            list(dict.fromkeys([own[row], *plans]))[: heat // 2]
-            for row, plans in zip(rows, others, strict=True)
+        others = self.candidates.others(self.base, observations[rows], masks[rows])
+        plans = [
+            list(dict.fromkeys([chosen[row], *own]))[: per_round // 2]
+            for row, own in zip(rows, others, strict=True)
         ]
-        winners = self._heats(observations[rows], fields, heat)
+        winners = self._eliminate(observations[rows], plans, per_round)
 
-        # The duel has worlds of its own, since the heats flatter their winner.
-        duels = {
-            row: [own[row], winner]
+        # The comparison uses new determinizations, since elimination overrates its winner.
+        pairs = {
+            row: [chosen[row], winner]
             for row, winner in zip(rows.tolist(), winners, strict=True)
-            if winner != own[row]
+            if winner != chosen[row]
         }
-        budget = self.rollouts - check - HEATS * heat
-        results = self._earnings(observations[list(duels)], list(duels.values()), budget)
-        for row, (kept, other) in zip(duels, results, strict=True):
-            gain = other - kept
+        budget = self.budget - check - ROUNDS * per_round
+        results = self._returns(observations[list(pairs)], list(pairs.values()), budget)
+        for row, (kept, challenger) in zip(pairs, results, strict=True):
+            gain = challenger - kept
             if gain.mean() > CLEAR_LEAD * gain.std(ddof=1) / np.sqrt(len(gain)):
-                own[row] = duels[row][1]
-        return own
+                chosen[row] = pairs[row][1]
+        return chosen
 
-    def _heats(
-        self, observations: Observations, fields: list[list[Plan]], budget: int
+    def _eliminate(
+        self, observations: Observations, plans: list[list[Plan]], budget: int
     ) -> list[Plan]:
-        """The best plan of each field. After each heat, the best third go on to the next."""
-        totals = [np.zeros(len(field)) for field in fields]
-        for _ in range(HEATS):
-            rows = [row for row, field in enumerate(fields) if len(field) > 1]
-            results = self._earnings(observations[rows], [fields[row] for row in rows], budget)
-            for row, result in zip(rows, results, strict=True):
-                total = totals[row] + result.sum(axis=1)
+        """Each row's best plan. As in successive halving, each round keeps the best third."""
+        totals = [np.zeros(len(own)) for own in plans]
+        for _ in range(ROUNDS):
+            rows = [row for row, own in enumerate(plans) if len(own) > 1]
+            results = self._returns(observations[rows], [plans[row] for row in rows], budget)
+            for row, returns in zip(rows, results, strict=True):
+                total = totals[row] + returns.sum(axis=1)
                 best = np.argsort(-total, kind="stable")[: -(-len(total) // 3)]
-                fields[row], totals[row] = [fields[row][index] for index in best], total[best]
-        return [field[0] for field in fields]
+                plans[row], totals[row] = [plans[row][index] for index in best], total[best]
+        return [own[0] for own in plans]
 
-    def _earnings(
-        self, observations: Observations, plans: Sequence[Sequence[Plan]], budget: int
-    ) -> list[NDArray[np.float64]]:
-        """A game that drags on is stopped and estimated, which bounds a rollout's cost."""
-        return self._play_out(observations, plans, budget, 2 * self.horizon, estimate=True)
+    def _returns(self, observations: Observations, plans: list[list[Plan]], budget: int) -> Returns:
+        """A long game is truncated and bootstrapped, which bounds the cost of a rollout."""
+        return self.simulate(observations, plans, budget, 2 * self.horizon, bootstrap=True)

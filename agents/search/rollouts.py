@@ -1,4 +1,4 @@
-"""Plays planned turns out to the end, in games sampled to fit an observation."""
+"""Rollouts of planned turns, in determinizations of an observation."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,21 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 import rummikub_env as rk
-from agents.base import Agent, Observations, Policy
+from agents.base import Actions, Agent, Observations, Policy
 from agents.baselines.planner import Plan
 from agents.baselines.tactics import UNDECIDED, automatic_actions
-from agents.search.worlds import sample_worlds
+from agents.search.determinization import determinize
 
-SCORE_WEIGHT = 1e-4
-"""Small enough that a point of score only ever settles a tie in wins."""
+Returns = list[NDArray[np.float64]]
+
+SCORE_WEIGHT = 1e-4  # so small that the score only breaks ties in wins
 _UNPLANNED = -1
 
 
 class Rollouts:
-    """`policy` plays every seat. Worlds follow the beliefs of `believer`, if it has any."""
+    """`policy` plays every seat. Determinizations follow the beliefs of `predictor`, if any."""
 
-    def __init__(self, policy: Agent, believer: Agent | None = None) -> None:
-        self.policy, self.believer, self.rng = policy, believer, np.random.default_rng(0)
+    def __init__(self, policy: Agent, predictor: Agent | None = None) -> None:
+        self.policy, self.predictor, self.rng = policy, predictor, np.random.default_rng(0)
 
     def __call__(
         self,
@@ -31,70 +32,54 @@ class Rollouts:
         plans: Sequence[Sequence[Plan]],
         budget: int,
         turns: int,
-        estimate: bool = False,
-    ) -> list[NDArray[np.float64]]:
-        """What each plan earns the mover in each world, as `[plans, worlds]` for each observation.
+        bootstrap: bool = False,
+    ) -> Returns:
+        """The mover's returns, as `[plans, determinizations]` for each observation.
 
-        An observation's plans share its budget evenly and all meet the same worlds, so luck cancels
-        between them. A game earns the mover's reward, plus a trace of the score. One still going
-        after `turns` turns earns NaN, or with `estimate` what the policy thinks it is worth:
-        nothing, unless it has a value.
+        An observation's plans share its budget evenly. They all use the same determinizations, so
+        that luck cancels between them. A game that is unfinished after `turns` turns returns NaN.
+        With `bootstrap` it returns the policy's value instead, or 0 if the policy has none.
         """
         if not plans:
             return []
         counts = np.array([len(own) for own in plans])
-        worlds = budget // counts
+        samples = budget // counts
         seats = self.policy.layout.view(observations).seated.sum(axis=1).max()
         rules = rk.Rules.of(self.policy.rules, players=int(seats))
-        sampled = self._worlds(rules, observations, np.repeat(np.arange(len(plans)), worlds))
-        blocks = np.split(np.arange(len(sampled)), np.cumsum(worlds)[:-1])
+        beliefs = None
+        if rack_chances := getattr(self.predictor, "rack_chances", None):
+            beliefs = rack_chances(observations, rk.Analyst(rules).action_masks(observations))
+        rows, seed = np.repeat(np.arange(len(plans)), samples), int(self.rng.integers(2**32))
+        sampled = determinize(rules, observations, rows, seed, beliefs)
+        blocks = np.split(np.arange(len(sampled)), np.cumsum(samples)[:-1])
         states = sampled[np.concatenate([*map(np.tile, blocks, counts)])]
         scripts = _padded([plan for own in plans for plan in own])
-        scripts = np.repeat(scripts, np.repeat(worlds, counts), axis=0)
-        earned = _run(self.policy, rules, states, scripts, turns, estimate)
-        parts = np.split(earned, np.cumsum(counts * worlds)[:-1])
+        scripts = np.repeat(scripts, np.repeat(samples, counts), axis=0)
+        returns = _run(self.policy, rules, states, scripts, turns, bootstrap)
+        parts = np.split(returns, np.cumsum(counts * samples)[:-1])
         return [part.reshape(count, -1) for part, count in zip(parts, counts, strict=True)]
 
-    def _worlds(
-        self, rules: rk.Rules, observations: Observations, rows: NDArray[np.intp]
-    ) -> NDArray[Any]:
-        chances = None
-        if rack_chances := getattr(self.believer, "rack_chances", None):
-            chances = rack_chances(observations, rk.Analyst(rules).action_masks(observations))
-        seed = int(self.rng.integers(2**32))
-        return sample_worlds(rules, observations, rows, seed, chances)
 
-
-def _ask(
-    policy: Any,
-    step: rk.Step,
-    rows: NDArray[np.intp],
-    games: NDArray[np.int64],
-    is_new: bool = True,
-) -> Any:
-    """A policy with a memory is told whose rows these are, unless it has seen them."""
+def _act(policy: Any, step: rk.Step, rows: Actions, games: Actions, is_new: bool = True) -> Any:
+    """A recurrent policy also gets the context, unless it has already seen these observations."""
     seen: list[Any] = [step.observation[rows], step.action_mask[rows]]
     if policy.needs_context and is_new:
         seen.append(rk.Context(games[rows], step.player[rows], np.zeros(len(rows), np.bool_)))
     return policy.act(*seen)
 
 
-def _worth(
-    policy: Any, env: rk.BatchEnv, step: rk.Step, rows: NDArray[np.intp]
-) -> NDArray[np.float64]:
-    """What these unfinished games are worth to seat 0, which is to move."""
+def _values(policy: Any, env: rk.BatchEnv, step: rk.Step, rows: Actions) -> NDArray[np.float64]:
+    """The value of these unfinished games for seat 0, which is to move."""
     if not isinstance(policy, Policy):
         return np.zeros(len(rows))
     observations, masks = step.observation[rows], step.action_mask[rows]
     if imagined_values := getattr(policy, "imagined_values", None):
-        values = imagined_values(observations, masks, env.state()[rows])
-    else:
-        _, values = policy.explain(observations, masks)
-    return np.asarray(values)
+        return np.asarray(imagined_values(observations, masks, env.state()[rows]))
+    return np.asarray(policy.explain(observations, masks)[1])
 
 
 def _can_be_valued(step: rk.Step) -> NDArray[np.bool_]:
-    """At seat 0's choices. Even in a duel, the two seats' learned values do not sum to zero."""
+    """Only at seat 0's choices, since even two seats' learned values do not sum to zero."""
     has_choice = automatic_actions(step.action_mask) == UNDECIDED
     return np.asarray(has_choice & (step.player == 0))
 
@@ -112,27 +97,27 @@ def _run(
     states: NDArray[Any],
     scripts: NDArray[np.int64],
     turns: int,
-    estimate: bool,
+    bootstrap: bool,
 ) -> NDArray[np.float64]:
-    earned = np.full(len(states), np.nan)
+    returns = np.full(len(states), np.nan)
     games = np.arange(len(states))
     reward = policy.values_in if isinstance(policy, Policy) else "win"
     new_batch = partial(rk.BatchEnv, rules=rules, reward=reward, auto_reset=False)
     env = new_batch(len(states))
     step = env.set_states(states)
-    if policy.needs_context:  # The mover keeps its memory, and the others' pasts are unknown.
+    if policy.needs_context:  # The mover keeps its memory. The others' histories are unknown.
         policy = policy.branch(step.observation)
     last_turn = step.turns + turns
     for time in itertools.count():
-        going = ~step.done & np.isnan(earned[games])
-        live = going & (step.turns < last_turn[games])
-        if estimate and isinstance(policy, Policy):
-            live |= going & ~_can_be_valued(step)
-        stopped = np.flatnonzero(going & ~live)
-        if estimate and stopped.size:
+        unfinished = ~step.done & np.isnan(returns[games])
+        live = unfinished & (step.turns < last_turn[games])
+        if bootstrap and isinstance(policy, Policy):
+            live |= unfinished & ~_can_be_valued(step)
+        stopped = np.flatnonzero(unfinished & ~live)
+        if bootstrap and stopped.size:
             if policy.needs_context:
-                _ask(policy, step, stopped, games)
-            earned[games[stopped]] = _worth(policy, env, step, stopped)
+                _act(policy, step, stopped, games)
+            returns[games[stopped]] = _values(policy, env, step, stopped)
         if not live.any():
             break
         if live.mean() < 0.5:  # Idle games still cost an observation at every step.
@@ -141,9 +126,9 @@ def _run(
             step, live = env.set_states(states), live[live]
         actions = scripts[games, min(time, scripts.shape[1] - 1)]
         if (rows := np.flatnonzero(live & (actions == _UNPLANNED))).size:
-            actions[rows] = _ask(policy, step, rows, games, is_new=time > 0)
+            actions[rows] = _act(policy, step, rows, games, is_new=time > 0)
         step = env.step(actions[live], where=np.flatnonzero(live))
         # The mover sits in seat 0 of a sampled game.
         ended = step.ended
-        earned[games[ended]] = step.rewards[ended, 0] + SCORE_WEIGHT * step.scores[ended, 0]
-    return earned
+        returns[games[ended]] = step.rewards[ended, 0] + SCORE_WEIGHT * step.scores[ended, 0]
+    return returns

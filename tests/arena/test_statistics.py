@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from agents.arena import deal_seeds
 from agents.arena.intervals import rate_interval, score_interval
-from agents.arena.protocol import MAX_DEALS, MAX_SEED, win_shares
+from agents.arena.protocol import MAX_DEALS, MAX_SEED, deal_seeds, win_shares
 from agents.arena.ratings import rating_bounds, ratings_with_intervals
 
 TRIALS = 1500
@@ -32,7 +31,7 @@ def test_win_intervals_stay_honest_at_the_ends(rate):
     assert coverage(map(rate_interval, samples), rate) > 0.94
 
 
-def test_a_clean_sweep_is_not_certainty():
+def test_winning_every_deal_is_not_certainty():
     assert rate_interval(np.ones(500)) == (pytest.approx(0.991, abs=5e-4), 1)
     assert rate_interval(np.zeros(500)) == (0, pytest.approx(0.009, abs=5e-4))
 
@@ -78,7 +77,7 @@ def test_rating_intervals_cover_known_ratings(players):
     assert np.mean(covered) > 0.9
 
 
-def test_clean_sweeps_get_finite_ratings_and_wide_intervals():
+def test_one_sided_matchups_get_finite_ratings_and_wide_intervals():
     rating, low, high = ratings_with_intervals(PAIRS, np.ones((3, 100)), 2).T
     assert rating[0] > rating[1] > rating[2]
     assert rating.sum() == pytest.approx(0, abs=1e-6)
@@ -97,5 +96,5 @@ def test_clean_sweeps_get_finite_ratings_and_wide_intervals():
         ((1.0, 1.0, 1.0), 500, ["at least", "unsettled", "at most"]),
     ],
 )
-def test_a_rating_is_a_bound_where_only_sweeps_place_it(rates, deals, bounds):
+def test_a_rating_is_a_bound_where_only_one_sided_matchups_place_it(rates, deals, bounds):
     assert rating_bounds(PAIRS, np.repeat(np.array(rates)[:, None], deals, axis=1)) == bounds

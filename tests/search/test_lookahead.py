@@ -101,8 +101,8 @@ def test_a_rollout_is_valued_by_the_mover_itself(rivals):
     rules = rk.Rules(players=len(rivals) + 1)
     position = {"table": "k4-6, b5-7", "racks": ["k3 o9", *rivals], "opened": True}
     seen, agent = rk.Game(rules, position=position).observe()[None], Hopeful(rules, rivals)
-    (earned,) = Rollouts(agent, agent)(seen, [[()]], 4, 1, estimate=True)
-    assert earned.tolist() == [[0.5] * 4]
+    (returns,) = Rollouts(agent, agent)(seen, [[()]], 4, 1, bootstrap=True)
+    assert returns.tolist() == [[0.5] * 4]
 
 
 def test_a_network_that_learned_points_is_searched_for_points(tmp_path):
@@ -110,5 +110,5 @@ def test_a_network_that_learned_points_is_searched_for_points(tmp_path):
     save_policy(file := tmp_path / "points.pt", make_network("tiles", rules), task="table-v0")
     position = {"table": "k4-6", "racks": ["k7", 1, 1, 1], "opened": True}
     seen, agent = rk.Game(rules, position=position).observe()[None], agents.load(file, rules)
-    (earned,) = Rollouts(agent)(seen, [[(rk.Action.GO_OUT,)]], 20, 1)
-    assert ((earned > 0) & (earned < 0.8)).all()  # three tiles' points, in hundreds
+    (returns,) = Rollouts(agent)(seen, [[(rk.Action.GO_OUT,)]], 20, 1)
+    assert ((returns > 0) & (returns < 0.8)).all()  # three tiles' points, in hundreds

@@ -7,7 +7,7 @@ import rummikub_env as rk
 from agents.search.rollouts import Rollouts
 
 RULES = rk.Rules.preset("sabra", **SMALL)
-PLAY_OUT = Rollouts.__call__
+SIMULATE = Rollouts.__call__
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def plans_tried(monkeypatch):
 
     def noted(self, observations, plans, *rest, **more):
         tried.extend(plans)
-        return PLAY_OUT(self, observations, plans, *rest, **more)
+        return SIMULATE(self, observations, plans, *rest, **more)
 
     monkeypatch.setattr(Rollouts, "__call__", noted)
     return tried
@@ -40,8 +40,8 @@ def test_a_turn_keeps_to_its_budget_and_a_seed_to_its_games(monkeypatch):
     spent = []
 
     def counted(*arguments, **more):
-        results = PLAY_OUT(*arguments, **more)
-        spent[-1] += sum(earned.size for earned in results)
+        results = SIMULATE(*arguments, **more)
+        spent[-1] += sum(returns.size for returns in results)
         return results
 
     def played():
@@ -56,12 +56,12 @@ def test_a_turn_keeps_to_its_budget_and_a_seed_to_its_games(monkeypatch):
     assert 75 < max(spent) <= 100 + 1  # The probe comes on top.
 
 
-def test_plans_meet_the_same_worlds():
+def test_plans_meet_the_same_determinizations():
     step = rk.BatchEnv(1, RULES).reset()
     plans = [[(rk.Action.DRAW,), (rk.Action.DRAW,)]]
-    (earned,) = Rollouts(agents.load("greedy", RULES))(step.observation, plans, 40, 1000)
-    assert (earned[0] == earned[1]).all()
-    assert earned.min() < 0 < earned.max()
+    (returns,) = Rollouts(agents.load("greedy", RULES))(step.observation, plans, 40, 1000)
+    assert (returns[0] == returns[1]).all()
+    assert returns.min() < 0 < returns.max()
 
 
 def test_far_from_the_end_the_base_decides(plans_tried):
@@ -98,16 +98,16 @@ def test_a_rollout_that_is_stopped_earns_the_value_of_the_policy():
         def explain(self, observations, action_masks):
             return action_masks / 1, np.full(len(observations), 0.25)
 
-    def earned(racks, turns, estimate=True):
+    def returns(racks, turns, bootstrap=True):
         game = rk.Game(position={"table": "k4-6", "racks": racks, "opened": True})
-        believer = Knowing("sabra", [racks[1]])
-        (result,) = Rollouts(Hopeful("sabra"), believer)(
-            game.observe()[None], [[()]], 2, turns, estimate
+        predictor = Knowing("sabra", [racks[1]])
+        (result,) = Rollouts(Hopeful("sabra"), predictor)(
+            game.observe()[None], [[()]], 2, turns, bootstrap
         )
         return result.tolist()
 
     both_can_play, rival_must_draw = ["k7 b1 b9", "k3 r1 r9"], ["k7 b1 b9", "o1 r1 r9"]
-    assert earned(both_can_play, 2) == [[0.25] * 2]
-    assert earned(both_can_play, 1) == [[0.25] * 2]
-    assert earned(rival_must_draw, 1) == [[0.25] * 2]
-    assert np.isnan(earned(both_can_play, 2, estimate=False)).all()
+    assert returns(both_can_play, 2) == [[0.25] * 2]
+    assert returns(both_can_play, 1) == [[0.25] * 2]
+    assert returns(rival_must_draw, 1) == [[0.25] * 2]
+    assert np.isnan(returns(both_can_play, 2, bootstrap=False)).all()

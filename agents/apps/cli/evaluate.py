@@ -22,6 +22,7 @@ from agents.apps.cli.options import (
     rules_from,
     seats_for,
 )
+from agents.arena.evaluation import Evaluation
 from agents.arena.failures import save_failure
 from agents.arena.report import Result, report
 from agents.support.tables import to_csv
@@ -97,9 +98,7 @@ def evaluate(
     if not (opponents or task):
         raise ValueError("name an opponent, or give --task NAME for that task's scorecard")
     if not opponents and (export or records):
-        raise ValueError(
-            "--export and --records save the games against one table: name an opponent"
-        )
+        raise ValueError("--export and --records save one matchup's games: name an opponent")
     result: Result
     try:
         # What a bot prints must not end up inside the JSON or CSV.
@@ -111,7 +110,7 @@ def evaluate(
             elif opponents:
                 result = arena.evaluate(agent, opponents, **games)
             elif compare:
-                # Both are loaded first, so that a slip in the second name costs no games.
+                # Both are loaded first, so that a typo in the second name is found before any game.
                 rivals = [load(spec, rule_set) for spec in (agent, compare)]
                 result = arena.Comparison(*(arena.scorecard(rival, **games) for rival in rivals))
             else:
@@ -124,16 +123,14 @@ def evaluate(
         print(to_csv(result.to_frame().to_dict("records")), end="")
     else:
         Console().print(report(result))
-    if isinstance(result, arena.Evaluation):
+    if isinstance(result, Evaluation):
         with redirect_stdout(sys.stderr):
             _save_games(result, export, racks, records)
 
 
-def _save_games(
-    result: arena.Evaluation, export: Path | None, racks: bool, records: Path | None
-) -> None:
+def _save_games(result: Evaluation, export: Path | None, racks: bool, records: Path | None) -> None:
     if export:
-        arrays: dict[str, Any] = result.arrays(racks, reserved=True)  # if --reserved asked
+        arrays: dict[str, Any] = result.arrays(racks, reserved=True)  # Only --reserved plays those.
         np.savez_compressed(packed := io.BytesIO(), **arrays)
         require_new(export)
         write_whole(export, packed.getvalue())

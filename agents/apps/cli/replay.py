@@ -16,8 +16,8 @@ from agents.apps.cli.options import (
     rules_from,
     seats_for,
 )
-from agents.arena import deal_seeds
 from agents.arena.evaluation import play_deal
+from agents.arena.protocol import deal_seeds
 
 _OWN_TITLE = b"<title>Rummikub replay: "
 

@@ -4,7 +4,7 @@ from playing import VARIANTS, steps_of
 
 import agents
 import rummikub_env as rk
-from agents.search.worlds import sample_worlds
+from agents.search.determinization import determinize
 
 FEW = {"numbers": 5, "colours": 3, "copies": 1, "jokers": 0, "rack_size": 3, "opening_points": 6}
 K1, WORLDS = 0, 400
@@ -22,12 +22,10 @@ def evenly_and_wisely(game):
     """The last player's racks, with the unseen tiles shared evenly and as search shares them."""
     seen, rows = game.observe()[None], np.zeros(WORLDS, int)
     even = rk.BatchEnv(1, game.rules).sample_states(seen[rows])
-    return [
-        racks_in(s, game.rules)[:, -1] for s in (even, sample_worlds(game.rules, seen, rows, 0))
-    ]
+    return [racks_in(s, game.rules)[:, -1] for s in (even, determinize(game.rules, seen, rows, 0))]
 
 
-def test_worlds_in_which_the_last_player_would_have_won_are_avoided():
+def test_determinizations_in_which_the_last_player_would_have_won_are_avoided():
     """Three tiles are unseen, and only with k1 in its rack is the rival stuck."""
     position = {"table": ["r1 r2 r3", "b2-4"], "racks": ["k1 r4 b5", "k2-5 b1"], "pool": "r5"}
     game = rk.Game(rk.Rules(**FEW), position=position | {"opened": True})
@@ -47,7 +45,7 @@ def test_a_rival_that_drew_at_the_limit_held_nothing_to_play():
     assert wise.mean() < 0.02  # it drew only one tile, but the tries are few
 
 
-def test_worlds_keep_to_the_chances():
+def test_determinizations_keep_to_the_chances():
     rules = rk.Rules(players=3)
     seen = rk.BatchEnv(1, rules).reset().observation
     unseen = rk.Layout(rules).view(seen).counts("unseen")[0]
@@ -55,17 +53,17 @@ def test_worlds_keep_to_the_chances():
     likely, unlikely = np.flatnonzero(unseen == 2)[:2]
     chances[0, 1:, likely], chances[0, 1:, unlikely] = (0.5, 0.25), (0.02, 0.1)
     chances[:, 0] = 1 - chances[:, 1:].sum(axis=1)
-    racks = racks_in(sample_worlds(rules, seen, np.zeros(4000, int), 0, chances), rules)
+    racks = racks_in(determinize(rules, seen, np.zeros(4000, int), 0, chances), rules)
     assert racks[:, 1:].mean(axis=0) == pytest.approx(chances[0, 1:] * unseen, abs=0.06)
 
 
 @pytest.mark.parametrize("variant", ["american-4", "hold-limit", "modern-3"])
-def test_believed_worlds_give_the_observation(variant):
+def test_believed_determinizations_give_the_observation(variant):
     rules, rng = VARIANTS[variant], np.random.default_rng(0)
     steps = steps_of(agents.load("hoarder", rules), games=2)
     seen = np.concatenate([step.observation[~step.done] for step, _ in steps])
     chances = rng.dirichlet(np.ones(rules.players), (len(seen), 53)).transpose(0, 2, 1)
-    states = sample_worlds(rules, seen, np.arange(len(seen)), 0, chances)
+    states = determinize(rules, seen, np.arange(len(seen)), 0, chances)
     assert np.array_equal(rk.BatchEnv(len(seen), rules).set_states(states).observation, seen)
 
 

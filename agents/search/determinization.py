@@ -1,4 +1,4 @@
-"""Games that fit an observation, drawn by what the rivals' play has shown."""
+"""Determinizations: full game states that are sampled to fit one player's observation."""
 
 from typing import Any
 
@@ -9,47 +9,48 @@ import rummikub_env as rk
 from agents.base import Observations
 from agents.baselines.tactics import KINDS, ONE_TILE, Counts, Tactics
 
-Chances = NDArray[np.floating[Any]]
+Beliefs = NDArray[np.floating[Any]]
 """`[n, places, 53]`: how likely an unseen copy is to be in the pool, and with each rival."""
 
-_TRIES = 8
-"""How many worlds are drawn in search of one that fits what the last player did."""
-_LEAST = 1e-6
+_TRIES = 8  # of rejection sampling
+_EPSILON = 1e-6
 
 
-def sample_worlds(
+def determinize(
     rules: rk.Rules,
     observations: Observations,
     rows: NDArray[np.intp],
     seed: int,
-    chances: Chances | None = None,
+    beliefs: Beliefs | None = None,
 ) -> NDArray[Any]:
-    """A game for each of these rows, where possible one that explains the last player's turn."""
+    """A state for each of these rows. If possible, it is consistent with the last player's turn."""
     env, rng = rk.BatchEnv(1, rules), np.random.default_rng(seed)
 
     def sample(rows: NDArray[np.intp], attempt: int) -> NDArray[Any]:
         seen = observations[rows]
-        held = None if chances is None else _believed(env.layout.view(seen), chances[rows], rng)
+        held = None if beliefs is None else _sample_racks(env.layout.view(seen), beliefs[rows], rng)
         return env.sample_states(seen, seed + attempt, held)
 
-    states, wrong = sample(rows, 0), np.arange(len(rows))
+    states, rejected = sample(rows, 0), np.arange(len(rows))
     for attempt in range(1, 1 if rules.discards else _TRIES):
-        wrong = wrong[_contradicted(rules, observations[rows[wrong]], states[wrong], rng)]
-        if not wrong.size:
+        rejected = rejected[
+            _is_inconsistent(rules, observations[rows[rejected]], states[rejected], rng)
+        ]
+        if not rejected.size:
             break
-        states[wrong] = sample(rows[wrong], attempt)
+        states[rejected] = sample(rows[rejected], attempt)
     return states
 
 
-def _believed(view: rk.View, chances: Chances, rng: np.random.Generator) -> Counts:
-    """Each rival's unseen tiles, by Pareto sampling (Rosén 1997), which keeps to the chances."""
+def _sample_racks(view: rk.View, beliefs: Beliefs, rng: np.random.Generator) -> Counts:
+    """Each rival's unseen tiles, by Pareto sampling (Rosén 1997), which matches the beliefs."""
     unseen = view.counts("unseen")
     is_left = np.concatenate([unseen > 0, unseen > 1], axis=1)  # a column for each copy
     known = view.counts("taken").sum(axis=2) if hasattr(view, "taken") else 0
     sizes = view.rack_size - known
-    held = np.zeros((len(unseen), chances.shape[1] - 1, KINDS), np.int8)
-    for rival in range(chances.shape[1] - 1, 0, -1):
-        odds = (chances[:, rival] + _LEAST) / (chances[:, :rival].sum(axis=1) + _LEAST)
+    held = np.zeros((len(unseen), beliefs.shape[1] - 1, KINDS), np.int8)
+    for rival in range(beliefs.shape[1] - 1, 0, -1):
+        odds = (beliefs[:, rival] + _EPSILON) / (beliefs[:, :rival].sum(axis=1) + _EPSILON)
         keys = np.tile(np.log(odds), 2) + rng.logistic(size=is_left.shape)
         ranks = np.where(is_left, -keys, np.inf).argsort(axis=1).argsort(axis=1)
         is_held = ranks < sizes[:, rival, None]
@@ -58,7 +59,7 @@ def _believed(view: rk.View, chances: Chances, rng: np.random.Generator) -> Coun
     return held
 
 
-def _contradicted(
+def _is_inconsistent(
     rules: rk.Rules, observations: Observations, states: NDArray[Any], rng: np.random.Generator
 ) -> NDArray[np.bool_]:
     """Whether the last player could have gone out and laid less, or had to play and drew."""
@@ -86,7 +87,7 @@ def _contradicted(
 def _had_a_play(
     tactics: Tactics, observations: Observations, playable: Counts, rng: np.random.Generator
 ) -> NDArray[np.bool_]:
-    """Before its draw, taking any one of its playable tiles for the tile that it drew."""
+    """Whether it could play before its draw. A random playable tile stands for the drawn one."""
     drawn = ONE_TILE[(playable * rng.random(playable.shape)).argmax(axis=1)] * playable
     masks = tactics.analyst.action_masks(tactics.adding(observations, "rack", -drawn))
     return np.asarray(masks[:, :KINDS].any(axis=1))
