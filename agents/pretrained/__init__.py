@@ -10,17 +10,6 @@ import rummikub_env as rk
 PRETRAINED = "pretrained"
 _FOLDER = Path(__file__).parent
 NAMES = tuple(sorted(path.stem for path in _FOLDER.glob("*.pt")))
-#: The networks that learned one game alone, and that game.
-_SPECIALISTS = {
-    "duel-1": rk.TASKS["duel-v0"].rules,
-    "table-1": rk.TASKS["table-v0"].rules,
-    "american-2": rk.TASKS["american-v0"].rules,
-    "hoard-1": rk.TASKS["hoard-v0"].rules,
-    "tiny-1": rk.TASKS["tiny-v0"].rules,
-    "modern-2": rk.Rules.preset("modern", players=4),
-}
-#: Up to this hold limit `duel-1` beats the networks that never met one, in `modern` too.
-_LOW_LIMIT = 20
 
 
 def is_pretrained(spec: str) -> bool:
@@ -28,25 +17,27 @@ def is_pretrained(spec: str) -> bool:
 
 
 def paths_of(spec: str, rules: rk.Rules) -> list[Path]:
-    """The file of `pretrained:NAME`; or for `pretrained`, those for the game, the best first."""
+    """The file of `pretrained:NAME`. For `pretrained`, those that fit the game, best first."""
     _, is_named, name = (part.strip() for part in spec.partition(":"))
     if is_named and name not in NAMES:
         raise ValueError(f"no shipped network is called {name!r:.60}; try {', '.join(NAMES)}")
-    return [_FOLDER / f"{each}.pt" for each in ([name] if is_named else _ranked(rules))]
+    names = [name] if is_named else [_specialist(rules), generalist(rules)]
+    return [_FOLDER / f"{each}.pt" for each in names if each]
 
 
 def generalist(rules: rk.Rules) -> str:
-    """The rule set's network that learned at tables of every size."""
+    """The preset's network that was trained with two, three and four players."""
     return f"{rules.name}-1"
 
 
-def _ranked(rules: rk.Rules) -> list[str]:
-    games = dict(_SPECIALISTS)
-    if not rules.discards and rules.hold_limit is not None and rules.hold_limit <= _LOW_LIMIT:
-        games["duel-1"] = rk.Rules.preset(rules.name, hold_limit=rules.hold_limit)
-    own = [
-        name
-        for name, game in games.items()
-        if game.players == rules.players and not game.misfit(rules)
-    ]
-    return [*own, generalist(rules)]
+def _specialist(rules: rk.Rules) -> str | None:
+    """The network trained on the nearest game. docs/strength.md has the measurements."""
+    if rules.players == 4 and not rk.TASKS["table-v0"].rules.misfit(rules):
+        return "table-1"
+    if rules.players == 2 and not rules.discards:
+        if len(rules.tiles) <= 44:
+            return "tiny-1"
+        if rules.limit_in_force and rules.limit_in_force <= len(rules.tiles) / 5:
+            return "duel-1"
+    by_preset = {("sabra", 2): "hoard-1", ("american", 2): "american-2", ("modern", 4): "modern-2"}
+    return by_preset.get((rules.name, rules.players))

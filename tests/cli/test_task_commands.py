@@ -122,16 +122,25 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
         (rk.TASKS["tiny-v0"].rules, "tiny-1"),
         (rk.Rules.preset("modern", players=4), "modern-2"),
         (rk.Rules.preset("modern"), "modern-1"),
-        (rk.Rules(must_play=True), "sabra-1"),
+        (rk.Rules(must_play=True), "duel-1"),
+        (rk.Rules(hold_limit=14, opening_points=25), "duel-1"),
+        (rk.Rules(hold_limit=14, locked_jokers=False, play_after_opening=True), "duel-1"),
+        (rk.Rules(hold_limit=14, copies=1), "hoard-1"),
+        (rk.Rules(opening_points=25), "hoard-1"),
+        (rk.Rules(opening_points=25, players=4), "sabra-1"),
+        (rk.Rules.of(rk.TASKS["tiny-v0"].rules, jokers=2, hold_limit=5), "tiny-1"),
+        (rk.Rules.preset("american", hold_limit=14), "american-2"),
+        (rk.Rules.preset("american", players=4), "american-1"),
         (rk.Rules(hold_limit=12), "duel-1"),
         (rk.Rules.preset("modern", hold_limit=20), "duel-1"),
-        (rk.Rules(hold_limit=21), "sabra-1"),
+        (rk.Rules(hold_limit=22), "hoard-1"),
         (rk.Rules(hold_limit=12, players=3), "sabra-1"),
         *((rk.Rules.preset(name, players=3), f"{name}-1") for name in ("sabra", "american")),
     ],
 )
 def test_bare_pretrained_is_the_network_of_that_game(rules, name):
-    assert paths_of("pretrained", rules)[0].stem == name
+    names = [path.stem for path in paths_of("pretrained", rules)]
+    assert names == list(dict.fromkeys([name, f"{rules.name}-1"]))
 
 
 def test_the_benchmark_gives_the_mean_of_the_examples_seeds(capsys):
