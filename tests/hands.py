@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from agents.apps.person.hand import largest_play
+from agents.apps.person.human import largest_play
 from agents.apps.web.draft import Draft
 
 _WAIT = """async (selector) => {

@@ -5,16 +5,18 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+OPENER = build_opener(ProxyHandler({}), HTTPCookieProcessor())
 
 
 def fetch(url):
-    with build_opener(ProxyHandler({})).open(url, timeout=60) as reply:
+    with OPENER.open(url, timeout=60) as reply:
         return reply.read().decode()
 
 
-def check(address):
-    page = fetch(address)
+def check(printed):
+    page, address = fetch(printed), printed.partition("?")[0]
     assert 'id="r5-none"' in page
     wanted, fetched = set(re.findall(r'"static/(.+?)"', page)), set()
     while wanted - fetched:

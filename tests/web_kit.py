@@ -8,8 +8,8 @@ import numpy as np
 
 import agents
 import rummikub_env as rk
-from agents.apps.person.sitting import Sitting
-from agents.apps.web.host import Host
+from agents.apps.person.runner import MatchRunner
+from agents.apps.web.game_loop import GameLoop
 from agents.apps.web.server import serving
 from agents.apps.web.web_game import WebGame
 
@@ -57,27 +57,27 @@ class Staged(rk.Match):
 def web_game(rules="sabra", position=None, rivals=(DRAWER,), seed=0, games=1, clock=None, **more):
     match = (Staged if position else rk.Match)(rules, games=games, seed=seed, clock=clock)
     match.position = position and {"opened": True, **position}
-    return WebGame(Sitting(match, rivals, **more), has_clock=clock is not None)
+    return WebGame(MatchRunner(match, rivals, **more), has_clock=clock is not None)
 
 
 @contextmanager
 def running(web):
-    host = Host(web, pause=0.02)
-    thread = threading.Thread(target=host.run, daemon=True)
+    loop = GameLoop(web, pause=0.02)
+    thread = threading.Thread(target=loop.run, daemon=True)
     thread.start()
     try:
-        yield host
+        yield loop
     finally:
-        host.stop()
+        loop.stop()
         thread.join()
 
 
 @contextmanager
 def served(web):
     with (
-        running(web) as host,
+        running(web) as loop,
         socket.create_server(("127.0.0.1", 0)) as listener,
-        serving(host, listener) as address,
+        serving(loop, listener) as address,
     ):
         yield address
 

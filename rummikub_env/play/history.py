@@ -74,7 +74,7 @@ class Move:
             value=float(value) if value is not None and math.isfinite(value) else None,
         )
 
-    def in_words(self, position: Position) -> dict[str, Any]:
+    def describe(self, position: Position) -> dict[str, Any]:
         """Ready for JSON: the `move` as made from `position`, its `value`, and its `options`.
 
         Those are the likeliest actions and the chosen one, each with its probability.
@@ -84,9 +84,9 @@ class Move:
         ranked = sorted(known, key=known.__getitem__, reverse=True)
         deed = str(self.penalty or "lay out the table")
         return {
-            "move": deed if self.action is None else _action_in_words(self.action, position),
+            "move": deed if self.action is None else _action_label(self.action, position),
             "options": [
-                (_action_in_words(action, position), round(known[action], 4))
+                (_action_label(action, position), round(known[action], 4))
                 for rank, action in enumerate(ranked)
                 if rank < _OPTIONS_SHOWN or action == self.action
             ],
@@ -94,7 +94,7 @@ class Move:
         }
 
 
-def _action_in_words(action: int, position: Position) -> str:
+def _action_label(action: int, position: Position) -> str:
     return "pass" if action == Action.DRAW and not position.pool else action_name(action)
 
 

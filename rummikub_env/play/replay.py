@@ -61,4 +61,4 @@ def _frame(game: Game, move: Move | None, names: Sequence[str]) -> Frame:
         sheet = "\n".join(f"{name} {round(score, 2):+g}" for name, score in scores)
         status = game.outcome(names) or "the record ends here"
         return Frame(game.position, news, sheet if game.over else "", status=status)
-    return Frame(game.position, news, **move.in_words(game.position))
+    return Frame(game.position, news, **move.describe(game.position))

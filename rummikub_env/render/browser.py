@@ -33,7 +33,7 @@ def sprite(pieces: Iterable[Piece]) -> str:
 
 def to_data(scene: Scene, rules: Rules) -> dict[str, Any]:
     return {
-        "rules": rules_in_words(rules),
+        "rules": describe_rules(rules),
         "melds": [pieces_data(meld.pieces) for meld in scene.melds],
         "offers": [*map(shelf_data, scene.offers)],
         "shelves": [*map(shelf_data, scene.shelves)],
@@ -57,7 +57,7 @@ def pieces_data(pieces: Iterable[Piece]) -> list[dict[str, Any]]:
 
 
 @cache
-def rules_in_words(rules: Rules) -> str:
+def describe_rules(rules: Rules) -> str:
     """The nearest preset, and each rule that differs from it as `--set` takes it."""
     preset = Rules.preset(rules.name, players=rules.players).to_dict()
     changes = [f"{key}={value}" for key, value in rules.to_dict().items() if value != preset[key]]

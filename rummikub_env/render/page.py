@@ -10,7 +10,7 @@ from html import escape
 from string import Template
 from typing import Any
 
-from rummikub_env.render.browser import pieces_data, rules_in_words, shelf_data, source, sprite
+from rummikub_env.render.browser import describe_rules, pieces_data, shelf_data, source, sprite
 from rummikub_env.render.places import ROWS
 from rummikub_env.render.scene import Piece, Shelf, ShownMeld, shortened
 from rummikub_env.render.stage import Stage
@@ -71,7 +71,7 @@ def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None, sta
     return Template(source("page.html")).substitute(
         title=escape(" v ".join(labels)),
         full_title=escape(" v ".join(names)),
-        setting=f"{rules_in_words(frames[0].position.rules)}; {start}",
+        setting=f"{describe_rules(frames[0].position.rules)}; {start}",
         views="".join(
             f"<option{' selected' * (view == seat)}>{escape(name)}</option>"
             for view, name in [(None, "All racks"), *enumerate(labels)]

@@ -3,10 +3,11 @@ import re
 import signal
 
 import pytest
+from web_kit import DRAWER, Drawer
 
 import rummikub_env as rk
 from agents.apps.cli.main import main
-from agents.apps.cli.play_person import Person, Quit
+from agents.apps.cli.play_terminal import TerminalPlayer
 
 SMALL = ["--set", "numbers=7", "--set", "rack_size=6", "--set", "opening_points=9"]
 
@@ -27,7 +28,7 @@ def type_in(monkeypatch, capsys):
     def type_in(game, *lines, penalties=False):
         keyboard = io.StringIO("".join(f"{line}\n" for line in lines))
         monkeypatch.setattr("sys.stdin", keyboard)
-        Person(game, ["human", "bot"], colour=False, penalties=penalties).move()
+        TerminalPlayer(game, ["human", "bot"], colour=False, penalties=penalties).move()
         assert keyboard.read() == ""
         return capsys.readouterr().out
 
@@ -143,14 +144,14 @@ def test_the_clock_interrupts_a_prompt(monkeypatch, capsys):
         signal.pause()
 
     monkeypatch.setattr("builtins.input", dawdle)
-    Person(game, ["human", "bot"], colour=False, penalties=False).move()
+    TerminalPlayer(game, ["human", "bot"], colour=False, penalties=False).move()
     assert game.history[-1].penalty == "out of time"
     assert "Penalty for out of time" in capsys.readouterr().out
 
 
 def test_quitting_is_confirmed(type_in):
     type_in(game_at(), "q", "", "draw")
-    with pytest.raises(Quit):
+    with pytest.raises(EOFError):
         type_in(game_at(), "q", "y")
 
 
@@ -183,6 +184,76 @@ def test_the_end_of_input_keeps_the_game_so_far(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("draw\n"))
     assert main(["play", "--seed", "0", "--save", f"{tmp_path}/game.json"]) == 0
     assert 0 in [turn.seat for turn in rk.Record.load(tmp_path / "game.json").replay().history]
+
+
+def test_a_rivals_seed_repeats_with_the_match_but_does_not_give_the_deal_away(monkeypatch, capsys):
+    def seeds(*options):
+        monkeypatch.setattr("sys.stdin", io.StringIO())
+        assert main(["play", DRAWER, DRAWER, *options]) == 0
+        return int(re.search(r"--seed (\d+)", capsys.readouterr().out)[1]), given[-2:]
+
+    given, build = [], Drawer.__init__
+    monkeypatch.setattr(Drawer, "__init__", lambda *args: given.append(args[2]) or build(*args))
+    assert seeds("--seed", "7") == seeds("--seed", "7")
+    offsets = [rival - seed for seed in (7, 8) for rival in seeds("--seed", str(seed))[1]]
+    assert len(set(offsets)) == 4
+    assert max(seeds()[0] for _ in range(2)) > 2**40  # too many to try them all
+
+
+@pytest.fixture
+def short_match(tmp_path, monkeypatch):
+    """Plays two games of draws with --save, calling `at_prompt` before each line is typed."""
+
+    def run(at_prompt):
+        monkeypatch.setattr("builtins.input", lambda prompt: at_prompt(prompt) or "draw")
+        options = ["--games", "2", "--set", "max_turns=2", "--save", f"{tmp_path}/saved/game.json"]
+        return main(["play", DRAWER, *options])
+
+    (tmp_path / "saved").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    return run
+
+
+def test_a_game_that_could_not_be_saved_is_tried_again(short_match, tmp_path, capsys):
+    def at_prompt(prompt):
+        prompts.append(prompt)
+        if len(prompts) == 1:
+            folder.rename(tmp_path / "away")
+        elif "next game" in prompt:
+            assert "Game 1 is not saved" in capsys.readouterr().out
+            (tmp_path / "away").rename(folder)
+
+    prompts, folder = [], tmp_path / "saved"
+    assert short_match(at_prompt) == 0
+    assert all(rk.Record.load(folder / f"game-{number}.json").replay().over for number in (1, 2))
+
+
+def test_a_file_that_another_match_took_is_left_alone_and_the_game_is_kept_elsewhere(
+    short_match, tmp_path, capsys
+):
+    def take_it(prompt):
+        if "next game" in prompt:
+            taken.write_text("theirs")
+
+    taken = tmp_path / "saved/game-2.json"
+    assert short_match(take_it) == 2
+    *_, last = capsys.readouterr().out.splitlines()
+    assert last.startswith("Game 2 is not saved")
+    assert rk.Record.load(last.split("A copy is in ")[1]).replay().over
+    assert taken.read_text() == "theirs"
+
+
+def test_a_match_that_has_not_dealt_yet_holds_its_file(tmp_path, monkeypatch, capsys):
+    def start_another(prompt):
+        monkeypatch.setattr("builtins.input", lambda _: pytest.fail("it was started"))
+        assert main(command) == 2
+        raise EOFError
+
+    command = ["play", "--clock", "--save", f"{tmp_path}/game.json"]
+    monkeypatch.setattr("builtins.input", start_another)
+    assert main(command) == 0
+    assert "already exists" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

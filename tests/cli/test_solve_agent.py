@@ -110,3 +110,16 @@ def test_a_winning_step_has_its_true_value_or_none_if_hidden_racks_decide_it(tas
     assert [step["value"] for step in advise(game, agent).steps] == [value]
     act_explained(game, agent, rk.Action.GO_OUT)
     assert json.loads(game.record().to_json())["moves"][-1].get("value") == value
+
+
+def test_advice_samples_as_the_agent_does_and_a_question_keeps_its_answer():
+    class Coin(agents.Agent):
+        def act(self, observations, masks):
+            tosses.append(self.rng.random())
+            return np.full(1, rk.Action.DRAW)
+
+    tosses, agent = [], Coin()
+    for seed in [*range(100), 0]:
+        advise(rk.Game(seed=seed), agent)
+    assert 4 <= sum(toss < 0.1 for toss in tosses) <= 18
+    assert tosses[0] == tosses[-1]

@@ -1,14 +1,19 @@
 """The page in real browsers, by mouse, touch and keyboard."""
 
 import re
+import threading
 from contextlib import ExitStack
 
 import pytest
 from browsers import chromium, firefox
 from hands import Finger, Mouse, SeleniumPointer, play_out, tile
-from web_kit import BROKEN, EVEN, SMALL, id_of, rows_of, served, web_game
+from web_kit import BROKEN, EVEN, SMALL, id_of, rows_of, running, served, web_game
+from werkzeug.exceptions import NotFound
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
+from werkzeug.serving import make_server
 
 import rummikub_env as rk
+from agents.apps.web.server import make_app
 
 LAPTOP, UPRIGHT, SIDEWAYS = (1280, 720), (360, 640), (740, 360)
 _NOTHING_SCROLLS = """() => [...document.querySelectorAll("html, #table, #rack")]
@@ -39,7 +44,8 @@ def visit(browser):
     errors, requests, addresses = [], [], []
 
     def visit(web, size=LAPTOP, hand=Mouse, holds=False):
-        addresses.append(address := stack.enter_context(served(web)))
+        address = stack.enter_context(served(web))
+        addresses.append(address.partition("?")[0])
         viewport, is_phone = {"width": size[0], "height": size[1]}, hand is Finger
         context = browser.new_context(
             device_scale_factor=0.5,  # fewer pixels to paint
@@ -73,7 +79,7 @@ def short_game(preset):
 
 
 def play_and_open_the_replay(web, hand, open_page):
-    game = web.sitting.game
+    game = web.runner.game
     play_out(game, hand)
     assert sum(len(turn.laid) for turn in game.history if turn.seat == 0) >= 6
     heading = hand.evaluate("() => document.querySelector('#result h2').innerText")
@@ -144,7 +150,7 @@ def test_a_turn_by_keyboard(visit):
     assert rows_of(web) == ["b1 b2 b3 b4", "k5 k6 k7"]
     keys("u")
     keys("p")
-    assert str(web.sitting.game.history[0]) == "player_0 lays k5 k6 k7"
+    assert str(web.runner.game.history[0]) == "player_0 lays k5 k6 k7"
 
 
 def test_a_reload_a_second_tab_and_a_double_click_lose_and_repeat_nothing(visit):
@@ -165,7 +171,28 @@ def test_a_reload_a_second_tab_and_a_double_click_lose_and_repeat_nothing(visit)
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     hand.press("#sort")
-    assert len(web.sitting.game.history) == 2
+    assert len(web.runner.game.history) == 2
+
+
+def test_two_games_under_a_proxys_prefixes_keep_their_own_cookies(browser):
+    games = {name: web_game("sabra", {"rack": "k1"}) for name in ("first", "second")}
+    with ExitStack() as stack:
+        loops = {name: stack.enter_context(running(web)) for name, web in games.items()}
+        mounts = {f"/proxy/{name}": make_app(loop, name) for name, loop in loops.items()}
+        proxy = make_server("127.0.0.1", 0, DispatcherMiddleware(NotFound(), mounts), threaded=True)
+        threading.Thread(target=proxy.serve_forever, args=[0.05], daemon=True).start()
+        stack.callback(proxy.shutdown)
+        context = stack.enter_context(browser.new_context())
+        pages = {name: context.new_page() for name in games}
+        for name, page in pages.items():
+            page.goto(f"http://127.0.0.1:{proxy.port}/proxy/{name}/?token={name}")
+        for name, page in pages.items():
+            page.click("#draw")
+            page.wait_for_selector("#log li")
+            assert page.url.endswith(f"/proxy/{name}/")
+            assert games[name].runner.game.history[0].drawn == 1
+        context.clear_cookies()
+        page.wait_for_selector("#status:has-text('with its token')")
 
 
 def test_advice_the_hold_limit_and_names_as_text(visit):

@@ -1,4 +1,5 @@
 import json
+import mimetypes
 import os
 import re
 import signal
@@ -16,11 +17,19 @@ import rummikub_env as rk
 from agents.apps.cli.main import main
 from agents.apps.web.server import make_app
 
+TOKEN = "0123abcd"
+
+
+def signed_in(loop, headers=None):
+    client = make_app(loop, TOKEN).test_client()
+    assert client.get(f"/?token={TOKEN}", headers=headers).status_code == 200
+    return client
+
 
 @pytest.fixture
 def client():
-    with running(web_game("sabra", {"rack": "k1 k2"})) as host:
-        yield make_app(host).test_client()
+    with running(web_game("sabra", {"rack": "k1 k2"})) as loop:
+        yield signed_in(loop)
 
 
 def command(client, name, **more):
@@ -33,22 +42,22 @@ def test_no_reply_holds_a_hidden_tile(preset):
     """With one copy of each tile, a tile's name in a reply is that very tile."""
     rules = rk.Rules.preset(preset, players=3, copies=1, jokers=0, rack_size=9, opening_points=12)
     web = web_game(rules, rivals=[EVEN, "greedy"], seed=2)
-    game, counts = web.sitting.game, []
+    game, counts = web.runner.game, []
 
     def hidden_tiles(_):
         position, seen = game.position, {turn.took for turn in game.history}
         return {*position.pool, *position.racks[1], *position.racks[2]} - seen
 
     def checked(reply):
-        hidden = host.call(hidden_tiles)  # between turns: a take is history only once its turn is
+        hidden = loop.call(hidden_tiles)  # between turns: a take is history only once its turn is
         text = json.dumps(reply.json | {"help": "the same examples in every game"})
         assert set(re.findall(r"\b[krbo]\d+\b", text)).isdisjoint(map(str, hidden))
         assert str(game.seed) not in text
         counts.append(len(hidden))
         return reply.json["game"]
 
-    with running(web) as host:
-        client = make_app(host).test_client()
+    with running(web) as loop:
+        client = signed_in(loop)
         while not (state := checked(client.get("/state")))["outcome"]:
             if not state["turn"]:
                 time.sleep(0.005)
@@ -74,23 +83,48 @@ def test_a_command_sent_twice_is_carried_out_once(client):
     assert len(again["game"]["rack"]) == 3
 
 
+@pytest.mark.parametrize("query", ["", "?token=", "?token=0123", "?token=%C3%A9"])
+def test_nothing_is_answered_without_the_token(client, query):
+    stranger, before = client.application.test_client(), client.get("/state").json
+    stranger.set_cookie("rummikub-localhost", "4567")
+    for path in ("/", "/state", "/games/1.json", "/static/main.js"):
+        reply = stranger.get(path + query)
+        assert (reply.status_code, reply.headers.get("Set-Cookie")) == (403, None)
+    asked = {"do": "draw", "moment": before["moment"]}
+    assert stranger.post(f"/command{query}", json=asked).status_code == 403
+    assert client.get("/state").json == before
+
+
+def test_another_page_cannot_use_the_cookie(client):
+    """Without a preflight, which is not granted, a browser posts only forms and plain text."""
+    before = client.get("/state").json
+    asked = json.dumps({"do": "draw", "moment": before["moment"]})
+    assert client.post("/command", data=asked, content_type="text/plain").status_code == 415
+    preflight = client.options("/command", headers={"Origin": "http://localhost:3000"})
+    assert "Access-Control-Allow-Origin" not in preflight.headers
+    assert client.get("/state").json == before
+
+
 @pytest.mark.parametrize(
-    ("headers", "status"),
+    "headers",
     [
-        ({"Host": "localhost:9999", "Origin": "http://localhost:9999"}, 200),  # a forwarded port
-        ({"Host": "127.0.0.1:80"}, 200),
-        ({"Host": "[::1]:9999", "Origin": "http://[::1]:9999"}, 200),
-        ({"Host": "example.test:8642", "Origin": "http://example.test:8642"}, 403),
-        ({"Host": "localhost.example.test"}, 403),
-        ({"Host": "localhost:8642", "Origin": "http://localhost:3000"}, 403),
-        ({"Host": "localhost:8642", "Origin": "null"}, 403),
+        {"Host": "localhost:8642", "Origin": "https://localhost:8642"},
+        {"Host": "hub.example.test", "Origin": "https://hub.example.test"},
+        {"Host": "[::1]:9999", "Origin": "http://[::1]:9999"},
     ],
 )
-def test_only_its_own_page_is_answered(client, headers, status):
-    asked = {"do": "draw", "moment": client.get("/state").json["moment"]}
-    assert client.get("/state", headers=headers).status_code == status
-    assert client.post("/command", json=asked, headers=headers).status_code == status
-    assert len(client.get("/state").json["game"]["rack"]) == 2 + (status == 200)
+def test_with_the_token_any_name_and_origin_will_do(headers):
+    with running(web_game("sabra", {"rack": "k1 k2"})) as loop:
+        client = signed_in(loop, headers)
+        asked = {"do": "draw", "moment": client.get("/state", headers=headers).json["moment"]}
+        assert len(client.post("/command", json=asked, headers=headers).json["game"]["rack"]) == 3
+
+
+def test_the_pages_files_keep_their_types_where_the_system_has_others(client, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_: ("text/plain", None))
+    for name, right in [("main.js", "text/javascript"), ("play.css", "text/css")]:
+        with client.get(f"/static/{name}") as reply:
+            assert reply.mimetype == right
 
 
 @pytest.mark.parametrize(
@@ -129,22 +163,32 @@ def test_a_port_in_use_and_a_missing_extra_are_named(capsys, monkeypatch):
 def test_the_command_serves_the_page_until_ctrl_c_and_saves(tmp_path):
     start = "import sys; from agents.apps.cli.main import main; sys.exit(main())"
     arguments = ["play", "--web", "--port", "0", "--save", str(tmp_path / "game.json")]
-    screenless = os.environ | dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"), "")
+    (home := tmp_path / "home").mkdir()
+    # This browser prints its command line, and then the file that it was given.
+    browser = tmp_path / "browser"
+    browser.write_text('#!/bin/sh\necho "Opened $1 $(cat "${1#file://}")"')
+    browser.chmod(0o755)
+    cache = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     with subprocess.Popen(
         [sys.executable, "-c", start, *arguments],
         cwd=Path(__file__).parents[2],
-        env=screenless,
+        env=os.environ | {"BROWSER": str(browser), "HOME": str(home), "XDG_CACHE_HOME": cache},
         stdout=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a job may ignore it
     ) as server:
         try:
             line = next(line for line in server.stdout if line.startswith("Play at"))
-            address = re.search(r"http://127\.0\.0\.1:\d+/", line)[0]
+            address = re.search(r"http://127\.0\.0\.1:\d+/\?token=\w{32}", line)[0]
             with build_opener(ProxyHandler({})).open(address) as reply:
                 assert b'id="r5-none"' in reply.read()
+            _, opened, page = next(s for s in server.stdout if s.startswith("Opened")).split(" ", 2)
+            assert address.partition("=")[2] not in opened
+            assert address in page
+            assert [folder.stat().st_mode & 0o777 for folder in home.glob("rummikub-*")] == [0o700]
         finally:
             server.send_signal(signal.SIGINT)
         assert "Saved." in server.stdout.read()
     assert server.returncode == 0
+    assert not list(home.glob("rummikub-*"))
     assert rk.Record.load(tmp_path / "game.json").names == ("human", "greedy")

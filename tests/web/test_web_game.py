@@ -12,7 +12,7 @@ def do(web, name, tiles="", near=None, **more):
     ids = [id_of(web, tile) for tile in tiles.split()]
     if near:
         more = {"to": "meld", "near": id_of(web, near)} | more
-    web.obey(Command(do=name, moment=web.moment, tiles=ids, **more))
+    web.execute(Command(do=name, moment=web.moment, tiles=ids, **more))
     return state_of(web)["game"]
 
 
@@ -32,7 +32,7 @@ def test_a_meld_is_marked_until_it_is_valid_and_then_sorts_itself():
     game = do(web, "move", "r6", near="r5")
     assert (rows_of(web), game["turn"]["objection"]) == (["r5 r6 r7"], "")
     do(web, "play")
-    assert str(web.sitting.game.history[0]) == "player_0 lays r5 r6 r7"
+    assert str(web.runner.game.history[0]) == "player_0 lays r5 r6 r7"
 
 
 def test_melds_split_and_join():
@@ -54,7 +54,7 @@ def test_a_joker_stands_for_its_place_and_can_be_turned():
 
 def test_two_jokers_make_a_run_or_a_group():
     web = at("", "r5 j j k1")
-    web.obey(Command(do="move", moment=web.moment, tiles=[1, 2, 3]))
+    web.execute(Command(do="move", moment=web.moment, tiles=[1, 2, 3]))
     kinds = []
     for _ in range(4):
         kinds.append(web.draft.rows[0].meld.is_run)
@@ -95,7 +95,7 @@ def test_the_rack_keeps_its_order_from_turn_to_turn():
     web = at("", "k9 r1 b5", racks=[None, 14], pool=None)
     assert rack_of(do(web, "sort")) == "r1 b5 k9"
     assert rack_of(do(web, "move", "r1", to="rack")) == "b5 k9 r1"
-    drawn = str(web.sitting.game.position.pool[0])
+    drawn = str(web.runner.game.position.pool[0])
     do(web, "draw")
     web.tick()
     rack = state_of(web)["game"]["rack"]
@@ -111,7 +111,7 @@ def test_the_engine_lays_chosen_tiles_or_the_most():
         do(web, "arrange", "o1")
     do(web, "reset")
     assert rack_of(do(web, "arrange")) == "o1"
-    assert web.sitting.game.record().moves == ()
+    assert web.runner.game.record().moves == ()
 
 
 def test_an_american_turn_and_the_trump():
@@ -156,7 +156,7 @@ def test_the_clock_starts_with_the_deal_and_takes_back_a_half_made_turn():
     web = web_game("sabra", {"rack": "r1-3"}, clock=lambda: now[0])
     now[0] = 500
     assert (state_of(web)["game"], web.tick()) == (None, False)
-    web.obey(Command(do="deal", moment=web.moment))
+    web.execute(Command(do="deal", moment=web.moment))
     do(web, "move", "r1")
     assert not web.tick()
     now[0] = 621
@@ -168,7 +168,7 @@ def test_the_clock_starts_with_the_deal_and_takes_back_a_half_made_turn():
 def test_advice_changes_nothing_and_can_be_laid_out():
     web = web_game("sabra", {"table": "r4-6", "rack": "r7 k1"}, [EVEN])
     advice = do(web, "advise", adviser=EVEN)["advice"]
-    assert (advice["deeds"], web.sitting.game.record().moves) == ("lays r7", ())
+    assert (advice["deeds"], web.runner.game.record().moves) == ("lays r7", ())
     options = [("pick r7", 0.5), ("draw", 0.5)]
     assert advice["steps"][0] == {"move": "pick r7", "options": options, "value": 0.25}
     assert rack_of(do(web, "follow")) == "k1"
@@ -193,7 +193,19 @@ def test_each_turn_is_saved_and_a_failure_to_save_is_shown(tmp_path):
     folder.rmdir()
     web.tick()
     assert "not saved" in state_of(web)["game"]["unsaved"]
-    assert web.is_persons_turn
+    assert web.is_humans_turn
+
+
+def test_a_failure_to_save_is_shown_in_later_games_until_it_is_mended(tmp_path):
+    files = [tmp_path / "missing/game-1.json", tmp_path / "game-2.json"]
+    web = web_game(rk.Rules(max_turns=1), games=2, files=files)
+    do(web, "draw")
+    do(web, "deal")
+    assert do(web, "draw")["unsaved"].startswith("Game 1 is not saved")
+    files[0].parent.mkdir()
+    web.runner.save()
+    assert [rk.Record.load(file) for file in files] == [web.record(1), web.record(2)]
+    assert not state_of(web)["game"]["unsaved"]
 
 
 def test_a_failing_rival_gives_a_message_and_a_saved_record(tmp_path, monkeypatch):

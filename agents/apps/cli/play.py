@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import secrets
 import sys
 import time
 from pathlib import Path
@@ -21,11 +20,11 @@ from agents.apps.cli.options import (
     rules_from,
     seats_for,
 )
-from agents.apps.cli.play_advice import instructions
-from agents.apps.cli.play_person import Person, Quit
+from agents.apps.cli.play_help import instructions
 from agents.apps.cli.play_prompt import read_line
-from agents.apps.person.hand import SEAT
-from agents.apps.person.sitting import Sitting
+from agents.apps.cli.play_terminal import TerminalPlayer
+from agents.apps.person.human import SEAT
+from agents.apps.person.runner import MatchRunner
 
 
 def play(
@@ -66,65 +65,56 @@ def play(
         raise ValueError('--web needs Flask: run make play, or pip install ".[web]" in a clone')
     specs = opponents or ["greedy"]
     rule_set = rules_from(task, rules, players, overrides, seats_for(specs))
-    if seed is None:
-        seed = secrets.randbelow(1_000_000) if deal is None else 0
+    if seed is None and deal is not None:
+        seed = 0  # so that the agents' choices repeat too
     match = rk.Match(
         rule_set, games=games, seed=seed, clock=time.monotonic if clock else None, first_deal=deal
     )
-    files = [] if save is None else _files(save, games)
+    files = [] if save is None else [save]
+    if save and games > 1:
+        files = [save.with_stem(f"{save.stem}-{number}") for number in range(1, games + 1)]
     for file in files:
         require_new(file)
-    sitting = Sitting(match, specs, penalties, files)
+    runner = MatchRunner(match, specs, penalties, files)
     if colour is None:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
-    print(f"Rummikub ({task or rule_set.name}, --seed {seed}) against {', '.join(match.names[1:])}")
-    try:
-        if clock:
-            rk.solve([], "r1", rule_set)  # loads the hints' solver before time counts
-        if web:
-            from agents.apps.web.server import serve  # Only now, since Flask is an extra.
+    with runner.saving():
+        rivals = ", ".join(match.names[1:])
+        print(f"Rummikub ({task or rule_set.name}, --seed {match.seed}) against {rivals}")
+        try:
+            if clock:
+                rk.solve([], "r1", rule_set)  # loads the solver for hints before the clock starts
+            if web:
+                from agents.apps.web.server import serve  # Only now, since Flask is an extra.
 
-            serve(sitting, port, has_clock=clock)
-        else:
-            _play_in_terminal(sitting, colour, clock)
-    except (Quit, EOFError, KeyboardInterrupt):
-        print("\nGoodbye.")
+                serve(runner, port, has_clock=clock)
+            else:
+                _play_in_terminal(runner, colour, clock)
+        except (EOFError, KeyboardInterrupt):
+            print("\nGoodbye.")
 
 
-def _play_in_terminal(sitting: Sitting, colour: bool, clock: bool) -> None:
-    match = sitting.match
+def _play_in_terminal(runner: MatchRunner, colour: bool, clock: bool) -> None:
+    match = runner.match
     print(instructions(match.rules))
     if clock:
         read_line("\nPress Enter to start the clock. ")
     while not match.over:
-        game = sitting.deal()
+        game = runner.deal()
         which = f"Game {len(match.games)} of {match.length}. " if match.length > 1 else ""
         print(f"\n{which}The deal is --deal {game.seed}.")
-        person = Person(game, match.names, colour, sitting.penalties)
-        try:
-            while not game.over:
-                if game.player == SEAT:
-                    person.move()
-                else:
-                    print(sitting.rival_turn().describe(match.names))
-        finally:
-            if file := sitting.save():
-                print(f"\nSaved. To watch it: rummikub replay {file}")
-        _show_result(match, colour)
+        player = TerminalPlayer(game, match.names, colour, runner.penalties)
+        while not game.over:
+            if game.player == SEAT:
+                player.move()
+            else:
+                print(runner.rival_turn().describe(match.names))
+            runner.save()
+        print(f"\n{rk.render.Viewer(names=match.names).text(game.position, colour, 'game over')}")
+        print(f"\n{game.outcome(match.names)}\n\n{match}")
         if not match.over:
-            read_line("\nPress Enter for the next game. ")
-
-
-def _show_result(match: rk.Match, colour: bool) -> None:
-    game = match.games[-1]
-    print(f"\n{rk.render.Viewer(names=match.names).text(game.position, colour, 'game over')}")
-    print(f"\n{game.outcome(match.names)}\n\n{match}")
-    if match.over and match.length > 1:
+            print(*runner.unsaved.values(), sep="\n")
+            read_line("Press Enter for the next game. ")
+    if match.length > 1:
         print(f"\nThe match goes to: {', '.join(match.names[seat] for seat in match.winners)}")
-
-
-def _files(save: Path, games: int) -> list[Path]:
-    if games == 1:
-        return [save]
-    return [save.with_stem(f"{save.stem}-{number}") for number in range(1, games + 1)]

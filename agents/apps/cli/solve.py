@@ -77,7 +77,7 @@ def solve(
     if as_json:
         print(json.dumps(answer))
     elif play.tiles:
-        print(_in_words(answer, rule_set))
+        print(_format_play(answer, rule_set))
     else:
         print(f"No play: {_why_no_play(before, held, rule_set, has_opened)}.")
 
@@ -94,8 +94,8 @@ def _print_agents_turn(spec: str, game: rk.Game, assumed: list[str], as_json: bo
         return
     print(turn.describe([agent.name] * game.rules.players), "", sep="\n")
     if turn.laid:
-        print(*_table_in_words(answer), "", sep="\n")
-    print(*solve_agent.thoughts_in_words(advice), sep="\n")
+        print(*_format_table(answer), "", sep="\n")
+    print(*solve_agent.format_steps(advice), sep="\n")
     print(f"\nAssumed: {'; '.join(assumed)}.")
 
 
@@ -165,13 +165,13 @@ def _why_no_play(
     return f"this rack has no opening of {rules.opening_points} points"
 
 
-def _in_words(answer: dict[str, Any], rules: rk.Rules) -> str:
+def _format_play(answer: dict[str, Any], rules: rk.Rules) -> str:
     tiles, rack = answer["tiles"], answer["rack"]
     count = "1 tile" if len(tiles) == 1 else f"{len(tiles)} tiles"
     lines = [f"Lay {' '.join(tiles)} ({count}, worth {answer['points']})", ""]
     if "opening" in answer:
         lines.insert(1, f"Open with {', '.join(answer['opening'])}, then play on")
-    lines += _table_in_words(answer)
+    lines += _format_table(answer)
     if not rack:
         outcome = "That empties the rack and wins."
     elif rules.discards and len(rack) == 1:
@@ -181,6 +181,6 @@ def _in_words(answer: dict[str, Any], rules: rk.Rules) -> str:
     return "\n".join([*lines, "", outcome])
 
 
-def _table_in_words(answer: dict[str, Any]) -> list[str]:
+def _format_table(answer: dict[str, Any]) -> list[str]:
     melds = zip(answer["table"], answer["changed"], strict=True)
     return ["Table (* new or changed)", *(f"{'*' if new else ' '} {meld}" for meld, new in melds)]

@@ -56,7 +56,7 @@ def as_data(name: str, advice: Advice, assumed: list[str]) -> dict[str, Any]:
     }
 
 
-def thoughts_in_words(advice: Advice) -> list[str]:
+def format_steps(advice: Advice) -> list[str]:
     if not any(step["options"] for step in advice.steps):
         return ["It has no probabilities and no value."]
     lines = [f"{'Step':<14}{'Value':<7}Probabilities"]

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import rummikub_env as rk
-from agents.apps.person.sitting import agent_move, ask
+from agents.apps.person.runner import agent_action, hashed_seed, play_agent_step
 from agents.base import Agent, reseed
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What is left of a `turn`, and each of its `steps` as `Move.in_words` gives it.
+    """The rest of a `turn`, and each of its `steps` as `Move.describe` gives it.
 
-    `first_table` is the table after its first play: an opening may be a play of its own.
+    `first_table` is the table after the turn's first play. With `play_after_opening`, that is the
+    opening alone.
     """
 
     turn: rk.Turn
@@ -22,24 +23,22 @@ class Advice:
 
 
 def advise(game: rk.Game, agent: Agent) -> Advice:
-    """The rest of this turn, or of it up to a draw: what comes next depends on a hidden tile.
-
-    The game is left alone, and the same question gets the same answer.
-    """
+    """Let the agent finish this turn in a copy of the game. It stops if it draws a hidden tile."""
     seat, before = game.player, game.position
-    reseed(agent, 0)
+    # Seeded by the observation: a question keeps its answer, and questions sample independently.
+    reseed(agent, hashed_seed(game.observe().tobytes()))
     seating = rk.Seating({seat: agent}, [range(game.rules.players)])
     if agent.needs_context:
         for earlier, move in game.record().walk():
             if move and earlier.player == seat:
-                ask(earlier, seating)  # so that it remembers what this seat has seen
+                agent_action(earlier, seating)  # to fill its memory
 
     trial, steps, opening = game.resample(seat), [], None
     while True:
         position = trial.position
-        agent_move(trial, seating)
+        play_agent_step(trial, seating)
         move = trial.record().moves[-1]
-        steps.append(move.in_words(position))
+        steps.append(move.describe(position))
         if trial.position.just_opened and not position.just_opened:
             opening = trial.position.table
         if len(trial.history) > len(game.history):

@@ -12,7 +12,7 @@ GameStep = Literal["draw", "take", "trump", "play", "discard"]
 
 
 class Command(BaseModel):
-    """One thing to `do`, which holds only for the `moment` of the game that the page showed."""
+    """One thing to `do`. It is refused unless `moment` is still that of the `WebGame`."""
 
     model_config = ConfigDict(strict=True, extra="forbid")
 

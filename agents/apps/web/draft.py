@@ -5,7 +5,7 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 import rummikub_env as rk
-from agents.apps.person.hand import SEAT, by_number
+from agents.apps.person.human import SEAT, by_number
 from agents.apps.web.readings import readings
 
 Place = Literal["rack", "meld", "table"]

@@ -1,14 +1,18 @@
-"""The page and its few addresses, served on the loopback address alone."""
+"""The HTTP server. It listens on the loopback address only, and each request needs the token."""
 
 import logging
 import os
 import re
+import secrets
 import socket
 import sys
+import tempfile
 import threading
+import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import flask
@@ -17,14 +21,14 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
 import rummikub_env as rk
-from agents.apps.person.sitting import Sitting
+from agents.apps.person.runner import MatchRunner
 from agents.apps.web.commands import Command
-from agents.apps.web.host import Host
+from agents.apps.web.game_loop import GameLoop
 from agents.apps.web.web_game import WebGame
 
-_LOOPBACK, _USUAL_PORT = "127.0.0.1", 8642
-# Any port will do, since a forwarded one may have another number.
-_OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
+_LOOPBACK, _DEFAULT_PORT = "127.0.0.1", 8642
+# Stated here, since Python takes types from the Windows registry, where they may be wrong.
+_TYPES = {"css": "text/css", "js": "text/javascript"}
 _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -33,54 +37,60 @@ _HEADERS = {
 }
 
 
-def serve(sitting: Sitting, port: int | None, has_clock: bool) -> None:
-    """Until Ctrl-C. The game runs in this thread, where that can interrupt an agent too."""
+def serve(runner: MatchRunner, port: int | None, has_clock: bool) -> None:
+    """Serve until Ctrl-C. The game runs in this thread, so that Ctrl-C interrupts an agent too."""
     with _listener(port) as listener:
-        host, port = Host(WebGame(sitting, has_clock)), listener.getsockname()[1]
-        with serving(host, listener) as address:
+        loop, port = GameLoop(WebGame(runner, has_clock)), listener.getsockname()[1]
+        with serving(loop, listener) as address:
             print(f"Play at {address} and stop with Ctrl-C.")
             print(f"From another machine, first: ssh -L {port}:{_LOOPBACK}:{port} HOST", flush=True)
-            _open_browser(address)
-            try:
-                host.run()
-            finally:
-                if sitting.match.games and (file := sitting.save()):
-                    print(f"\nSaved. To watch it: rummikub replay {file}")
+            threading.Thread(target=_open_browser, args=[address], daemon=True).start()
+            loop.run()
 
 
 @contextmanager
-def serving(host: Host, listener: socket.socket) -> Iterator[str]:
-    """Answer requests in other threads. Gives the page's address."""
+def serving(loop: GameLoop, listener: socket.socket) -> Iterator[str]:
+    """Answer requests in other threads. Yields the page's address, with a new token."""
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or each poll prints a line
-    port = listener.getsockname()[1]
-    server = make_server(_LOOPBACK, port, make_app(host), threaded=True, fd=listener.fileno())
+    port, token = listener.getsockname()[1], secrets.token_hex(16)
+    app = make_app(loop, token)
+    server = make_server(_LOOPBACK, port, app, threaded=True, fd=listener.fileno())
     threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
     try:
-        yield f"http://{_LOOPBACK}:{port}/"
+        yield f"http://{_LOOPBACK}:{port}/?token={token}"
     finally:
         server.shutdown()
 
 
-def make_app(host: Host) -> flask.Flask:
-    app = flask.Flask(__name__)
+def make_app(loop: GameLoop, token: str) -> flask.Flask:
+    app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 8192
-    app.before_request(_refuse_strangers)
+
+    @app.before_request
+    def require_token() -> None:
+        given = flask.request.args.get("token"), flask.request.cookies.get(_cookie_name())
+        if not any(secrets.compare_digest(each.encode(), token.encode()) for each in given if each):
+            flask.abort(403, "Open the address that rummikub play printed, with its token.")
 
     @app.get("/")
-    def page() -> str:
-        return flask.render_template("play.html", tiles=rk.render.asset("tiles.svg"))
+    def page() -> flask.Response:
+        tiles = rk.render.asset("tiles.svg")
+        response = flask.Response(flask.render_template("play.html", tiles=tiles))
+        # With no path, the browser limits the cookie to the prefix that a proxy gave the page.
+        response.set_cookie(_cookie_name(), token, path=None, httponly=True, samesite="Lax")
+        return response
 
-    @app.get("/static/board.<any(css, js):kind>")
-    def shared(kind: str) -> flask.Response:
-        mimetype = "text/css" if kind == "css" else "text/javascript"
-        return flask.Response(rk.render.asset(f"board.{kind}"), mimetype=mimetype)
+    @app.get("/static/<name>.<any(css, js):kind>")
+    def static_file(name: str, kind: str) -> flask.Response:
+        if name == "board":  # shared with the replay
+            return flask.Response(rk.render.asset(f"board.{kind}"), mimetype=_TYPES[kind])
+        return flask.send_from_directory("static", f"{name}.{kind}", mimetype=_TYPES[kind])
 
-    @app.get("/state")
-    def state() -> dict[str, Any]:
-        return host.state()
+    app.get("/state")(loop.state)
 
     @app.post("/command")
     def command() -> dict[str, Any]:
+        # A page on another port may get the cookie sent for it, but it cannot post JSON here.
         if not flask.request.is_json:
             flask.abort(415, "a command is JSON")
         try:
@@ -88,18 +98,17 @@ def make_app(host: Host) -> flask.Flask:
         except ValidationError as error:
             first = error.errors()[0]
             flask.abort(400, f"{first['loc'][0] if first['loc'] else 'command'}: {first['msg']}")
-        return host.obey(asked)
+        return loop.execute(asked)
 
     @app.get("/games/<int:number>.<any(html, json):kind>")
     def ended_game(number: int, kind: str) -> flask.Response:
-        if not (record := host.call(lambda web: web.record(number))):
+        if not (record := loop.call(lambda web: web.record(number))):
             flask.abort(404, f"game {number} has not ended")
         if kind == "json":
-            return flask.Response(
-                host.call(lambda _: record.to_json()), mimetype="application/json"
-            )
+            text = loop.call(lambda _: record.to_json())
+            return flask.Response(text, mimetype="application/json")
         try:
-            return flask.Response(host.call(lambda _: rk.Replay(record).html))
+            return flask.Response(loop.call(lambda _: rk.Replay(record).html))
         except ValueError as error:
             flask.abort(422, str(error))
 
@@ -115,18 +124,14 @@ def make_app(host: Host) -> flask.Flask:
     return app
 
 
-def _refuse_strangers() -> None:
-    """Another site's page can reach this port, under its own name or ours, through the browser."""
-    headers = flask.request.headers
-    if not _OWN_HOST.fullmatch(name := headers.get("Host", "")):
-        flask.abort(403, "this game answers only to localhost; forward the port with ssh -L")
-    if headers.get("Origin") not in (None, f"http://{name}"):
-        flask.abort(403, "this game answers only to its own page")
+def _cookie_name() -> str:
+    """A browser keeps one set of cookies for all ports of a host, so the name holds the port."""
+    return "rummikub-" + re.sub(r"[^A-Za-z0-9]", "-", flask.request.headers.get("Host", ""))
 
 
 def _listener(port: int | None) -> socket.socket:
     try:
-        return socket.create_server((_LOOPBACK, _USUAL_PORT if port is None else port))
+        return socket.create_server((_LOOPBACK, _DEFAULT_PORT if port is None else port))
     except OSError as error:
         if port is None:
             return _listener(0)
@@ -135,8 +140,13 @@ def _listener(port: int | None) -> socket.socket:
 
 
 def _open_browser(address: str) -> None:
-    """Not on a machine without a screen, where a text browser would take over the terminal."""
-    if sys.platform != "linux" or any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
-    ):
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    """Through a private file, since other accounts can read the browser's command line."""
+    has_screen = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if sys.platform == "linux" and not has_screen:
+        return  # a text browser would take over the terminal
+    # In the home folder, since a sandboxed browser may have a temporary folder of its own.
+    with tempfile.TemporaryDirectory(prefix="rummikub-", dir=Path.home()) as folder:
+        page = Path(folder, "open.html")
+        page.write_text(f'<meta http-equiv="refresh" content="0; url={address}">')
+        webbrowser.open(page.as_uri())
+        time.sleep(60)  # for the browser to start

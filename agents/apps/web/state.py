@@ -1,9 +1,9 @@
-"""All that a page is sent. Hidden tiles stay out because it is built on the person's own view."""
+"""The JSON that the page draws. It is built from the person's view, so it has no hidden tile."""
 
 from typing import Any
 
 import rummikub_env as rk
-from agents.apps.person.hand import SEAT, penalty_in_words, rules_in_short
+from agents.apps.person.human import SEAT, describe_penalty, summarise_rules
 from agents.apps.web.draft import Row
 from agents.apps.web.readings import why_no_meld
 from agents.apps.web.web_game import WebGame
@@ -14,11 +14,11 @@ _TURNS_LISTED = 40
 
 
 def state_of(web: WebGame) -> Json:
-    match = web.sitting.match
+    match = web.runner.match
     return {
         "moment": web.moment,
         "names": match.names,
-        "help": rules_in_short(match.rules),
+        "help": summarise_rules(match.rules),
         "advisers": web.advisers,
         "games": match.length,
         "dealt": len(match.games),
@@ -31,7 +31,7 @@ def state_of(web: WebGame) -> Json:
 
 
 def _game(web: WebGame) -> Json:
-    game, draft, names = web.sitting.game, web.draft, web.sitting.match.names
+    game, draft, names = web.runner.game, web.draft, web.runner.match.names
     position = game.position
     viewer = rk.render.Viewer(SEAT)
     viewer.data(web.previous)
@@ -52,18 +52,18 @@ def _game(web: WebGame) -> Json:
                 "held": len(rack["pieces"]),
                 "known": [piece for piece in rack["pieces"] if piece["tile"]],
                 "opened": position.opened[seat],
-                "toMove": web.is_under_way and seat == game.player,
+                "toMove": web.in_progress and seat == game.player,
                 "did": _deeds(last[seat]) if seat in last else "",
             }
             for seat, rack in enumerate(racks)
         ],
         "log": [(turn.seat, _deeds(turn)) for turn in game.history[: -_TURNS_LISTED - 1 : -1]],
-        "turn": _turn(web) if web.is_persons_turn else None,
-        "advice": _advice(web) if web.is_persons_turn else None,
-        "penalty": penalty_in_words(last[SEAT]) if SEAT in last else "",
+        "turn": _turn(web) if web.is_humans_turn else None,
+        "advice": _advice(web) if web.is_humans_turn else None,
+        "penalty": describe_penalty(last[SEAT]) if SEAT in last else "",
         "outcome": web.failure or game.outcome(names),
         "failed": bool(web.failure),
-        "unsaved": web.unsaved,
+        "unsaved": " ".join(web.runner.unsaved.values()),
     }
 
 
@@ -75,30 +75,30 @@ def _row(web: WebGame, row: Row, pieces: list[Json]) -> Json:
             piece["face"] = str(row.meld.faces[index])
         if draft.is_changed:  # the rivals' marks would be taken for the person's own
             piece["mark"] = "new" if piece["id"] in laid else "none"
-    is_open = web.is_persons_turn and (
-        row not in draft.start or not web.hand.game.rules.locked_jokers
+    is_open = web.is_humans_turn and (
+        row not in draft.start or not web.human.game.rules.locked_jokers
     )
     return {
         "pieces": shown,
-        "fault": "" if row.meld else why_no_meld(draft.tiles_of(row.ids), web.hand.game.rules),
+        "fault": "" if row.meld else why_no_meld(draft.tiles_of(row.ids), web.human.game.rules),
         "ambiguous": is_open and len(draft.readings_of(row.ids)) > 1,
     }
 
 
 def _turn(web: WebGame) -> Json:
-    hand, draft = web.hand, web.draft
-    position, rules = hand.game.position, hand.game.rules
+    human, draft = web.human, web.draft
+    position, rules = human.game.position, human.game.rules
     laid = draft.tiles_of(draft.laid)
     if position.must_take:
         moves = ["draw", "take", "trump"]
     elif rules.discards:
-        moves = ["discard"] if hand.must_discard else ["play", "discard"]
+        moves = ["discard"] if human.must_discard else ["play", "discard"]
     else:
         moves = ["play"] if position.just_opened else ["draw", "play"]
     barred = {
-        "draw": draft.is_changed or hand.must_lay,
+        "draw": draft.is_changed or human.must_lay,
         "take": position.discard is None,
-        "trump": position.must_take and not hand.game.action_mask()[rk.Action.TAKE_TRUMP],
+        "trump": position.must_take and not human.game.action_mask()[rk.Action.TAKE_TRUMP],
         "play": not (draft.is_changed or position.just_opened),
     }
     return {
@@ -106,23 +106,23 @@ def _turn(web: WebGame) -> Json:
         "mustTake": position.must_take,
         "changed": draft.is_changed,
         "canUndo": draft.can_undo,
-        "atStake": hand.is_at_stake(laid),
+        "atStake": human.risks_penalty(laid),
         "objection": _objection(web),
         "opening": None if position.opened[SEAT] else [draft.points, rules.opening_points],
-        "limit": rules.limit_in_force if hand.must_lay else None,
+        "limit": rules.limit_in_force if human.must_lay else None,
     }
 
 
 def _objection(web: WebGame) -> str:
-    """Under penalties the referee speaks only after the play, or nothing would be at stake."""
-    hand, draft = web.hand, web.draft
+    """What is wrong with the draft. With penalties it is not told, or a play would be no risk."""
+    human, draft = web.human, web.draft
     laid = draft.tiles_of(draft.laid)
-    if not draft.is_changed or hand.is_at_stake(laid):
+    if not draft.is_changed or human.risks_penalty(laid):
         return ""
     try:
-        return hand.game.check(draft.table, hand.any_discard(laid)) or ""
-    except ValueError as slip:
-        return str(slip)
+        return human.game.check(draft.table, human.any_discard(laid)) or ""
+    except ValueError as mistake:
+        return str(mistake)
 
 
 def _advice(web: WebGame) -> Json | None:
@@ -133,10 +133,10 @@ def _advice(web: WebGame) -> Json | None:
         "adviser": adviser,
         "deeds": _deeds(advice.turn),
         "steps": advice.steps,
-        "canFollow": bool(advice.turn.laid) and not web.hand.game.position.must_take,
+        "canFollow": bool(advice.turn.laid) and not web.human.game.position.must_take,
     }
 
 
 def _deeds(turn: rk.Turn) -> str:
-    """Without the name, since the page draws the tiles that this names."""
+    """The turn in words. The player's name is left out, or a name like r5 would become a tile."""
     return turn.describe([""] * (turn.seat + 1)).strip()

@@ -8,8 +8,8 @@ let polledAt = 0;
 export const state = () => latest;
 export const answered = () => queue;
 
-// `heard.change` gets each newer state, `heard.time` the seconds left, and `heard.link` whether
-// the server answers.
+// `heard.change` gets each newer state, `heard.time` the seconds left, and `heard.trouble` the
+// reason that the server cannot be used, or "" if it can.
 export function connect(heard) {
   listener = heard;
   poll();
@@ -28,13 +28,14 @@ async function request(address, options) {
   let reply;
   try {
     const response = await fetch(address, options);
+    if (response.status === 403) listener.trouble(await response.clone().text());
     if (!response.ok) return await response.text();
     reply = await response.json();
   } catch {
-    listener.link(false);
+    listener.trouble("The server does not answer. Is rummikub play still running?");
     return "the server did not answer";
   }
-  listener.link(true);
+  listener.trouble("");
   if (!latest || reply.version > latest.version) {
     const earlier = latest;
     latest = reply;

@@ -105,13 +105,14 @@ watchPointer(put);
 watchKeys(put);
 showButtons();
 
-let wasLinked = true;
+history.replaceState(null, "", location.pathname); // a cookie holds the token from now on
+let lastTrouble = "";
 connect({
   change: show,
   time: (seconds) => setClock(state().game?.turn ? seconds : null),
-  link(isLinked) {
-    if (!isLinked) say("The server does not answer. Is rummikub play still running?", "trouble");
-    else if (!wasLinked) showStatus(state()?.game);
-    wasLinked = isLinked;
+  trouble(text) {
+    if (text) say(text, "trouble");
+    else if (lastTrouble) showStatus(state()?.game);
+    lastTrouble = text;
   },
 });

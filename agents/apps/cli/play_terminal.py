@@ -8,36 +8,32 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import rummikub_env as rk
-from agents.apps.cli.play_advice import hint, instructions
+from agents.apps.cli.play_help import hint, instructions
 from agents.apps.cli.play_prompt import read_line
-from agents.apps.person.hand import SEAT, Hand, by_number, penalty_in_words, spell
+from agents.apps.person.human import SEAT, Human, by_number, describe_penalty, format_tiles
 from rummikub_env.support.black import with_black_hint
 
 _SHORT = {"d": "draw", "pass": "draw", "h": "hint", "s": "sort", "q": "quit", "exit": "quit"}
 _SHORT |= {"?": "help", "end": "done", "": "show"}
 _DISCARD = re.compile(r"\b(?:discard|x)\b")
-# What the display puts around tiles, so that a line copied from it can be typed back.
+# The display puts these marks around tiles. They are ignored, so a line can be pasted back.
 _DECORATION = str.maketrans("{}", "[]", "+~^\ufeff")
 
 
-class Quit(Exception):
-    """The person wants to stop."""
-
-
-class Person:
+class TerminalPlayer:
     """Plays seat 0 of one game from the keyboard."""
 
     def __init__(self, game: rk.Game, names: Sequence[str], colour: bool, penalties: bool) -> None:
         self._game, self._colour = game, colour
-        self._hand = hand = Hand(game, penalties)
+        self._human = human = Human(game, penalties)
         self._viewer = rk.render.Viewer(SEAT, names)
         self._by_number = False
         self._commands: dict[str, Callable[[], object]] = {
-            "draw": lambda: hand.act(rk.Action.DRAW),
-            "take": lambda: hand.act(rk.Action.TAKE_DISCARD),
-            "trump": lambda: hand.act(rk.Action.TAKE_TRUMP),
-            "out": lambda: hand.act(rk.Action.GO_OUT),
-            "done": hand.end_turn,
+            "draw": lambda: human.act(rk.Action.DRAW),
+            "take": lambda: human.act(rk.Action.TAKE_DISCARD),
+            "trump": lambda: human.act(rk.Action.TAKE_TRUMP),
+            "out": lambda: human.act(rk.Action.GO_OUT),
+            "done": human.end_turn,
             "table": self._edit_table,
             "hint": lambda: print(hint(game)),
             "sort": self._sort,
@@ -47,17 +43,17 @@ class Person:
         }
 
     def move(self) -> None:
-        """Ask until the game has moved on: by a whole turn, or by a tile taken or an opening."""
+        """Read commands until one makes a move: a whole turn, taking a tile, or an opening."""
         before = self._game.position
         self._show()
         while self._game.position == before:
             try:
-                self._obey(self._ask(f"{_choices(before)}> "))
+                self._execute(self._ask(f"{_choices(before)}> "))
             except TimeoutError:
                 print()
                 self._game.call_time()
-            except ValueError as slip:
-                print(f"Not played: {slip}")
+            except ValueError as mistake:
+                print(f"Not played: {mistake}")
         self._report(before)
 
     def _ask(self, prompt: str, draft: str = "") -> str:
@@ -65,7 +61,7 @@ class Person:
         clock = "" if seconds is None else f"[{math.ceil(seconds)} s] "
         return read_line(clock + prompt, seconds, draft).lower().translate(_DECORATION)
 
-    def _obey(self, line: str) -> None:
+    def _execute(self, line: str) -> None:
         word, _, rest = line.partition(" ")
         word = _SHORT.get(word, word)
         if word == "table" and rest:
@@ -73,17 +69,14 @@ class Person:
         elif word in ("lay", "play"):
             self._lay_tiles(rest)
         elif word not in self._commands:
-            self._refuse_misspelling(word)
+            near = difflib.get_close_matches(word[:20], [*self._commands, "discard"], cutoff=0.7)
+            if near and near[0] != word:
+                raise ValueError(f"{word[:20]!r} is not a command; did you mean {near[0]}?")
             self._lay_tiles(line)
         elif rest:
             raise ValueError(f"type {word} by itself")
         else:
             self._commands[word]()
-
-    def _refuse_misspelling(self, word: str) -> None:
-        near = difflib.get_close_matches(word[:20], [*self._commands, "discard"], n=1, cutoff=0.7)
-        if near and near != [word]:
-            raise ValueError(f"{word[:20]!r} is not a command; did you mean {near[0]}?")
 
     def _lay_tiles(self, line: str) -> None:
         text, *named = _DISCARD.split(line, maxsplit=1)
@@ -91,12 +84,12 @@ class Person:
         if not tiles and not named:
             raise ValueError("name the tiles to lay, or type help")
         discard = self._discard(named, tiles)
-        if self._dares(tiles):
-            self._hand.lay_tiles(text, discard)
+        if self._accepts_risk(tiles):
+            self._human.lay_tiles(text, discard)
 
     def _from_rack(self, text: str) -> tuple[rk.Tile, ...]:
         tiles = rk.parse_tiles(text, self._game.rules)
-        self._hand.kept(tiles)
+        self._human.kept(tiles)
         return tiles
 
     def _edit_table(self) -> None:
@@ -109,22 +102,22 @@ class Person:
         text, *named = _DISCARD.split(line, maxsplit=1)
         tiles = with_black_hint(self._added, text)
         discard = self._discard(named, tiles)
-        if self._dares(tiles):
-            self._hand.lay_table(text, tiles, discard)
+        if self._accepts_risk(tiles):
+            self._human.lay_table(text, tiles, discard)
 
     def _added(self, table: str) -> tuple[rk.Tile, ...]:
-        """The rack tiles in a whole table."""
+        """The tiles that this new table takes from the rack."""
         written = Counter(rk.parse_tiles(table, self._game.rules))
         lying = Counter(tile for meld in self._game.position.table for tile in meld)
-        if forgotten := lying - written:
-            raise ValueError(f"write the whole table; you left out {spell(forgotten.elements())}")
-        return self._from_rack(spell((written - lying).elements()))
+        if missing := format_tiles((lying - written).elements()):
+            raise ValueError(f"write the whole table; you left out {missing}")
+        return self._from_rack(format_tiles((written - lying).elements()))
 
     def _discard(self, named: Sequence[str], laid: Sequence[rk.Tile]) -> rk.Tile | None:
         """The tile to discard, asked for if the turn needs one and none was `named`."""
-        if not named and not self._hand.must_discard:
+        if not named and not self._human.must_discard:
             return None
-        kept = self._hand.discardable(laid)
+        kept = self._human.discardable(laid)
         text = "".join(named).strip()
         if not text and len(kept) == 1:
             return kept[0]
@@ -133,19 +126,19 @@ class Person:
     def _one_of(self, kept: Sequence[rk.Tile], text: str) -> rk.Tile:
         tiles = rk.parse_tiles(text, self._game.rules)
         if len(tiles) != 1 or tiles[0] not in kept:
-            raise ValueError(f"discard one of {spell(set(kept))}")
+            raise ValueError(f"discard one of {format_tiles(set(kept))}")
         return tiles[0]
 
-    def _dares(self, tiles: Sequence[rk.Tile]) -> bool:
-        question = f"Lay {spell(tiles)}, at the risk of three tiles?"
-        return not self._hand.is_at_stake(tiles) or self._agrees(question)
+    def _accepts_risk(self, tiles: Sequence[rk.Tile]) -> bool:
+        question = f"Lay {format_tiles(tiles)}, at the risk of three tiles?"
+        return not self._human.risks_penalty(tiles) or self._agrees(question)
 
     def _agrees(self, question: str) -> bool:
         return self._ask(f"{question} [y/N] ") in ("y", "yes")
 
     def _quit(self) -> None:
         if self._agrees("Leave the game?"):
-            raise Quit
+            raise EOFError  # as Ctrl-D does
 
     def _sort(self) -> None:
         self._by_number = not self._by_number
@@ -165,10 +158,10 @@ class Person:
         game = self._game
         turn = game.history[-1] if game.over or game.player != SEAT else None
         if turn and turn.penalty:
-            print(penalty_in_words(turn))
+            print(describe_penalty(turn))
         held, holds = Counter(before.racks[SEAT]), Counter(game.position.racks[SEAT])
         if gained := holds - held:
-            print(f"You take {spell(gained.elements())}")
+            print(f"You take {format_tiles(gained.elements())}")
         if game.position.table != before.table and game.player != SEAT:
             self._picture()  # so that the next picture marks only what the others did
 

@@ -1,4 +1,4 @@
-"""The one thread that touches the game. Requests hand it their work, and read what it publishes."""
+"""The only thread that touches the game. Requests queue their work for it."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,8 +13,8 @@ from agents.apps.web.web_game import WebGame
 _T = TypeVar("_T")
 
 
-class Host:
-    """Runs a `WebGame`. A page can be loaded even while an agent thinks.
+class GameLoop:
+    """Runs a `WebGame` and publishes its state, so the page loads even while an agent thinks.
 
     Args:
         pause: Seconds before each rival's turn, so that the person can follow.
@@ -22,7 +22,7 @@ class Host:
 
     def __init__(self, web: WebGame, pause: float = 0.6) -> None:
         self._web = web
-        self._pause = min(pause, web.sitting.match.rules.turn_seconds / 10)  # the rival's own time
+        self._pause = min(pause, web.runner.match.rules.turn_seconds / 10)  # it is on the clock
         self._jobs: SimpleQueue[tuple[Callable[[WebGame], Any], Future[Any]] | None] = SimpleQueue()
         self._published = state_of(web) | {"version": web.moment}
 
@@ -45,30 +45,29 @@ class Host:
                 future.set_result(work(self._web))
             except Exception as error:
                 future.set_exception(error)
-            if self._web.moment != moment:  # only a move of the person's puts off the rival's
+            if self._web.moment != moment:  # only the person's move restarts the pause
                 due = monotonic() + self._pause
 
     def stop(self) -> None:
         self._jobs.put(None)
 
     def call(self, work: Callable[[WebGame], _T]) -> _T:
-        """From another thread: wait for the host's to do `work`."""
+        """Called from another thread: run `work` in this loop, and wait for the result."""
         future: Future[_T] = Future()
         self._jobs.put((work, future))
         return future.result()
 
     def state(self) -> Json:
-        """The latest. Its `version` rises with each change."""
-        web = self._web
-        seconds = web.sitting.game.seconds_left if self._published["game"] else None
+        """The latest state. Its `version` rises with each change."""
+        seconds = self._web.runner.game.seconds_left if self._published["game"] else None
         return self._published | {"seconds": seconds}
 
-    def obey(self, command: Command) -> Json:
+    def execute(self, command: Command) -> Json:
         """The state after a command, with the `refusal` if it was not carried out."""
 
         def work(web: WebGame) -> Json:
             try:
-                web.obey(command)
+                web.execute(command)
             except ValueError as refusal:
                 return self.state() | {"refusal": str(refusal)}
             self._publish()

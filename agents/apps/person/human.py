@@ -18,10 +18,10 @@ _REFUSALS = {
 Table = str | Sequence[rk.Meld | Sequence[rk.Tile]]
 
 
-class Hand:
-    """Moves for the person. A slip raises ValueError, in their words, and changes nothing.
+class Human:
+    """Makes the person's moves. A mistake raises a ValueError for them, and changes nothing.
 
-    A play that breaks a rule is a slip too, or with `penalties` a failed attempt.
+    With `penalties`, a play that breaks a rule is instead penalised as a failed attempt.
     """
 
     def __init__(self, game: rk.Game, penalties: bool) -> None:
@@ -29,7 +29,7 @@ class Hand:
 
     @property
     def must_discard(self) -> bool:
-        """Whether the next play needs a discard. An opening that one plays on from needs none."""
+        """Whether the next play needs a discard. With `play_after_opening`, an opening does not."""
         rules, opened = self.game.rules, self.game.position.opened[SEAT]
         return rules.discards and (opened or not rules.play_after_opening)
 
@@ -65,12 +65,12 @@ class Hand:
         self.game.act(rk.Action.END_TURN)
 
     def kept(self, tiles: Iterable[rk.Tile]) -> list[rk.Tile]:
-        """The rack without `tiles`. To name a tile that is not there is a slip, not an attempt."""
+        """The rack without `tiles`. Naming a tile that is not there is never penalised."""
         if self.game.position.must_take:
             raise ValueError(_TAKE_FIRST)
         rack, named = Counter(self.game.position.rack), Counter(tiles)
         if lacking := named - rack:
-            raise ValueError(f"your rack lacks {spell(lacking.elements())}")
+            raise ValueError(f"your rack lacks {format_tiles(lacking.elements())}")
         return list((rack - named).elements())
 
     def discardable(self, tiles: Iterable[rk.Tile]) -> list[rk.Tile]:
@@ -85,12 +85,12 @@ class Hand:
         """A discard with which to try out laying `tiles`, if one is needed."""
         return self.discardable(tiles)[0] if self.must_discard else None
 
-    def is_at_stake(self, tiles: Sequence[rk.Tile]) -> bool:
+    def risks_penalty(self, tiles: Sequence[rk.Tile]) -> bool:
         """Whether laying these tiles risks the penalty, so that it should be confirmed first."""
         return self.penalties and bool(tiles)
 
     def lay_table(self, table: Table, tiles: Sequence[rk.Tile], discard: rk.Tile | None) -> None:
-        """Leave exactly this table, to which the rack gives `tiles`."""
+        """Play exactly this table. `tiles` are the ones that it takes from the rack."""
         if self._passes(tiles, self.game.check(table, discard)):
             self.game.play(table, discard)
 
@@ -113,7 +113,7 @@ class Hand:
         return () if self.game.check(table, discard) else table
 
     def _passes(self, tiles: Sequence[rk.Tile], fault: str | None) -> bool:
-        if fault and not self.is_at_stake(tiles):
+        if fault and not self.risks_penalty(tiles):
             raise ValueError(fault)
         if fault:
             self.game.penalise(fault)
@@ -121,26 +121,26 @@ class Hand:
 
 
 def largest_play(position: rk.Position, *extra: rk.Tile) -> rk.Play:
-    """The mover's play with the most tiles, were `extra` in the rack too."""
+    """The mover's play with the most tiles, with `extra` added to the rack."""
     opened = position.opened[position.player]
     return rk.solve(position.table, [*position.rack, *extra], position.rules, opened)
 
 
-def penalty_in_words(turn: rk.Turn) -> str:
+def describe_penalty(turn: rk.Turn) -> str:
     """Empty if the turn had none."""
     return f"Penalty for {turn.penalty}{turn.fault and f': {turn.fault}'}" if turn.penalty else ""
 
 
 def by_number(tile: rk.Tile) -> tuple[int, int]:
-    """The key that sorts a rack into groups. Tiles themselves sort into runs."""
+    """The sort key for a rack by number. Without a key, tiles sort by colour."""
     return tile.value, tile
 
 
-def spell(tiles: Iterable[rk.Tile]) -> str:
+def format_tiles(tiles: Iterable[rk.Tile]) -> str:
     return " ".join(map(str, sorted(tiles)))
 
 
-def rules_in_short(rules: rk.Rules) -> list[str]:
+def summarise_rules(rules: rk.Rules) -> list[str]:
     lines = [
         "Be first to lay all your tiles, in runs (r4 r5 r6) and groups (k8 b8 o8).",
         f"Your first play needs {rules.opening_points} points from your own tiles.",

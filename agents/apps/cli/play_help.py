@@ -3,7 +3,7 @@
 from collections import Counter
 
 import rummikub_env as rk
-from agents.apps.person.hand import largest_play, rules_in_short, spell
+from agents.apps.person.human import format_tiles, largest_play, summarise_rules
 
 
 def instructions(rules: rk.Rules) -> str:
@@ -27,7 +27,7 @@ def instructions(rules: rk.Rules) -> str:
         "show": "show the table again",
         "help, quit": "show this list, leave the game",
     }
-    lines = rules_in_short(rules)
+    lines = summarise_rules(rules)
     lines.append("Tiles: k black, r red, b blue, o orange, j joker; r4-7 is r4 r5 r6 r7.")
     return "\n".join(lines + [f"  {word:<12}{what}" for word, what in commands.items()])
 
@@ -43,10 +43,10 @@ def hint(game: rk.Game) -> str:
     if not best.tiles:
         return f"You have no {'play' if position.opened[game.player] else 'opening'}."
     made = Counter(best.table) - Counter(position.table)
-    lines = [f"The most you can lay: {spell(best.tiles)}"]
+    lines = [f"The most you can lay: {format_tiles(best.tiles)}"]
     lines.append(f"That makes: {', '.join(map(str, made.elements()))}")
     if others := {tile for tile in position.rack if mask[tile]} - set(best.tiles):
-        lines.append(f"Other plays could use: {spell(others)}")
+        lines.append(f"Other plays could use: {format_tiles(others)}")
     return "\n".join(lines)
 
 
@@ -58,5 +58,5 @@ def _what_to_take(game: rk.Game) -> str:
         return "Draw: there is no discard to take."
     best = largest_play(position, position.discard).tiles
     if best.count(position.discard) > position.rack.count(position.discard):
-        return f"Take {position.discard}, and you can lay {spell(best)}"
+        return f"Take {position.discard}, and you can lay {format_tiles(best)}"
     return f"Draw: {position.discard} is no part of your largest play."
