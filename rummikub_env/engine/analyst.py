@@ -7,7 +7,7 @@ import numpy as np
 
 from rummikub_env.engine import codec
 from rummikub_env.engine.observation import Layout, checked_observations
-from rummikub_env.engine.refusals import require_sound
+from rummikub_env.engine.refusals import raise_if_fault
 from rummikub_env.kernel import queries
 from rummikub_env.kernel.facts import records
 from rummikub_env.kernel.jit import Array
@@ -97,4 +97,4 @@ class Analyst:
 
     def _ask(self, query: Callable[..., tuple[int, int]], *arguments: object) -> None:
         row, fault = query(codec.workspace(), codec.settings(self.rules), *arguments)
-        require_sound("observation", row, fault)
+        raise_if_fault("observation", row, fault)

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from rummikub_env.engine import codec, stepping
 from rummikub_env.engine.actions import IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.observation import Layout, checked_held, checked_observations
-from rummikub_env.engine.refusals import refusal, require_sound
-from rummikub_env.engine.threads import share_out
+from rummikub_env.engine.refusals import raise_if_fault, refusal
+from rummikub_env.engine.threads import advance_in_threads
 from rummikub_env.kernel import advance, outcomes, queries
 from rummikub_env.kernel.faults import Fault
 from rummikub_env.kernel.jit import Array
@@ -198,7 +198,7 @@ class BatchEnv:
         """Everything about each game, for critics: the mover's observation and what is hidden."""
         self._require_dealt()
         states = np.empty((self.num_games, self.layout.state_size), np.int8)
-        queries.expose(self._games, states)
+        queries.write_states(self._games, states)
         return states
 
     def position(self, game: int) -> Position:
@@ -222,7 +222,7 @@ class BatchEnv:
         states = np.require(_one_each("states", states, len(rows)), requirements=["C", "A", "W"])
         states = states.view(codec.STATE)  # an equal dtype may still be another to the kernel
         self._require_own_rules(states)
-        require_sound("state", *queries.check_games(codec.workspace(), states))
+        raise_if_fault("state", *queries.check_games(codec.workspace(), states))
         if self._options["auto_reset"] and states["ending"].any():
             row = np.flatnonzero(states["ending"])[0]
             raise ValueError(f"the finished game in row {row} can only be set with auto_reset off")
@@ -245,8 +245,8 @@ class BatchEnv:
             unlike = rows[row] != shown
             name = next(name for name, span in self.layout.slices.items() if unlike[span].any())
             raise refusal("observation", row, f"its `{name}` does not fit its other fields")
-        require_sound("observation", row, fault)
-        require_sound("observation", *queries.check_games(codec.workspace(), games))
+        raise_if_fault("observation", row, fault)
+        raise_if_fault("observation", *queries.check_games(codec.workspace(), games))
         return games
 
     def _require_own_rules(self, states: Array) -> None:
@@ -296,7 +296,7 @@ class BatchEnv:
         observations = np.empty((count, self.layout.size), np.int8)
         masks = np.empty((count, self.rules.num_actions), np.int8)
         arrays = (self._games, commands, self._finished, reports, observations, masks)
-        share_out(self.threads, self._options, *arrays)
+        advance_in_threads(self.threads, self._options, *arrays)
 
         fields: dict[str, Array] = {  # in the order that `write_outcomes` takes them
             "player": np.zeros(count, np.int64),

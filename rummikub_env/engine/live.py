@@ -8,7 +8,7 @@ import numpy as np
 from rummikub_env.engine import codec, stepping
 from rummikub_env.engine.actions import Action, IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.observation import LAYOUTS
-from rummikub_env.engine.threads import share_out
+from rummikub_env.engine.threads import advance_in_threads
 from rummikub_env.kernel import advance, queries
 from rummikub_env.kernel.jit import Array
 from rummikub_env.kernel.state import Ending
@@ -44,16 +44,9 @@ class LiveGame:
 
     def _advance(self, command: int, illegal: str = "raise") -> None:
         self._commands[0] = command
-        share_out(
-            1,
-            stepping.options(self._reward, illegal),
-            self._games,
-            self._commands,
-            self._games,
-            self._reports,
-            self._observations,
-            self._masks,
-        )
+        options, games = stepping.options(self._reward, illegal), self._games
+        outputs = self._reports, self._observations, self._masks
+        advance_in_threads(1, options, games, self._commands, games, *outputs)
         self.player, self.over = self._reports["player"].item(), self._reports["done"].item()
 
     def act(self, action: object, illegal: str = "raise") -> bool:
@@ -103,7 +96,7 @@ class LiveGame:
 
     def state(self) -> Array:
         states = np.empty((1, LAYOUTS[self.rules.discards].state_size), np.int8)
-        queries.expose(self._games, states)
+        queries.write_states(self._games, states)
         return states[0]  # type: ignore[no-any-return]
 
     def position(self) -> Position:

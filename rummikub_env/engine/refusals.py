@@ -1,4 +1,4 @@
-"""The words for what the kernel finds wrong with an observation or a state."""
+"""Error messages for the faults that the kernel finds in an observation or a state."""
 
 from rummikub_env.kernel.faults import Fault
 
@@ -25,7 +25,7 @@ def refusal(what: str, row: int, cause: str) -> ValueError:
     return ValueError(f"the {what} in row {row} fits no game of these rules: {cause}")
 
 
-def require_sound(what: str, row: int, fault: int) -> None:
+def raise_if_fault(what: str, row: int, fault: int) -> None:
     """Raise for the row and the `Fault` that an entry point returned, if there is one."""
     if fault:
         raise refusal(what, row, _CAUSES[Fault(fault)])

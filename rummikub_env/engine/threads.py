@@ -19,7 +19,7 @@ _Errors: TypeAlias = SimpleQueue[BaseException | None]
 _Jobs: TypeAlias = SimpleQueue[tuple[tuple[Any, ...], _Errors]]
 
 
-def share_out(threads: int, *arrays: Array) -> None:
+def advance_in_threads(threads: int, *arrays: Array) -> None:
     """Run `advance` on its `arrays`. It releases the GIL, so plain threads do."""
     taken = np.zeros((threads, _SPACING), np.int64)
     if threads == 1:
@@ -27,7 +27,7 @@ def share_out(threads: int, *arrays: Array) -> None:
         return
     errors: _Errors = SimpleQueue()
     for thread in range(1, threads):
-        _helper(thread, os.getpid()).put(((thread, taken, *arrays), errors))
+        _worker(thread, os.getpid()).put(((thread, taken, *arrays), errors))
     try:
         advance.advance(codec.workspace(), 0, taken, *arrays)
     finally:
@@ -37,7 +37,7 @@ def share_out(threads: int, *arrays: Array) -> None:
 
 
 @cache
-def _helper(thread: int, process: int) -> _Jobs:
+def _worker(thread: int, process: int) -> _Jobs:
     """Start a thread. None survives a fork, so each process has its own.
 
     A pool of `concurrent.futures` takes several times as long to hand a job over and back.

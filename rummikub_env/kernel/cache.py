@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""The entry points' machine code, kept on disk. A fault here costs time, and nothing else.
+"""The entry points' machine code, kept on disk. A broken cache only costs time.
 
 Numba's own cache watches only an entry's file, loads whatever it finds, and has an index that two
 writers can mix up. Here the whole kernel is one file, written whole, with a checksum.
@@ -7,7 +7,6 @@ writers can mix up. Here the whole kernel is one file, written whole, with a che
 
 import hashlib
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -33,7 +32,7 @@ _PREFIX, _DIGITS, _SUFFIX = "rummikub-kernel-", 16, ".compiled"
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 _UNUSED_SECONDS = 30 * 24 * 60 * 60
 #: How long to wait for another process to compile, which may have been suspended.
-_PATIENCE_SECONDS, _POLL_SECONDS = 300, 0.1
+_TIMEOUT_SECONDS, _POLL_SECONDS = 300, 0.1
 
 
 def fetch(compile_all: Callable[[], bytes]) -> bytes:
@@ -41,16 +40,17 @@ def fetch(compile_all: Callable[[], bytes]) -> bytes:
     file = folder() / f"entries{_SUFFIX}"
     if content := _read(file):
         return content
-    with _one_at_a_time(file.parent):
+    with _locked(file.parent):
         if content := _read(file):
             return content
-        _say("compiling the game kernel (later starts are quick)...")
+        _notify("compiling the game kernel (later starts are quick)...")
         content = compile_all()
-        _prune(file.parent)
         try:
-            _write(file, content)
+            _prune(file.parent.parent)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(file, _checksum(file, content) + content)
         except OSError as error:
-            _say(
+            _notify(
                 f"cannot keep the kernel in {file.parent.parent} ({error.strerror}), so the next "
                 "start compiles it again; set NUMBA_CACHE_DIR to another folder"
             )
@@ -65,39 +65,30 @@ def folder() -> Path:
     switches = [PIPELINE, *(getattr(numba.config, name) for name in _SWITCHES)]
     versions = (sys.version, numba.__version__, np.__version__)
     cpu = registry.cpu_target.target_context.codegen().magic_tuple()
-    key = _digest(sources + repr((constants, switches, versions, cpu)).encode())
+    key = hashlib.sha256(sources + repr((constants, switches, versions, cpu)).encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("rummikub_env")
-    return Path(root, _PREFIX + key).absolute()
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:_DIGITS]
+    return Path(root, _PREFIX + key.hexdigest()[:_DIGITS]).absolute()
 
 
 def _checksum(file: Path, content: bytes) -> bytes:
-    """It covers the names too, since sound code in the wrong place would crash as well."""
+    """It covers the names too, since intact code in the wrong folder would crash as well."""
     return hashlib.sha256(f"{file.parent.name}/{file.name}".encode() + content).digest()
 
 
 def _read(file: Path) -> bytes | None:
-    """What `_write` stored, if every byte of it is still there."""
+    """The stored code, or None if it is missing or damaged."""
     try:
         stored = file.read_bytes()
     except OSError:
         return None
     with suppress(OSError):  # a folder that cannot be written still serves
-        os.utime(file.parent)  # its time is that of its last use
+        os.utime(file.parent)  # marks it as in use, for `_prune`
     checksum, content = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
     return content if checksum == _checksum(file, content) else None
 
 
-def _write(file: Path, content: bytes) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(file, _checksum(file, content) + content)
-
-
 @contextmanager
-def _one_at_a_time(path: Path) -> Iterator[None]:
+def _locked(path: Path) -> Iterator[None]:
     """Lock a folder, where that can be done. The system unlocks it if the process dies."""
     with ExitStack() as stack:
         with suppress(ImportError, OSError):
@@ -106,7 +97,7 @@ def _one_at_a_time(path: Path) -> Iterator[None]:
             path.mkdir(parents=True, exist_ok=True)
             handle = os.open(path, os.O_RDONLY)
             stack.callback(os.close, handle)
-            deadline = time.monotonic() + _PATIENCE_SECONDS
+            deadline = time.monotonic() + _TIMEOUT_SECONDS
             while time.monotonic() < deadline:
                 with suppress(BlockingIOError):
                     fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -115,27 +106,16 @@ def _one_at_a_time(path: Path) -> Iterator[None]:
         yield
 
 
-def _prune(current: Path) -> None:
-    """Delete the other kernels that nobody has used for weeks."""
-    with suppress(OSError):
-        for other in current.parent.iterdir():
-            with suppress(OSError):  # it may be another user's, or going already
-                if other != current and _is_abandoned(other):
-                    _delete(other)
+def _prune(root: Path) -> None:
+    """Delete the kernels that nobody has used for weeks, half-written ones too."""
+    for kernel in root.glob(_PREFIX + "[0-9a-f]" * _DIGITS):
+        with suppress(OSError):  # it may be another user's, or hold other files
+            if not kernel.is_symlink() and time.time() - kernel.stat().st_mtime > _UNUSED_SECONDS:
+                for file in kernel.glob(f"*{_SUFFIX}*"):
+                    file.unlink()
+                kernel.rmdir()
 
 
-def _is_abandoned(path: Path) -> bool:
-    is_ours = re.fullmatch(f"{_PREFIX}[0-9a-f]{{{_DIGITS}}}", path.name) and not path.is_symlink()
-    return bool(is_ours) and time.time() - path.stat().st_mtime > _UNUSED_SECONDS
-
-
-def _delete(path: Path) -> None:
-    """Our files, half-written ones too, and then the folder unless it holds something else."""
-    for file in path.glob(f"*{_SUFFIX}*"):
-        file.unlink()
-    path.rmdir()
-
-
-def _say(message: str) -> None:
+def _notify(message: str) -> None:
     with suppress(OSError):  # a log may lie on the same full disk
         print(f"rummikub_env: {message}", file=sys.stderr)

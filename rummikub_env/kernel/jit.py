@@ -1,5 +1,6 @@
 """How kernels are compiled, and how their records are declared."""
 
+import gc
 import importlib
 import pkgutil
 from collections.abc import Callable
@@ -14,7 +15,6 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, register_jitable
 
 from . import cache, image, interpreted
-from .passes import in_a_hurry
 from .pipeline import PIPELINE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -69,15 +69,21 @@ def _load() -> dict[Any, Any]:
     return _DISPATCHERS
 
 
-@in_a_hurry()
 def _compile(functions: list[Callable[..., Any]]) -> bytes:
-    results = []
-    for function in functions:
-        hints = get_type_hints(function, include_extras=True)
-        signature = tuple(_type_of(hint) for name, hint in hints.items() if name != "return")
-        jit = numba.njit(signature, nogil=True, pipeline_class=PIPELINE, **_OPTIONS)
-        results.append(jit(function).overloads[signature])
-    return image.dumps(results)
+    was_collecting = gc.isenabled()
+    gc.disable()  # collecting would take a tenth of the time
+    try:
+        return image.dumps([_compile_entry(function) for function in functions])
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _compile_entry(function: Callable[..., Any]) -> Any:
+    hints = get_type_hints(function, include_extras=True)
+    signature = tuple(_type_of(hint) for name, hint in hints.items() if name != "return")
+    jit = numba.njit(signature, nogil=True, pipeline_class=PIPELINE, **_OPTIONS)
+    return jit(function).overloads[signature]
 
 
 def _type_of(hint: Any) -> Any:

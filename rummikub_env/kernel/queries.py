@@ -43,7 +43,7 @@ def observe(games: Games, seats: Ints, observations: ByteRows) -> None:
 
 
 @entry
-def expose(games: Games, states: ByteRows) -> None:
+def write_states(games: Games, states: ByteRows) -> None:
     for row in range(len(games)):
         write_state(games[row], states[row])
 

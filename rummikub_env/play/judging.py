@@ -1,4 +1,4 @@
-"""From what a person asks for to the moves that do it, or to the reason that none do."""
+"""Turns a person's play into moves, or gives the reason why it is illegal."""
 
 import copy
 from dataclasses import replace

@@ -86,9 +86,9 @@ def solve(
 def _solve_canonical(
     table: TableLike, rack: TilesLike, rules: Rules | str, opened: bool, objective: str
 ) -> Play | None:
-    """A short way for a position in the notation as we write it, where reading is most of the time.
+    """A fast path for a position in canonical notation, since parsing is most of a solve's time.
 
-    None for any other, and for a faulty one: the long way has the words for that.
+    Returns None for any other position, and for an invalid one, which the slow path explains.
     """
     texts = table.split(", ") if isinstance(table, str) else table
     if not (isinstance(texts, list) and isinstance(rack, str)) or len(texts) > MAX_MELDS:

@@ -183,8 +183,8 @@ def test_the_folder_may_go_while_a_process_compiles():
 
 
 def test_a_process_that_never_finishes_is_not_waited_for(monkeypatch):
-    monkeypatch.setattr(cache, "_PATIENCE_SECONDS", 0.05)
-    with cache._one_at_a_time(folder()):
+    monkeypatch.setattr(cache, "_TIMEOUT_SECONDS", 0.05)
+    with cache._locked(folder()):
         assert cache.fetch(lambda: b"code") == b"code"
 
 

@@ -59,7 +59,7 @@ if __name__ == "__main__":
         (reach, "_PATIENCE_A_TILE", 0),
         (reach, "_LAST_PATIENCE", 2),
         (search, "_PATIENCE", 0),
-        (search, "_UNSWEPT", 0),
+        (search, "_EARLY_SPLITS", 0),
     ]:
         assert getattr(module, name) > value
         setattr(module, name, value)

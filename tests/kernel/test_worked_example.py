@@ -57,8 +57,8 @@ def batch():
 
 def test_the_bits(batch):
     assert f"`{TABLE}`" in PAGE and f"`{RACK}`" in PAGE
-    sweep = codec.workspace()[0]["search"]["sweep"]
-    low, high = int(sweep["low"]["ones"]), int(sweep["high"]["ones"])
+    dp = codec.workspace()[0]["search"]["dp"]
+    low, high = int(dp["low"]["ones"]), int(dp["high"]["ones"])
     assert shown("`low.ones`", *as_bits(low))
     assert shown("`high.ones`", *as_bits(high))
     assert shown("in doubt", *as_bits(meldable(high, 0) & ~low))
@@ -67,23 +67,23 @@ def test_the_bits(batch):
 @pytest.mark.parametrize("level", range(5))
 def test_the_menus_the_look_ahead_and_the_nodes(batch, level):
     search = codec.workspace()[0]["search"]
-    sweep, reached = search["sweep"], search["reach"]["reached"][level]
-    menu = as_menu(sweep["store"], sweep["places"][level])
+    dp, reached = search["dp"], search["reach"]["reached"][level]
+    menu = as_menu(dp["store"], dp["places"][level])
     node = reached["nodes"][reached["count"] - 1]
-    assert shown(level + 1, menu, as_sets(sweep["ahead"][level][0]), as_sets(node))
+    assert shown(level + 1, menu, as_sets(dp["ahead"][level][0]), as_sets(node))
 
 
 @numba.njit
 def menu_with(workspace, level, colour):
-    sweep = workspace[0].search.sweep
-    low, high = menus.counts_at(sweep.low, level), menus.counts_at(sweep.high, level)
-    return menus.find_menu(sweep.store, sweep.kinds[level], low + (1 << colour * LANE), high)
+    dp = workspace[0].search.dp
+    low, high = menus.counts_at(dp.low, level), menus.counts_at(dp.high, level)
+    return menus.find_menu(dp.store, dp.kinds[level], low + (1 << colour * LANE), high)
 
 
 @pytest.mark.parametrize("tile", rk.parse_tiles("k3 b3 k4 b4 r5", RULES), ids=str)
 def test_the_tiles_in_doubt(batch, tile):
     place = menu_with(codec.workspace(), tile.number - 1, tile.colour)
-    menu = as_menu(codec.workspace()[0]["search"]["sweep"]["store"], place)
+    menu = as_menu(codec.workspace()[0]["search"]["dp"]["store"], place)
     assert shown(f"`{tile}`", menu, "yes" if tile in legal(batch.current()) else "no")
 
 

@@ -35,7 +35,7 @@ class StackedGame(LiveGame):
 
 
 class Course:
-    """A game as far as `history` goes.
+    """A game as far as `history` goes. Serialised states hold this class by its import path.
 
     Attributes:
         live: The kernel's game, once the deal is complete.

@@ -9,8 +9,8 @@ import numpy as np
 from rummikub_env.engine.actions import action_name
 from rummikub_env.engine.observation import Layout
 from rummikub_env.envs.spiel.course import STARTER, Course
+from rummikub_env.envs.spiel.determinization import sample_history
 from rummikub_env.envs.spiel.events import Event, describe, listed
-from rummikub_env.envs.spiel.worlds import sample_history
 from rummikub_env.kernel.jit import Array
 from rummikub_env.kernel.score import SCORE_SCALE
 from rummikub_env.rulebook.rules import MAX_PLAYERS

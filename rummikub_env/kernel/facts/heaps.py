@@ -1,9 +1,9 @@
 """The questions about heaps of tiles that the facts are made of."""
 
 from ..jit import kernel
+from ..moves.dp import admit
 from ..moves.leeway import amend, could_gain, could_lose, is_melds, survey
 from ..moves.menus import make_room
-from ..moves.sweep import admit
 from ..plays import Workspace
 from ..state import State, all_tiles, mover
 from ..tiles import JOKER, NUMBERED, Tiles, completing, copies, lowest, plus, size
@@ -28,8 +28,8 @@ def duel_is_ending(game: State) -> bool:
 def consider(work: Workspace, game: State, laid: Tiles, optional: Tiles) -> None:
     """Make the game's table, with these tiles, the heap that the next questions are about."""
     low = plus(game.table, laid)
-    admit(work.search.sweep, game.rules.deck, game.locked, 0)
-    survey(work.leeway, work.search.sweep, low, plus(low, optional))
+    admit(work.search.dp, game.rules.deck, game.locked, 0)
+    survey(work.leeway, work.search.dp, low, plus(low, optional))
     work.surveyed = work.leeway
 
 
@@ -37,13 +37,13 @@ def consider(work: Workspace, game: State, laid: Tiles, optional: Tiles) -> None
 def reconsider(work: Workspace, game: State, laid: Tiles, optional: Tiles) -> None:
     """The same, more quickly, for a heap much like the last one to be considered in this game."""
     low = plus(game.table, laid)
-    make_room(work.search.sweep.store)
-    amend(work.leeway, work.surveyed, work.search.sweep, low, plus(low, optional))
+    make_room(work.search.dp.store)
+    amend(work.leeway, work.surveyed, work.search.dp, low, plus(low, optional))
 
 
 @kernel
 def heap_is_melds(work: Workspace) -> bool:
-    return is_melds(work.leeway, work.search.sweep)
+    return is_melds(work.leeway, work.search.dp)
 
 
 @kernel
@@ -53,14 +53,14 @@ def fitting(work: Workspace, game: State, wanted: int) -> int:
     faces = high.ones | game.locked[0].faces | game.locked[1].faces
     near = NUMBERED if copies(high, JOKER) else completing(faces, faces)
     return could_gain(
-        work.leeway, work.search.sweep, work.joints, wanted & near & all_tiles(game.rules).ones
+        work.leeway, work.search.dp, work.joints, wanted & near & all_tiles(game.rules).ones
     )
 
 
 @kernel
 def coming_free(work: Workspace, wanted: int) -> int:
     """Those of `wanted` without which the heap would be melds."""
-    return could_lose(work.leeway, work.search.sweep, work.joints, wanted)
+    return could_lose(work.leeway, work.search.dp, work.joints, wanted)
 
 
 @kernel

@@ -79,7 +79,7 @@ def _best_play(work: Workspace, game: State, with_table: bool, possible: int) ->
     case = search.cases.stack[work.base]
     put(case.spare, only(case.spare, _meldable(case)))
     begin(search.best, BY_POINTS if game.pool_size <= ENDGAME_POOL else BY_TILES, case.spare)
-    gains = most_worth(search.best, search.sweep, case, 0) > 0
+    gains = most_worth(search.best, search.dp, case, 0) > 0
     return plus(picks, search.best.tiles) if gains else picks
 
 

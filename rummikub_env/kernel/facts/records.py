@@ -2,7 +2,7 @@
 
 Each is a byte, in parts of `ONE`. Counts are divided by a unit that brings them near to 1.
 A tile is *loose* if the best play would leave it. The *melds* are the table and that play.
-What is dear to work out is left at zero for a large rack, and where `Threat` takes its place.
+What is costly to work out is left at zero for a large rack, and where `Threat` takes its place.
 """
 
 from typing import Annotated

@@ -1,7 +1,7 @@
 """From tiles to melds: where jokers are locked, and a whole table for people to look at.
 
 Both take one meld after another, each the first of a stated order that leaves a legal rest, so
-the result does not depend on how the sweeps run.
+the result does not depend on how the DP runs.
 """
 
 from typing import Annotated

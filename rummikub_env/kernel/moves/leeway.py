@@ -22,9 +22,9 @@ from ..tiles import (
     lowest,
     put,
 )
+from .dp import DP, LEVELS, cross_junction, cross_junction_downwards
 from .menus import COSTS, Menu, counts_at, find_menu
 from .runs import CLOSED, every_colour_lives, leading_to, mirror, select, successors
-from .sweep import LEVELS, Sweep, cross_junction, cross_junction_downwards
 
 _ROOM = 16
 _PAIRS = (COSTS * _ROOM) ** 2
@@ -65,38 +65,36 @@ class Leeway:
 
 
 @kernel
-def survey(leeway: Leeway, sweep: Sweep, low: Tiles, high: Tiles) -> None:
-    """Walk both ways, laying from `low` to `high`. The sweep has admitted the locked melds."""
+def survey(leeway: Leeway, dp: DP, low: Tiles, high: Tiles) -> None:
+    """Walk both ways, laying from `low` to `high`. The DP has admitted the locked melds."""
     _set_heap(leeway, low, high)
-    leeway.top, leeway.bottom, leeway.affected = 0, sweep.numbers, NUMBERED
-    _begin(leeway.rising[0], cross_junction(sweep, 0, CLOSED))
-    _begin(leeway.falling[sweep.numbers], CLOSED)
-    while leeway.top < sweep.numbers and _pass_level(leeway, sweep, leeway.top, True):
+    leeway.top, leeway.bottom, leeway.affected = 0, dp.numbers, NUMBERED
+    _begin(leeway.rising[0], cross_junction(dp, 0, CLOSED))
+    _begin(leeway.falling[dp.numbers], CLOSED)
+    while leeway.top < dp.numbers and _pass_level(leeway, dp, leeway.top, True):
         leeway.top += 1
-    while leeway.bottom > 0 and _pass_level(leeway, sweep, leeway.bottom - 1, False):
+    while leeway.bottom > 0 and _pass_level(leeway, dp, leeway.bottom - 1, False):
         leeway.bottom -= 1
 
 
 @kernel
-def amend(leeway: Leeway, before: Leeway, sweep: Sweep, low: Tiles, high: Tiles) -> None:
+def amend(leeway: Leeway, before: Leeway, dp: DP, low: Tiles, high: Tiles) -> None:
     """As `survey`, but only from where the heap differs until the walks agree again."""
     changed = levels(_unlike(low, before.low) | _unlike(high, before.high))
     if copies(high, JOKER) != before.jokers or not changed:
-        survey(leeway, sweep, low, high)
+        survey(leeway, dp, low, high)
         return
     first, last = level_of(changed), level_of(highest_numbered(changed))
     _set_heap(leeway, low, high)
     leeway.top, leeway.bottom = min(before.top, first), max(before.bottom, last + 1)
     for level in range(LEVELS):
         leeway.rising[level], leeway.falling[level] = before.rising[level], before.falling[level]
-    leeway.affected = _between(
-        _fall(leeway, before, sweep, first), _rise(leeway, before, sweep, last)
-    )
+    leeway.affected = _between(_fall(leeway, before, dp, first), _rise(leeway, before, dp, last))
 
 
 @kernel
-def is_melds(leeway: Leeway, sweep: Sweep) -> bool:
-    if leeway.top == sweep.numbers:
+def is_melds(leeway: Leeway, dp: DP) -> bool:
+    if leeway.top == dp.numbers:
         for front in leeway.rising[leeway.top].by_jokers:
             for node in range(front.count):
                 if front.sets[node] & CLOSED == CLOSED:
@@ -105,15 +103,15 @@ def is_melds(leeway: Leeway, sweep: Sweep) -> bool:
 
 
 @kernel
-def could_gain(leeway: Leeway, sweep: Sweep, joints: Joints, wanted: int) -> int:
+def could_gain(leeway: Leeway, dp: DP, joints: Joints, wanted: int) -> int:
     """Those of `wanted` of which one more copy could be laid."""
-    return _changes(leeway, sweep, joints, wanted & ~leeway.high.twos, 1)
+    return _changes(leeway, dp, joints, wanted & ~leeway.high.twos, 1)
 
 
 @kernel
-def could_lose(leeway: Leeway, sweep: Sweep, joints: Joints, wanted: int) -> int:
+def could_lose(leeway: Leeway, dp: DP, joints: Joints, wanted: int) -> int:
     """Those of `wanted` of which one copy fewer would do."""
-    return _changes(leeway, sweep, joints, wanted & leeway.low.ones, -1)
+    return _changes(leeway, dp, joints, wanted & leeway.low.ones, -1)
 
 
 @kernel
@@ -135,19 +133,19 @@ def _between(start: int, stop: int) -> int:
 
 
 @kernel
-def _rise(leeway: Leeway, before: Leeway, sweep: Sweep, last: int) -> int:
+def _rise(leeway: Leeway, before: Leeway, dp: DP, last: int) -> int:
     """Go on upwards, and give the level from which the walk is as it was before."""
-    while leeway.top < sweep.numbers and _pass_level(leeway, sweep, leeway.top, True):
+    while leeway.top < dp.numbers and _pass_level(leeway, dp, leeway.top, True):
         level = leeway.top = leeway.top + 1
         if last < level <= before.top and _alike(leeway.rising[level], before.rising[level]):
             leeway.top = before.top
             return level
-    return sweep.numbers
+    return dp.numbers
 
 
 @kernel
-def _fall(leeway: Leeway, before: Leeway, sweep: Sweep, first: int) -> int:
-    while leeway.bottom > 0 and _pass_level(leeway, sweep, leeway.bottom - 1, False):
+def _fall(leeway: Leeway, before: Leeway, dp: DP, first: int) -> int:
+    while leeway.bottom > 0 and _pass_level(leeway, dp, leeway.bottom - 1, False):
         level = leeway.bottom = leeway.bottom - 1
         if before.bottom <= level <= first and _alike(leeway.falling[level], before.falling[level]):
             leeway.bottom = before.bottom
@@ -167,9 +165,9 @@ def _alike(these: Fronts, those: Fronts) -> bool:
 
 
 @kernel
-def _changes(leeway: Leeway, sweep: Sweep, joints: Joints, tiles: int, change: int) -> int:
+def _changes(leeway: Leeway, dp: DP, joints: Joints, tiles: int, change: int) -> int:
     found = 0
-    tiles &= _between(max(leeway.bottom - 1, 0), min(leeway.top + 1, sweep.numbers))
+    tiles &= _between(max(leeway.bottom - 1, 0), min(leeway.top + 1, dp.numbers))
     waiting = levels(tiles)
     while waiting:
         level = bit_index(waiting)
@@ -179,15 +177,15 @@ def _changes(leeway: Leeway, sweep: Sweep, joints: Joints, tiles: int, change: i
         while colours:
             colour = lowest(colours)
             colours ^= colour
-            menu = _menu(leeway, sweep, level, change * colour)
-            found |= colour << level if _joins(joints, sweep, menu) else 0
+            menu = _menu(leeway, dp, level, change * colour)
+            found |= colour << level if _joins(joints, dp, menu) else 0
     return found
 
 
 @inlined
-def _menu(leeway: Leeway, sweep: Sweep, level: int, more: int) -> Menu:
+def _menu(leeway: Leeway, dp: DP, level: int, more: int) -> Menu:
     low, high = counts_at(leeway.low, level) + more, counts_at(leeway.high, level) + more
-    return sweep.store.menus[find_menu(sweep.store, sweep.kinds[level], low, high)]
+    return dp.store.menus[find_menu(dp.store, dp.kinds[level], low, high)]
 
 
 @kernel
@@ -198,18 +196,18 @@ def _begin(fronts: Fronts, sets: int) -> None:
 
 
 @kernel
-def _pass_level(leeway: Leeway, sweep: Sweep, level: int, upwards: bool) -> bool:
+def _pass_level(leeway: Leeway, dp: DP, level: int, upwards: bool) -> bool:
     """Take one walk across a level. False if no node is left."""
     if leeway.jokers:
-        return _pass_with(leeway, sweep, level, upwards, leeway.jokers)
-    return _pass_with(leeway, sweep, level, upwards, 0)  # a copy with no loops over jokers
+        return _pass_with(leeway, dp, level, upwards, leeway.jokers)
+    return _pass_with(leeway, dp, level, upwards, 0)  # a copy with no loops over jokers
 
 
 @inlined
-def _pass_with(leeway: Leeway, sweep: Sweep, level: int, upwards: bool, jokers: int) -> bool:
+def _pass_with(leeway: Leeway, dp: DP, level: int, upwards: bool, jokers: int) -> bool:
     before = leeway.rising[level] if upwards else leeway.falling[level + 1]
     after = leeway.rising[level + 1] if upwards else leeway.falling[level]
-    menu, lives = _menu(leeway, sweep, level, 0), False
+    menu, lives = _menu(leeway, dp, level, 0), False
     _begin(after, 0)
     for spent in range(jokers + 1):
         front = before.by_jokers[spent]
@@ -217,18 +215,18 @@ def _pass_with(leeway: Leeway, sweep: Sweep, level: int, upwards: bool, jokers: 
             packed = successors(front.sets[node])
             for cost in range(jokers + 1 - spent):
                 for option in range(menu.bounds[cost], menu.bounds[cost + 1]):
-                    sets = select(packed, sweep.store.options[option])
+                    sets = select(packed, dp.store.options[option])
                     if every_colour_lives(sets):
-                        _keep(after, spent + cost, _crossed(sweep, level, sets, upwards))
+                        _keep(after, spent + cost, _crossed(dp, level, sets, upwards))
                         lives = True
     return lives
 
 
 @inlined
-def _crossed(sweep: Sweep, level: int, sets: int, upwards: bool) -> int:
+def _crossed(dp: DP, level: int, sets: int, upwards: bool) -> int:
     if upwards:
-        return cross_junction(sweep, level + 1, sets)
-    return cross_junction_downwards(sweep, level, sets)
+        return cross_junction(dp, level + 1, sets)
+    return cross_junction_downwards(dp, level, sets)
 
 
 @inlined
@@ -264,9 +262,9 @@ def _list_joints(joints: Joints, below: Fronts, above: Fronts, jokers: int) -> N
 
 
 @inlined
-def _joins(joints: Joints, sweep: Sweep, menu: Menu) -> bool:
+def _joins(joints: Joints, dp: DP, menu: Menu) -> bool:
     for pair in range(joints.count):
         for option in range(menu.bounds[0], menu.bounds[joints.left[pair] + 1]):
-            if every_colour_lives(select(joints.packed[pair], sweep.store.options[option])):
+            if every_colour_lives(select(joints.packed[pair], dp.store.options[option])):
                 return True
     return False

@@ -1,4 +1,4 @@
-"""The exact look-ahead: for every single state of a sweep, the least that the rest must lose.
+"""The exact look-ahead: for every single state of the DP, the least that the rest must lose.
 
 It is the plain dynamic programme, whose work has the same ceiling in every position, so a search
 that drags on gives way to it. A *grid* has an axis for each colour, the first changing fastest.
@@ -13,9 +13,9 @@ import numpy as np
 from ...rulebook.tiles import COLOURS, JOKER_VALUE
 from ..jit import Short, bit_index, inlined, kernel
 from ..tiles import COLUMN, JOKER_BIT, LANE, Tiles, only, size, value
+from .dp import DP, LEVELS, cross_junction, jokers_left, spend
 from .menus import COSTS, count_laid
 from .runs import TAKES
-from .sweep import LEVELS, Sweep, cross_junction, jokers_left, spend
 
 #: What tiles are worth: one each; their values; their values with a joker at its face, as in an
 #: opening; one of the first two, with the other to break ties.
@@ -75,35 +75,35 @@ def _weigh(measure: int, tiles: int, points: int) -> int:
 
 
 @kernel
-def prices(sweep: Sweep, level: int, measure: int) -> tuple[int, int, int]:
+def prices(dp: DP, level: int, measure: int) -> tuple[int, int, int]:
     """At one level: the loss if no tile is laid, a tile's worth, and what a joker falls short."""
     a_tile = _weigh(measure, 1, level + 1)
-    below_top = sweep.numbers - (level + 1) if measure == BY_FACES else 0
-    return size(only(sweep.high, COLUMN << level)) * a_tile, a_tile, below_top
+    below_top = dp.numbers - (level + 1) if measure == BY_FACES else 0
+    return size(only(dp.high, COLUMN << level)) * a_tile, a_tile, below_top
 
 
 @kernel
-def fill_losses(losses: Losses, sweep: Sweep, measure: int, limit: int) -> int:
+def fill_losses(losses: Losses, dp: DP, measure: int, limit: int) -> int:
     """The least loss of a whole walk, or `limit` if that is less, with grids left unfilled."""
-    jokers = jokers_left(sweep.start)
+    jokers = jokers_left(dp.start)
     for left in range(jokers + 1):
-        _fill(losses.grids[sweep.numbers][left], _STATES**COLOURS)
-        if spend(sweep.start, jokers - left) & sweep.goal:
-            losses.grids[sweep.numbers][left][_00] = 0
-    for level in range(sweep.numbers - 1, -1, -1):
+        _fill(losses.grids[dp.numbers][left], _STATES**COLOURS)
+        if spend(dp.start, jokers - left) & dp.goal:
+            losses.grids[dp.numbers][left][_00] = 0
+    for level in range(dp.numbers - 1, -1, -1):
         least = LOST
         for count in range(jokers + 1):
-            _find_own(losses, sweep, level, count, measure)
+            _find_own(losses, dp, level, count, measure)
             _find_above(losses, losses.grids[level + 1][count], losses.above[count])
             grid = losses.grids[level][count]
             _choose_moves(losses, count, grid)
-            if sweep.junctions >> level & 1:
-                _cross(sweep, level, grid, losses.scratch[0])
+            if dp.junctions >> level & 1:
+                _cross(dp, level, grid, losses.scratch[0])
             for place in range(len(grid)):
                 least = min(least, grid[place])
         if least >= limit:
             return limit
-    return min(least_loss(losses, 0, sweep.start), limit)
+    return min(least_loss(losses, 0, dp.start), limit)
 
 
 @kernel
@@ -126,14 +126,14 @@ def _fill(grid: list[int], length: int) -> None:
 
 
 @kernel
-def _find_own(losses: Losses, sweep: Sweep, level: int, cost: int, measure: int) -> None:
+def _find_own(losses: Losses, dp: DP, level: int, cost: int, measure: int) -> None:
     """The least loss for each count of tiles that the colours take, and so for each move."""
-    menu = sweep.store.menus[sweep.places[level]]
+    menu = dp.store.menus[dp.places[level]]
     first, second = losses.scratch[0], losses.scratch[1]
     _fill(second, _COUNTS**COLOURS)
-    unlaid, a_tile, below_top = prices(sweep, level, measure)
+    unlaid, a_tile, below_top = prices(dp, level, measure)
     for index in range(menu.bounds[cost], menu.bounds[cost + 1]):
-        option = sweep.store.options[index]
+        option = dp.store.options[index]
         loss = unlaid - count_laid(option) * a_tile + cost * below_top
         for orange in _counts_allowed(option, 3):
             for blue in _counts_allowed(option, 2):
@@ -245,7 +245,7 @@ def _moves_to_states(moves: list[int], states: list[int], blocks: int, stride: i
 
 
 @kernel
-def _cross(sweep: Sweep, level: int, grid: list[int], before: list[int]) -> None:
+def _cross(dp: DP, level: int, grid: list[int], before: list[int]) -> None:
     """Where a locked run begins or has ended, a state is as good as any that it may turn into."""
     stride = 1
     for colour in range(COLOURS):
@@ -253,7 +253,7 @@ def _cross(sweep: Sweep, level: int, grid: list[int], before: list[int]) -> None
             before[place] = grid[place]
         for state in range(_STATES):
             own = 1 << colour * LANE + state
-            others = (cross_junction(sweep, level, own) & ~own) >> colour * LANE
+            others = (cross_junction(dp, level, own) & ~own) >> colour * LANE
             while others:
                 shift = (bit_index(others) - state) * stride
                 others &= others - 1

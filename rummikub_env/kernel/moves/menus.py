@@ -33,7 +33,7 @@ COSTS = MAX_JOKERS + 1
 _OPTIONS_A_COST = 3**COLOURS
 MOST_OPTIONS = COSTS * _OPTIONS_A_COST
 _MENU_ROOM, _OPTION_ROOM = 1 << 16, 1 << 20
-#: More than one sweep can ask for: a menu for each number, and one for each tile.
+#: More than one DP pass can ask for: a menu for each number, and one for each tile.
 _RESERVE = 128
 
 
@@ -84,7 +84,7 @@ def count_laid(option: int) -> int:
 
 @kernel
 def make_room(store: Menus) -> None:
-    """Forget every menu if the store is nearly full. Call it between sweeps, never in one."""
+    """Forget every menu if the store is nearly full. Call it between DP passes, never in one."""
     full = store.option_count > _OPTION_ROOM - _RESERVE * MOST_OPTIONS
     if full or store.menu_count > _MENU_ROOM - _RESERVE:
         for key in range(len(store.places)):

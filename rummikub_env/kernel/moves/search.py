@@ -1,4 +1,4 @@
-"""The exact answers: sweeps over the cases of a position, skipping cases that can add nothing.
+"""The exact answers: a DP pass for each case of a position, but for those that add nothing.
 
 Each search starts from the case at `base` of the stack, uses it up, and leaves all below it alone.
 """
@@ -7,24 +7,24 @@ from ..jit import kernel
 from ..tiles import JOKER, LANE_BITS, Tiles, copies, lowest, only, plus, put, single, size
 from .best import Best, begin, joker_levels_beating, may_open, most_worth
 from .case import Case, available, insist_on, needed, rack_of, surely_worth
+from .dp import DP
 from .losses import worth, worth_at_least
 from .reach import ANY_PLAY, Reach, joker_hint, reachable, within_reach
 from .split import Cases, falls_short, is_plain, split, split_by_level, swap_is_open
-from .sweep import Sweep
 
-#: `may_open` is dear, and only an opening of some hundred points has enough cases to need it.
+#: `may_open` is costly, and only an opening of some hundred points has enough cases to need it.
 _PATIENCE = 2000
 #: `joker_levels_beating` costs as much as trying some new melds, so it waits until these have
 #: failed, and for a rack with enough tiles to make many more.
 _FIRST_MELDS, _MANY_TILES = 8, 20
-#: How many cases a search may make by splitting without a sweep, and the largest rack whose new
+#: How many cases a search may make by splitting without the DP, and the largest rack whose new
 #: melds are few enough for that.
-_UNSWEPT, _SMALL_RACK = 64, 14
+_EARLY_SPLITS, _SMALL_RACK = 64, 14
 
 
 class CaseSearch:
     cases: Cases
-    sweep: Sweep
+    dp: DP
     reach: Reach
     best: Best
     #: The first choice of swaps that allows a best play, with that play's worth as its hope.
@@ -38,15 +38,15 @@ def playable(search: CaseSearch, base: int, wanted: int) -> int:
     """Those of `wanted` that some legal play holds beyond the picks."""
     stack = search.cases.stack
     stack[base].hope, search.patience = wanted, _PATIENCE
-    found, top, unswept = 0, base + 1, _UNSWEPT
+    found, top, early_splits = 0, base + 1, _EARLY_SPLITS
     while top > base and found != wanted:
         top -= 1
         case = stack[top]
-        if unswept > 0 and _splits_cheaply(case):
+        if early_splits > 0 and _splits_cheaply(case):
             case.hope = within_reach(case, case.hope & ~found)
             if case.hope and (case.freed or not falls_short(search.cases, case)):
                 height = split(search.cases, top)
-                top, unswept = height, unswept - (height - top)
+                top, early_splits = height, early_splits - (height - top)
             continue
         case.hope = _narrow(search, case, case.hope & ~found)
         if is_plain(case):
@@ -55,7 +55,7 @@ def playable(search: CaseSearch, base: int, wanted: int) -> int:
         if search.patience < 0:
             case.hope = _in_openings(search, case, case.hope)
         if case.hope and case.freed and not swap_is_open(case):
-            hint = joker_hint(search.reach, search.sweep, case, case.hope)
+            hint = joker_hint(search.reach, search.dp, case, case.hope)
             top = split_by_level(search.cases, top, hint)
         elif case.hope:
             top = split(search.cases, top)
@@ -64,7 +64,7 @@ def playable(search: CaseSearch, base: int, wanted: int) -> int:
 
 @kernel
 def _splits_cheaply(case: Case) -> bool:
-    """Whether a case is likely to have so few children that sweeping it first would not pay."""
+    """Whether a case is likely to have so few children that a DP pass first would not pay."""
     if swap_is_open(case) or is_plain(case):
         return False
     return not case.freed or size(rack_of(case)) <= _SMALL_RACK
@@ -83,16 +83,16 @@ def _narrow(search: CaseSearch, case: Case, hope: int) -> int:
         search.patience -= 1
         if falls_short(search.cases, case):
             return 0
-        if search.patience < 0 and not may_open(search.best, search.sweep, case, needed(case)):
+        if search.patience < 0 and not may_open(search.best, search.dp, case, needed(case)):
             return 0
-    return reachable(search.reach, search.sweep, case, hope)
+    return reachable(search.reach, search.dp, case, hope)
 
 
 @kernel
 def _in_openings(search: CaseSearch, case: Case, hope: int) -> int:
     """Drop hopes that cost the opening its points, until one is met that does not."""
     while hope and not hope & (ANY_PLAY | case.extra.ones):
-        if may_open(search.best, search.sweep, case, plus(needed(case), single(lowest(hope)))):
+        if may_open(search.best, search.dp, case, plus(needed(case), single(lowest(hope)))):
             break
         hope &= hope - 1
     return hope
@@ -108,7 +108,7 @@ def last_joker_levels(search: CaseSearch, base: int) -> int:
     if copies(available(case), JOKER) != 1:
         return LANE_BITS
     case.freed, case.joker_levels, search.reach.spent = 1, LANE_BITS, 0
-    while reachable(search.reach, search.sweep, case, ANY_PLAY):
+    while reachable(search.reach, search.dp, case, ANY_PLAY):
         hint = search.reach.spent & case.joker_levels
         if not hint:
             return LANE_BITS
@@ -218,16 +218,16 @@ def _best_after_swaps(search: CaseSearch, place: int, to_beat: int) -> int:
 @kernel
 def _may_beat(search: CaseSearch, case: Case, to_beat: int) -> bool:
     """Narrow a case to the plays that might beat `to_beat`. False if there are none."""
-    if not (_insist_on_dear(search, case, to_beat) and _drop_unplayable(search, case)):
+    if not (_insist_on_valuable(search, case, to_beat) and _drop_unplayable(search, case)):
         return False
-    # A sweep cannot bar levels to a freed joker alone, so it would go on allowing the same walks.
+    # The DP cannot bar levels to a freed joker alone, so it would go on allowing the same walks.
     if 0 < case.freed < copies(available(case), JOKER) and case.joker_levels != LANE_BITS:
         _narrow_levels(search, case, to_beat)
-    return case.joker_levels != 0 and _insist_on_dear(search, case, to_beat)
+    return case.joker_levels != 0 and _insist_on_valuable(search, case, to_beat)
 
 
 @kernel
-def _insist_on_dear(search: CaseSearch, case: Case, to_beat: int) -> bool:
+def _insist_on_valuable(search: CaseSearch, case: Case, to_beat: int) -> bool:
     """Pick each tile without which no play beats `to_beat`. False if all tiles would not do."""
     lead = worth(search.best.measure, plus(case.extra, case.spare)) - to_beat
     insist_on(case, worth_at_least(search.best.measure, lead))
@@ -246,7 +246,7 @@ def _drop_unplayable(search: CaseSearch, case: Case) -> bool:
 def _narrow_levels(search: CaseSearch, case: Case, to_beat: int) -> None:
     if size(rack_of(case)) >= _MANY_TILES:
         to_beat -= worth(search.best.measure, case.extra)
-        case.joker_levels &= joker_levels_beating(search.best, search.sweep, case, to_beat)
+        case.joker_levels &= joker_levels_beating(search.best, search.dp, case, to_beat)
 
 
 @kernel
@@ -257,4 +257,4 @@ def _is_legal(case: Case, laid: Tiles) -> bool:
 @kernel
 def _best_walk(search: CaseSearch, case: Case, to_beat: int) -> int:
     laid = worth(search.best.measure, case.extra)
-    return laid + most_worth(search.best, search.sweep, case, to_beat - laid)
+    return laid + most_worth(search.best, search.dp, case, to_beat - laid)

@@ -1,7 +1,7 @@
-"""The two rules that a sweep does not know, swaps and opening points, as splits into cases.
+"""The two rules that the DP does not know, swaps and opening points, as splits into cases.
 
-The children of a case hold exactly its plays. A case that needs no split is *plain*, and a sweep
-answers it exactly. For the others a sweep allows too much, which makes it a bound.
+The children of a case hold exactly its plays. A case that needs no split is *plain*, and the DP
+answers it exactly. For the others the DP allows too much, which makes it a bound.
 """
 
 from typing import Annotated
@@ -57,7 +57,7 @@ class Cases:
 
 @kernel
 def swap_is_open(case: Case) -> bool:
-    """Whether it is undecided which jokers are swapped. Until then a sweep is no bound."""
+    """Whether it is undecided which jokers are swapped. Until then the DP is no bound."""
     return case.swappable[0] | case.swappable[1] != 0
 
 
@@ -148,8 +148,8 @@ def _split_new_meld(cases: Cases, top: int) -> int:
 def split_by_level(cases: Cases, place: int, hint: int) -> int:
     """Like `split` for a freed joker, in another order: its melds at some levels, and the rest.
 
-    The levels are the `hint`, where a sweep spent jokers. So a meld that serves is met soon, and
-    if none does, a sweep that must do without those levels often rules out all the others.
+    The levels are the `hint`, where the DP spent jokers. So a meld that serves is met soon, and
+    if none does, a DP pass that must do without those levels often rules out all the others.
     """
     cases.parent = cases.stack[place]
     parent, listed = cases.parent, _list_new_melds(cases)

@@ -1,4 +1,4 @@
-"""Random histories that fit a seat's events, made from those events and nothing else.
+"""Determinization: random histories that fit a seat's events, made from those events alone.
 
 Each tile that the seat did not see come up gets a place: one of the rivals' hidden deals and
 draws, or the pool. A tile that a rival has shown must have reached that rival in time, and a
@@ -31,10 +31,10 @@ def sample_history(
     rules: Rules, viewer: int, events: Sequence[Event], rng: np.random.Generator
 ) -> list[int]:
     """A legal history in which `viewer` has these events. Raises ValueError if there is none."""
-    return _worlds(rules, viewer, tuple(events)).sample(rng)
+    return _determinizer(rules, viewer, tuple(events)).sample(rng)
 
 
-class _Worlds:
+class _Determinizer:
     def __init__(self, rules: Rules, viewer: int, events: Sequence[Event]) -> None:
         self._rules, self._viewer, self._events = rules, viewer, events
         owners: list[int] = []  # of the hidden places, in the order of the game
@@ -102,7 +102,7 @@ class _Worlds:
         return places
 
     def _views_at_limit(self) -> Array:
-        """What rivals saw as they drew at the limit. Any world will do: only the racks differ."""
+        """What rivals saw as they drew at the limit. Any deal will do: only the racks differ."""
         rng, layout = np.random.default_rng(0), Layout(self._rules)
         course = Course(Rules.from_dict(self._rules.to_dict() | {"hold_limit": None}), "win")
         views = []
@@ -167,7 +167,7 @@ class _Worlds:
 
 
 # A search samples many times from the same events.
-_worlds = lru_cache(maxsize=8)(_Worlds)
+_determinizer = lru_cache(maxsize=8)(_Determinizer)
 
 
 def _any(allowed: Array, rng: np.random.Generator) -> int:

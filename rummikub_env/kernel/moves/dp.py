@@ -1,4 +1,4 @@
-"""One case as a walk over the numbers, and the look-ahead that prunes it.
+"""The dynamic program (DP) for one case: walks over the numbers, and a look-ahead to prune them.
 
 A *node* is a word: each colour's set of run states in its lane, and above them the set of counts
 of jokers that may be left. Given the options taken, colours are independent, so a node stands for
@@ -52,7 +52,7 @@ from .runs import (
 LEVELS = LANE + 1
 
 
-class Sweep:
+class DP:
     store: Menus
     numbers: int
     low: Tiles
@@ -72,34 +72,34 @@ class Sweep:
 
 
 @kernel
-def prepare(sweep: Sweep, case: Case, low: Tiles, high: Tiles, flags: int) -> bool:
+def prepare(dp: DP, case: Case, low: Tiles, high: Tiles, flags: int) -> bool:
     """Set up the walk that lays from `low` to `high`. False if it plainly cannot finish."""
-    put(sweep.low, low)
-    put(sweep.high, high)
+    put(dp.low, low)
+    put(dp.high, high)
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
     exact = flags & EXACT != 0 or not has_room(case, low, high, owed)
     flags |= 0 if jokers else NO_JOKERS  # such menus are far quicker to build
-    admit(sweep, case.deck, case.locked, flags | (EXACT if exact else 0))
+    admit(dp, case.deck, case.locked, flags | (EXACT if exact else 0))
     if case.freed == jokers > 0:
-        for level in range(sweep.numbers):
-            sweep.kinds[level] |= 0 if case.joker_levels >> level & 1 else NO_JOKERS
-    # Most sweeps have no joker, and the constant compiles to a copy with no loops over them.
-    if not (_look_ahead(sweep, jokers) if jokers else _look_ahead(sweep, 0)):
+        for level in range(dp.numbers):
+            dp.kinds[level] |= 0 if case.joker_levels >> level & 1 else NO_JOKERS
+    # Most passes have no joker, and the constant compiles to a copy with no loops over them.
+    if not (_look_ahead(dp, jokers) if jokers else _look_ahead(dp, 0)):
         return False
-    sweep.start = CLOSED | (1 << jokers if exact else (2 << jokers) - 1) << JOKER
-    sweep.goal = (2 << jokers - owed) - 1 << JOKER
-    return sweep.ahead[0][jokers] & CLOSED == CLOSED
+    dp.start = CLOSED | (1 << jokers if exact else (2 << jokers) - 1) << JOKER
+    dp.goal = (2 << jokers - owed) - 1 << JOKER
+    return dp.ahead[0][jokers] & CLOSED == CLOSED
 
 
 @kernel
-def admit(sweep: Sweep, deck: Deck, locked: list[MeldBits], flags: int) -> None:
+def admit(dp: DP, deck: Deck, locked: list[MeldBits], flags: int) -> None:
     """Set the kind of each level's menu, and the junctions, for these locked melds."""
-    make_room(sweep.store)
-    sweep.numbers, sweep.junctions = deck.numbers, 0
-    for level in range(sweep.numbers):
-        sweep.kinds[level] = flags | (THREE_COLOURS if deck.colours < COLOURS else 0)
+    make_room(dp.store)
+    dp.numbers, dp.junctions = deck.numbers, 0
+    for level in range(dp.numbers):
+        dp.kinds[level] = flags | (THREE_COLOURS if deck.colours < COLOURS else 0)
     for slot in range(MAX_JOKERS):
-        _admit_locked(sweep, deck, slot, locked[slot])
+        _admit_locked(dp, deck, slot, locked[slot])
 
 
 @kernel
@@ -121,15 +121,15 @@ def has_room(case: Case, low: Tiles, high: Tiles, owed: int) -> bool:
 
 
 @kernel
-def _admit_locked(sweep: Sweep, deck: Deck, slot: int, meld: MeldBits) -> None:
-    sweep.heads[slot] = sweep.tails[slot] = 0
+def _admit_locked(dp: DP, deck: Deck, slot: int, meld: MeldBits) -> None:
+    dp.heads[slot] = dp.tails[slot] = 0
     if is_run(meld):
-        sweep.heads[slot] = lowest(meld.faces)
-        sweep.tails[slot] = up(meld.faces) & ~meld.faces
-        sweep.junctions |= levels(sweep.heads[slot] | sweep.tails[slot])
+        dp.heads[slot] = lowest(meld.faces)
+        dp.tails[slot] = up(meld.faces) & ~meld.faces
+        dp.junctions |= levels(dp.heads[slot] | dp.tails[slot])
     elif 0 < count_bits(meld.faces) < deck.colours:
         level = level_of(meld.faces)
-        sweep.kinds[level] = with_seat(sweep.kinds[level], missing_colours(deck, meld) >> level)
+        dp.kinds[level] = with_seat(dp.kinds[level], missing_colours(deck, meld) >> level)
 
 
 @kernel
@@ -144,67 +144,67 @@ def _cross(sets: int, level: int, joined: list[int], left: list[int]) -> int:
 
 
 @inlined
-def _look_ahead(sweep: Sweep, jokers: int) -> bool:
+def _look_ahead(dp: DP, jokers: int) -> bool:
     """Walk down from the top with all nodes of a level merged, which can only allow too much."""
-    ahead = sweep.ahead
+    ahead = dp.ahead
     for left in range(jokers + 1):
-        ahead[sweep.numbers][left] = CLOSED
-    for level in range(sweep.numbers - 1, -1, -1):
-        low, high = counts_at(sweep.low, level), counts_at(sweep.high, level)
-        sweep.places[level] = find_menu(sweep.store, sweep.kinds[level], low, high)
-        menu = sweep.store.menus[sweep.places[level]]
+        ahead[dp.numbers][left] = CLOSED
+    for level in range(dp.numbers - 1, -1, -1):
+        low, high = counts_at(dp.low, level), counts_at(dp.high, level)
+        dp.places[level] = find_menu(dp.store, dp.kinds[level], low, high)
+        menu = dp.store.menus[dp.places[level]]
         for left in range(jokers + 1):
             ahead[level][left] = 0
         for later in range(jokers + 1):
             packed = successors(mirror(ahead[level + 1][later]))
             for cost in range(jokers + 1 - later):
-                ahead[level][later + cost] |= _merged(sweep, level, menu, cost, packed)
+                ahead[level][later + cost] |= _merged(dp, level, menu, cost, packed)
         sets = 0
         for left in range(jokers + 1):
             sets |= ahead[level][left]
-            ahead[level][left] = mirror(cross_junction_downwards(sweep, level, sets))
+            ahead[level][left] = mirror(cross_junction_downwards(dp, level, sets))
         if not sets:
             return False
     return True
 
 
 @inlined
-def _merged(sweep: Sweep, level: int, menu: Menu, cost: int, packed: int) -> int:
+def _merged(dp: DP, level: int, menu: Menu, cost: int, packed: int) -> int:
     """The union of the children by options of one cost. It stops once it can grow no more."""
     merged, most = 0, select(packed, menu.loosest[cost])
     if not every_colour_lives(most):
         return 0
-    if cost and not sweep.kinds[level] & COUNTED:  # so many options repay only a best play's search
+    if cost and not dp.kinds[level] & COUNTED:  # so many options repay only a best play's search
         return most
     place = menu.bounds[cost]
     while merged != most and place < menu.bounds[cost + 1]:
-        sets = select(packed, sweep.store.options[place])
+        sets = select(packed, dp.store.options[place])
         merged |= sets if every_colour_lives(sets) else 0
         place += 1
     return merged
 
 
 @kernel
-def cross_junction(sweep: Sweep, level: int, node: int) -> int:
+def cross_junction(dp: DP, level: int, node: int) -> int:
     """Add the states that a locked run allows by beginning at this level, or ending below it."""
-    return _cross(node, level, sweep.heads, sweep.tails) if sweep.junctions >> level & 1 else node
+    return _cross(node, level, dp.heads, dp.tails) if dp.junctions >> level & 1 else node
 
 
 @kernel
-def cross_junction_downwards(sweep: Sweep, level: int, sets: int) -> int:
-    return _cross(sets, level, sweep.tails, sweep.heads) if sweep.junctions >> level & 1 else sets
+def cross_junction_downwards(dp: DP, level: int, sets: int) -> int:
+    return _cross(sets, level, dp.tails, dp.heads) if dp.junctions >> level & 1 else sets
 
 
 @kernel
-def unfold(sweep: Sweep, level: int, node: int) -> int:
+def unfold(dp: DP, level: int, node: int) -> int:
     """A node's successors, packed for `select`."""
-    return successors(cross_junction(sweep, level, node))
+    return successors(cross_junction(dp, level, node))
 
 
 @kernel
-def best_node(sweep: Sweep, level: int, left: int) -> int:
+def best_node(dp: DP, level: int, left: int) -> int:
     """A node that contains all those of this level with at most so many jokers left."""
-    return sweep.ahead[level][left] | (2 << left) - 1 << JOKER
+    return dp.ahead[level][left] | (2 << left) - 1 << JOKER
 
 
 @kernel
