@@ -1,4 +1,4 @@
-"""One game for people and planners, and its record. Each makes the other, so they share a file."""
+"""A single `Game` and its `Record`. Each creates the other, so they share a module."""
 
 import copy
 import os
@@ -13,16 +13,9 @@ from rummikub_env import render
 from rummikub_env.engine.actions import Action, IllegalAction, checked_action
 from rummikub_env.engine.live import LiveGame
 from rummikub_env.kernel.state import Ending
-from rummikub_env.play import judging, record_file
+from rummikub_env.play import history, judging, record_file
 from rummikub_env.play.clock import Clock, Deadline
-from rummikub_env.play.history import (
-    Move,
-    Penalty,
-    Probabilities,
-    Turn,
-    describe_outcome,
-    extend_turn,
-)
+from rummikub_env.play.history import Move, Penalty, Probabilities, Turn
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.notation import TableLike, TilesLike
 from rummikub_env.rulebook.plain_position import PositionLike
@@ -107,7 +100,7 @@ class Game:
 
     def outcome(self, names: Sequence[str] = ()) -> str:
         """Who won and how, such as "Ada wins by going out"; empty until the game is over."""
-        return describe_outcome(self.winners, self.ending, names) if self.over else ""
+        return history.describe_outcome(self.winners, self.ending, names) if self.over else ""
 
     @property
     def seconds_left(self) -> float | None:
@@ -124,11 +117,10 @@ class Game:
     def act(
         self, action: int, probabilities: Probabilities | None = None, value: float | None = None
     ) -> Turn:
-        """Take one of the environments' actions. A policy's view of it can go on the record."""
+        """Take one of the environments' actions. A policy's outputs can go into the record."""
         action = checked_action(action, self.rules)
-        return self.call_time() or self._make(
-            Move(action, probabilities=probabilities, value=value)
-        )
+        move = Move(action, probabilities=history.by_action(probabilities), value=value)
+        return self.call_time() or self._make(move)
 
     def draw(self) -> Turn:
         """Take a tile from the pool, or pass if it is empty."""
@@ -204,7 +196,7 @@ class Game:
     __copy__ = copy
 
     def resample(self, seat: int, seed: int = 0) -> "Game":
-        """A copy that `seat` cannot tell from this game: the tiles it cannot see are dealt anew.
+        """A determinization: a copy in which the tiles that `seat` cannot see are dealt anew.
 
         The copy keeps the public history and has no clock. Its record begins here.
         """
@@ -248,7 +240,7 @@ class Game:
             self._live.penalise(move.penalty.tiles)
         self._moves.append(move)
         before, self._position = self._position, self._live.position()
-        turn = self._turn = extend_turn(self._turn, move, before, self._position)
+        turn = self._turn = history.extend_turn(self._turn, move, before, self._position)
         if self.over or self.player != before.player:
             self._history.append(turn)
             self._turn = Turn(self.player, self._position.table)
@@ -300,7 +292,7 @@ class Record:
     def walk(self) -> Iterator[tuple[Game, Move | None]]:
         """The game before each move, with that move, and lastly the game with None.
 
-        It is one game that moves on, so keep its `position` or a `copy()`.
+        The same `Game` object is yielded each time, so keep its `position` or a `copy()`.
         """
         return self._walk(self.moves)
 
@@ -349,7 +341,7 @@ class Record:
 
 
 def _result(game: Game) -> dict[str, Any]:
-    """Where the moves lead. A file states it, so that a change to it or to the engine shows."""
+    """The result that a file states, so that loading detects an edit or a changed engine."""
     return {
         "turns": game.turns,
         "ending": game.ending.name.lower(),

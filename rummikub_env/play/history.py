@@ -1,8 +1,8 @@
-"""What happened in a game: the moves, which replay it, and the turns, which everyone saw."""
+"""A game's history. Moves are the steps that replay it, and turns are what every player saw."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -28,56 +28,45 @@ class Penalty(StrEnum):
         return FAILED_ATTEMPT_TILES if self is Penalty.FAILED_ATTEMPT else OUT_OF_TIME_TILES
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Move:
     """One step of a record: an `action`, an explicit `table`, or a `penalty`.
 
     `discard`, `trump` and `before` (the table as the player found it) go with a table, and `fault`
-    with a penalty. `probabilities` (by action, zeros left out) and `value` are what a policy made
-    of the position, and change nothing.
+    with a penalty. `probabilities` (by action, zeros left out) and `value` are a policy's outputs
+    for the position, and do not affect the game.
     """
 
-    action: int | None
-    table: tuple[Meld, ...] | None
-    before: tuple[Meld, ...] | None
-    discard: Tile | None
-    trump: bool
-    penalty: Penalty | None
-    fault: str
-    probabilities: dict[int, float] | None
-    value: float | None
+    action: int | None = None
+    _: KW_ONLY
+    table: tuple[Meld, ...] | None = None
+    before: tuple[Meld, ...] | None = None
+    discard: Tile | None = None
+    trump: bool = False
+    penalty: Penalty | None = None
+    fault: str = ""
+    probabilities: dict[int, float] | None = None
+    value: float | None = None
 
-    def __init__(
-        self,
-        action: int | None = None,
-        *,
-        table: Iterable[Meld] | None = None,
-        before: Iterable[Meld] | None = None,
-        discard: Tile | None = None,
-        trump: bool = False,
-        penalty: Penalty | None = None,
-        fault: str = "",
-        probabilities: Probabilities | None = None,
-        value: float | None = None,
-    ) -> None:
-        if [action is None, table is None, penalty is None].count(False) != 1:
+    def __post_init__(self) -> None:
+        if [self.action is None, self.table is None, self.penalty is None].count(False) != 1:
             raise ValueError("a move is exactly one of an action, a table and a penalty")
+        value = self.value
+        # Plain Python values, so that moves compare and serialise alike.
         vars(self).update(
-            action=None if action is None else int(action),
-            table=None if table is None else tuple(table),
-            before=None if before is None else tuple(before),
-            discard=discard,
-            trump=bool(trump),
-            penalty=penalty and Penalty(penalty),
-            fault=fault,
-            probabilities=None if probabilities is None else _by_action(probabilities),
+            action=None if self.action is None else int(self.action),
+            table=None if self.table is None else tuple(self.table),
+            before=None if self.before is None else tuple(self.before),
+            trump=bool(self.trump),
+            penalty=self.penalty and Penalty(self.penalty),
+            probabilities=by_action(self.probabilities),
             value=float(value) if value is not None and math.isfinite(value) else None,
         )
 
     def describe(self, position: Position) -> dict[str, Any]:
-        """Ready for JSON: the `move` as made from `position`, its `value`, and its `options`.
+        """For JSON: the `move` in words, its `value`, and its `options`.
 
-        Those are the likeliest actions and the chosen one, each with its probability.
+        The options are the likeliest actions and the chosen one, each with its probability.
         """
         # A network that has diverged is worth watching too, so NaNs are left out, not refused.
         known = {action: p for action, p in (self.probabilities or {}).items() if math.isfinite(p)}
@@ -98,7 +87,9 @@ def _action_label(action: int, position: Position) -> str:
     return "pass" if action == Action.DRAW and not position.pool else action_name(action)
 
 
-def _by_action(probabilities: Probabilities) -> dict[int, float]:
+def by_action(probabilities: Probabilities | None) -> dict[int, float] | None:
+    if probabilities is None:
+        return None
     if not isinstance(probabilities, Mapping):
         probabilities = dict(enumerate(probabilities))
     return {int(action): float(p) for action, p in probabilities.items() if p}
@@ -130,9 +121,7 @@ class Turn:
         """One sentence, such as "Ada takes r5, lays r4 r5 r6 and discards k1"."""
         deeds = []
         if self.took:
-            deeds.append(
-                f"takes the trump {self.took}" if self.took_trump else f"takes {self.took}"
-            )
+            deeds.append(f"takes {'the trump ' * self.took_trump}{self.took}")
         if self.drawn:
             deeds.append("draws a tile" if self.drawn == 1 else f"draws {self.drawn} tiles")
         if self.laid:
@@ -149,7 +138,7 @@ class Turn:
 
 
 def extend_turn(turn: Turn, move: Move, before: Position, after: Position) -> Turn:
-    """The turn so far, with what `move` did read off the positions on either side of it."""
+    """`turn` with `move` added. What the move did is read from the positions before and after."""
     took_trump = move.trump or move.action == Action.TAKE_TRUMP
     took = before.discard if move.action == Action.TAKE_DISCARD else None
     if took_trump:

@@ -23,7 +23,7 @@ class Match:
         games: How many; by default one for each player.
         seed: Decides every deal. None draws a fresh one, which `match.seed` then holds.
         names: One for each seat, to head the score sheet.
-        clock: Handed to each game.
+        clock: Passed to each `Game`.
         first_deal: The seed of the first game itself, in place of the one that `seed` gives it.
     """
 

@@ -47,7 +47,7 @@ class Replay:
         return f"<Replay {self._summary}; .save(path) writes the page>"
 
     def _repr_html_(self) -> str:
-        # A frame of its own keeps the page's keys, styles and script apart from the notebook's.
+        # An iframe keeps the page's keys, styles and script apart from the notebook's.
         return (
             f'<iframe srcdoc="{escape(self.html)}" sandbox="allow-scripts" title="Rummikub replay" '
             'style="width: 100%; height: 660px; border: 0"></iframe>'

@@ -1,4 +1,4 @@
-"""Pictures of a position: text, SVG and pixels. Knows the rule book, and nothing of the kernel."""
+"""Pictures of a position: text, SVG and pixels. It does not depend on the kernel."""
 
 from rummikub_env.render.browser import asset
 from rummikub_env.render.viewer import Viewer, html, pixels, svg, text

@@ -1,4 +1,4 @@
-"""What the replay page and the page to play on share: scenes as data, tiles, styles and script."""
+"""What the replay and the browser game share: scenes as JSON, tiles, styles and script."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from rummikub_env.render.markup import definitions
-from rummikub_env.render.scene import Mark, Piece, Scene, Shelf
+from rummikub_env.render.scene import Mark, Piece, Shelf
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, TILES
 from rummikub_env.support.checks import require_known
@@ -29,15 +29,6 @@ def source(name: str) -> str:
 
 def sprite(pieces: Iterable[Piece]) -> str:
     return f'<svg id="tiles" aria-hidden="true">{definitions(pieces)}</svg>'
-
-
-def to_data(scene: Scene, rules: Rules) -> dict[str, Any]:
-    return {
-        "rules": describe_rules(rules),
-        "melds": [pieces_data(meld.pieces) for meld in scene.melds],
-        "offers": [*map(shelf_data, scene.offers)],
-        "shelves": [*map(shelf_data, scene.shelves)],
-    }
 
 
 def shelf_data(shelf: Shelf) -> dict[str, Any]:

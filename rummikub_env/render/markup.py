@@ -14,22 +14,18 @@ def to_svg(drawing: Drawing) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
         f'viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif">'
-        f"{_markup([Box(0, 0, WIDTH, height, BACKGROUND, 8)])}"
-        f"{definitions(pieces)}{_markup(shapes)}</svg>"
+        f"{_element(Box(0, 0, WIDTH, height, BACKGROUND, 8))}"
+        f"{definitions(pieces)}{''.join(map(_element, shapes))}</svg>"
     )
 
 
 def definitions(pieces: Iterable[Piece]) -> str:
     """A picture of each piece, to be stamped by its name."""
     tiles = (
-        f'<g id="{_name(piece)}">{_markup(tile_figures(piece))}</g>'
+        f'<g id="{_name(piece)}">{"".join(map(_element, tile_figures(piece)))}</g>'
         for piece in dict.fromkeys(pieces)
     )
     return f"<defs>{''.join(tiles)}</defs>"
-
-
-def _markup(shapes: Iterable[Shape]) -> str:
-    return "".join(map(_element, shapes))
 
 
 def _element(shape: Shape) -> str:

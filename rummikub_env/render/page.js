@@ -15,7 +15,7 @@ const lastFrame = frames.length - 1;
 const allCurves = valueCurves(frames, names);
 
 const mayWatch = (seat) => view.selectedIndex === 0 || view.selectedIndex === seat + 1;
-// Another seat's picks change nothing that this seat sees, so they are no steps.
+// Another seat's picks change nothing that this seat sees, so they are skipped.
 const isStep = (frame) => !frame.picking || mayWatch(frame.player);
 const row = (className, pieces) => element("div", { className }, ...pieces.map(picture));
 
@@ -48,7 +48,7 @@ function showBoard(frame) {
   }));
 }
 
-// Goes to a frame, or if that is no step, to the next one in `direction`.
+// Goes to a frame, or if that is skipped, to the next one in `direction`.
 function go(index, direction = -1) {
   index = Math.min(Math.max(index, 0), lastFrame);
   while (!isStep(frames[index])) index += direction;
@@ -73,7 +73,7 @@ function stepTurn(direction) {
   go(start < 0 ? lastFrame : start);
 }
 
-// Browsers ration changes of the address, and a notebook's frame has none.
+// Browsers rate-limit changes of the address, and a notebook's frame has none.
 let addressTimer;
 function writeAddressSoon() {
   if (location.protocol === "about:") return;

@@ -13,7 +13,7 @@ from typing import Any
 from rummikub_env.render.browser import describe_rules, pieces_data, shelf_data, source, sprite
 from rummikub_env.render.places import ROWS
 from rummikub_env.render.scene import Piece, Shelf, ShownMeld, shortened
-from rummikub_env.render.stage import Stage
+from rummikub_env.render.viewer import Viewer
 from rummikub_env.rulebook.plain_position import PlainPosition
 from rummikub_env.rulebook.tiles import NUMBERS
 
@@ -24,8 +24,8 @@ class Frame:
 
     Attributes:
         news: What everyone saw happen in the turn before.
-        move: The move in words. Like `options` and `value`, it is left
-            out of the other seats' views. The last frame has the scores here, for all to see.
+        move: The move in words. Other seats' views leave it out, and `options` and `value` too.
+            In the last frame it holds the scores, which every view shows.
         options: A policy's moves in words, with their probabilities.
         status: The game's result, once it has one.
     """
@@ -40,17 +40,20 @@ class Frame:
 
 def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None, start: str) -> str:
     """The page, opening on `seat`'s view. `start` says where the game began."""
-    stages = [Stage(view, names) for view in (None, *range(len(names)))]
+    viewers = [Viewer(view, names) for view in (None, *range(len(names)))]
     # Most melds and shelves stay as they are from frame to frame, so each is stored once.
     melds: dict[tuple[ShownMeld, int], int] = {}
     shelves: dict[Shelf, int] = {}
     entries = []
     for frame in frames:
-        scenes = [stage.scene(frame.position, frame.status) for stage in stages]
-        table = sorted(zip(scenes[0].melds, stages[0].places, strict=True), key=_reading_order)
+        scenes = [viewer.scene(frame.position, frame.status) for viewer in viewers]
+        table = sorted(zip(scenes[0].melds, viewers[0].places, strict=True), key=_reading_order)
         entries.append(
-            _entry(frame)
-            | {
+            {
+                **{key: value for key, value in vars(frame).items() if key != "position"},
+                "turn": frame.position.turns,
+                "player": frame.position.player,
+                "picking": bool(frame.position.picks) and not frame.status,
                 "title": scenes[0].title,
                 "melds": [melds.setdefault(placed, len(melds)) for placed in table],
                 "offers": [shelves.setdefault(offer, len(shelves)) for offer in scenes[0].offers],
@@ -83,26 +86,13 @@ def to_page(frames: Sequence[Frame], names: Sequence[str], seat: int | None, sta
     )
 
 
-def _entry(frame: Frame) -> dict[str, Any]:
-    return {
-        "turn": frame.position.turns,
-        "player": frame.position.player,
-        "picking": bool(frame.position.picks) and not frame.status,
-        "news": frame.news,
-        "move": frame.move,
-        "options": frame.options,
-        "value": frame.value,
-        "status": frame.status,
-    }
-
-
 def _reading_order(placed: tuple[ShownMeld, int]) -> tuple[bool, int, int]:
     shown, place = placed
     return not shown.meld.is_run, place, shown.meld.faces[0]
 
 
 def _meld_data(shown: ShownMeld, place: int) -> dict[str, Any]:
-    """With its area in a grid that has a column for each number, a gap, and those for groups."""
+    """The meld and its CSS grid area. The columns are the 13 numbers, a gap, and the groups."""
     if shown.meld.is_run:
         row, column, span = place, shown.meld.faces[0].number, len(shown.meld)
     else:
@@ -117,5 +107,5 @@ def _joined(*modules: str) -> str:
 
 
 def _pack(game: dict[str, Any]) -> str:
-    """Compressed, since notebooks store the page; and in base 64, which cannot end a script."""
+    """Gzip keeps a notebook that stores the page small. Base64 cannot close a script tag."""
     return b64encode(gzip.compress(json.dumps(game, allow_nan=False).encode(), mtime=0)).decode()

@@ -18,11 +18,11 @@ _Cell = tuple[int, int]  # (lane, number) for a run; (place, 0) for a group
 
 
 def place(melds: Sequence[ShownMeld], earlier: Sequence[int] | None) -> tuple[int, ...]:
-    """Each run's lane or group's place, given those of the table before, if any."""
+    """Each run's lane or group's place. A meld keeps its `earlier` one where it can."""
     wishes = [None if earlier is None or m.origin is None else earlier[m.origin] for m in melds]
     places = _settle(melds, wishes)
     if places is None:
-        # The kept places leave only short gaps. Afresh and from left to right, all runs fit.
+        # The kept places left only short gaps. All runs fit when placed anew from left to right.
         places = _settle(melds, [None] * len(melds))
     assert places is not None
     return places

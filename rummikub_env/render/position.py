@@ -1,4 +1,4 @@
-"""The position that users get: the rule book's, which lies below pictures, with its picture."""
+"""The public `Position`. It adds display to `PlainPosition`, whose layer cannot import render."""
 
 from dataclasses import dataclass
 

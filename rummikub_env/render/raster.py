@@ -21,6 +21,7 @@ from rummikub_env.render.shapes import (
 )
 
 _OVERSAMPLING = 4  # Pillow does not smooth edges, so tiles are drawn large and shrunk
+_font = cache(ImageFont.load_default)
 
 
 def to_pixels(drawing: Drawing, height: int) -> NDArray[np.uint8]:
@@ -59,8 +60,3 @@ def _tile(piece: Piece) -> Image.Image:
     image = Image.new("RGBA", (TILE_WIDTH * _OVERSAMPLING, TILE_HEIGHT * _OVERSAMPLING))
     _paint(image, tile_figures(piece), _OVERSAMPLING)
     return image.reduce(_OVERSAMPLING)
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)

@@ -109,7 +109,7 @@ def seat_labels(names: Sequence[str], players: int) -> list[str]:
 
 
 def shortened(name: str) -> str:
-    """Both ends of a long name, which for a checkpoint's path are what tells it from others."""
+    """Cut the middle out of a long name, since checkpoints' paths differ at their ends."""
     return name if len(name) <= 40 else f"{name[:17]}...{name[-20:]}"
 
 
@@ -179,7 +179,7 @@ def _origins(table: Sequence[Meld], earlier: Sequence[Meld]) -> dict[int, int]:
 def _first_claim(
     tile: Tile, *claims: tuple[Counter[Tile], Mark], otherwise: Mark = Mark.NONE
 ) -> Mark:
-    """The mark of the first tally that still holds `tile`, using up that copy."""
+    """The mark of the first counter that holds `tile`. One copy is taken out of that counter."""
     for tally, mark in claims:
         if tally[tile] > 0:
             tally[tile] -= 1

@@ -7,7 +7,7 @@ from rummikub_env.render.scene import Mark, Piece, Scene, Shelf, ShownMeld
 WIDTH = 79
 _INDENT = "  "
 _SIGNS = {Mark.NEW: "+", Mark.MOVED: "~", Mark.PICKED: "^"}
-# From the 256-colour palette. Tiles bring their own paper, so black reads on a dark terminal.
+# From the 256-colour palette. Tiles have a light background, so black shows on a dark terminal.
 _INKS = (16, 160, 20, 166)
 _JOKER_INK = 90
 _PAPER, _MARKED_PAPER = 231, 228

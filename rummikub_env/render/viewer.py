@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummikub_env.render.browser import to_data
-from rummikub_env.render.drawing import greatest_height
+from rummikub_env.render.browser import describe_rules, pieces_data, shelf_data
+from rummikub_env.render.drawing import draw, greatest_height
 from rummikub_env.render.markup import to_svg
-from rummikub_env.render.stage import Stage
+from rummikub_env.render.places import place
+from rummikub_env.render.scene import Scene, compose
 from rummikub_env.render.terminal import to_text
 from rummikub_env.rulebook.plain_position import PlainPosition
 
@@ -24,25 +25,47 @@ class Viewer:
     """
 
     def __init__(self, seat: int | None = None, names: Sequence[str] = ()) -> None:
-        self._stage = Stage(seat, names)
+        self._seat, self._names = seat, tuple(names)
+        self._shown: PlainPosition | None = None
+        self._previous: PlainPosition | None = None
+        self.places: tuple[int, ...] = ()  # where each meld of the last scene lies
+
+    def scene(self, position: PlainPosition, status: str = "") -> Scene:
+        """What every format draws. The viewer remembers `position` for the next call."""
+        shown = self._shown if self._shown and self._shown.rules == position.rules else None
+        # Picks move nothing, so the last turn's marks stay while the next is being chosen.
+        moved = shown is None or _placement(shown) != _placement(position)
+        previous = shown if moved else self._previous
+        scene = compose(position, self._seat, previous, self._names, status)
+        if moved:
+            self.places = place(scene.melds, self.places if shown else None)
+        self._shown, self._previous = position, previous
+        return scene
 
     def text(self, position: PlainPosition, colour: bool = False, status: str = "") -> str:
         """Lines for a terminal, with ANSI codes if `colour`."""
-        return to_text(self._stage.scene(position, status), colour)
+        return to_text(self.scene(position, status), colour)
 
     def svg(self, position: PlainPosition, status: str = "") -> str:
         """An SVG document."""
-        return to_svg(self._stage.drawing(position, status))
+        return to_svg(draw(self.scene(position, status), self.places))
 
     def data(self, position: PlainPosition) -> dict[str, Any]:
         """What the pictures show, ready for JSON and for the pages' `board.js`."""
-        return to_data(self._stage.scene(position), position.rules)
+        scene = self.scene(position)
+        return {
+            "rules": describe_rules(position.rules),
+            "melds": [pieces_data(meld.pieces) for meld in scene.melds],
+            "offers": [*map(shelf_data, scene.offers)],
+            "shelves": [*map(shelf_data, scene.shelves)],
+        }
 
     def pixels(self, position: PlainPosition, status: str = "") -> NDArray[np.uint8]:
         """An RGB image, `[height, width, 3]`, whose size depends on the rules alone."""
-        from rummikub_env.render.raster import to_pixels  # spares everyone else Pillow's import
+        from rummikub_env.render.raster import to_pixels  # only now, since it imports Pillow
 
-        return to_pixels(self._stage.drawing(position, status), greatest_height(position.rules))
+        drawing = draw(self.scene(position, status), self.places)
+        return to_pixels(drawing, greatest_height(position.rules))
 
 
 def text(
@@ -82,5 +105,9 @@ def html(
 def _after(previous: PlainPosition | None, seat: int | None) -> Viewer:
     viewer = Viewer(seat)
     if previous is not None:
-        viewer.text(previous)
+        viewer.scene(previous)
     return viewer
+
+
+def _placement(position: PlainPosition) -> object:
+    return position.turns, position.table, [sorted(rack) for rack in position.racks]

@@ -40,9 +40,9 @@ def judge_locks(
     remains = max(matchings, key=lambda matched: sum(map(_overlap, locked, matched)))
     for index, meld in enumerate(locked):
         free = list(homes)
-        for other, (its_meld, home) in enumerate(zip(locked, remains, strict=True)):
-            if other != index and home and _overlap(its_meld, home):
-                free.remove(home)
+        for other, taken in enumerate(remains):
+            if other != index and taken and _overlap(locked[other], taken):
+                free.remove(taken)
         if not any(_explains([swap], free, laid) for swap in _swaps(rules, meld)):
             was_swapped = _shows_a_swap(rules, meld, before, after, laid)
             return _freed(meld) if was_swapped else _describe_breach(rules, meld, free, after, laid)
@@ -99,9 +99,9 @@ def _overlap(meld: Meld, home: Meld | None) -> int:
     if home is None or home.is_run != meld.is_run:
         return 0
     if meld.is_run:
-        stayed = set(without(meld.faces, meld.tiles)) & set(without(home.faces, home.tiles))
+        stayed = bool({*without(meld.faces, meld.tiles)} & {*without(home.faces, home.tiles)})
     else:
-        stayed = {meld.faces[0].number} & {home.faces[0].number}
+        stayed = meld.faces[0].number == home.faces[0].number
     return len(meld) - len(without(meld.tiles, home.tiles)) if stayed else 0
 
 

@@ -1,7 +1,7 @@
 """Judges an explicit table by the rule book, and says in a player's words what is wrong with it.
 
-The referee shares no search with the kernel, and so checks it independently. Each ruling is the
-fault that it finds, or None.
+The referee shares no search with the kernel, and so checks it independently. Each `judge_`
+function returns the fault that it finds, or None.
 """
 
 from collections import Counter
@@ -104,7 +104,7 @@ def _judge_opening(rules: Rules, before: Sequence[Meld], after: Sequence[Meld]) 
 def _judge_two_plays(
     rules: Rules, before: Sequence[Meld], rack: Sequence[Tile], after: Sequence[Meld]
 ) -> str | None:
-    """A win with the trump is one move, so the opening within it is not shown: any may serve."""
+    """A win with the trump is one move that hides its opening, so every opening is tried."""
     if fault := judge_play(rules, before, rack, True, after):
         return fault
     laid = without(tiles_on(after), tiles_on(before))

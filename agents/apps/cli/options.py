@@ -49,12 +49,12 @@ def rules_from(
 
 
 def seats_for(opponents: list[str]) -> int | None:
-    """Two or more opponents have a seat each, and one does for any table."""
+    """Several opponents fix the number of players. A single one fills a table of any size."""
     return len(opponents) + 1 if len(opponents) > 1 else None
 
 
 def require_new(path: Path) -> None:
-    """Checked before playing, so that a long run is not lost to a slip."""
+    """Checked before playing, so that a long run is not lost to a mistyped path."""
     if path.exists():
         raise ValueError(f"{path} already exists; choose another name")
     require_writable(path)

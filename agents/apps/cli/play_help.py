@@ -33,7 +33,7 @@ def instructions(rules: rk.Rules) -> str:
 
 
 def hint(game: rk.Game) -> str:
-    """The play with the most tiles. It draws on nothing that the mover cannot see."""
+    """The play with the most tiles. It uses only what the mover can see."""
     position, mask = game.position, game.action_mask()
     if position.must_take:
         return _what_to_take(game)

@@ -4,27 +4,17 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 def read_line(prompt: str, seconds: float | None = None, draft: str = "") -> str:
-    """One line, begun with `draft`. Raises TimeoutError after `seconds`."""
-    with _time_limit(seconds), _drafted(draft):
-        return input(prompt).strip()
-
-
-@contextmanager
-def _drafted(text: str) -> Iterator[None]:
-    try:
+    """One line, with `draft` already typed in. Raises TimeoutError after `seconds`."""
+    with suppress(ImportError):
         import readline  # importing it is also what gives `input` its history and arrow keys
-    except ImportError:
-        yield
-        return
-    readline.set_startup_hook(lambda: readline.insert_text(text))
-    try:
-        yield
-    finally:
-        readline.set_startup_hook()
+
+        readline.set_startup_hook(lambda: readline.insert_text(draft))
+    with _time_limit(seconds):
+        return input(prompt).strip()
 
 
 @contextmanager

@@ -20,7 +20,7 @@ def read_position_file(path: Path) -> dict[str, Any]:
     """The file's entries, with keys in lower case and empty ones left out."""
     text = _hidden_from_yaml(unicodedata.normalize("NFKC", read_text(path, "a position")))
     entries: dict[str, Any] = {}
-    for written, value in parse_mapping(text, path, keep_lines=True).items():  # lines part melds
+    for written, value in parse_mapping(text, path, keep_lines=True).items():  # a meld a line
         if (key := str(written).strip().lower()) in entries:
             raise ValueError(f"{path}: {reprlib.repr(key)} is given twice")
         entries[key] = _without_indices(key, value) if key in _TILE_KEYS else value
@@ -46,7 +46,7 @@ def _is_colour(word: str) -> bool:
 
 
 def _without_indices(key: str, value: Any, depth: int = 0, is_coloured: bool = False) -> Any:
-    """Python takes a number for a tile's index, but a person who writes 5 does not mean k6."""
+    """Refuse bare numbers: the Python API reads 5 as the index of k6, which no person means."""
     if isinstance(value, list) and depth < 3:  # the notation refuses anything deeper
         texts = [item for item in value if isinstance(item, str)]
         is_coloured = any(map(_is_colour, re.findall(r"\b[A-Za-z]{1,6}\b", " ".join(texts))))

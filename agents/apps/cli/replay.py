@@ -72,7 +72,7 @@ def replay(
 
 
 def _require_replaceable(path: Path) -> None:
-    """An earlier replay can be made again, and anything else perhaps not."""
+    """Only a replay may be overwritten, since it can be made again."""
     require_writable(path)
     if path.is_file():
         with path.open("rb") as file:

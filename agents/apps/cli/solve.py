@@ -105,11 +105,13 @@ def _answer(
     laid: Sequence[rk.Tile],
     left: Sequence[rk.Tile],
 ) -> dict[str, Any]:
+    old, new = _names(before), _names(after)
     return {
         "tiles": _names(laid),
         "points": sum(tile.value for tile in laid),
-        "table": _names(after),
-        "changed": _changed(_names(before), _names(after)),
+        "table": new,
+        # A meld has changed if the old table has too few copies of it.
+        "changed": [new[: i + 1].count(meld) > old.count(meld) for i, meld in enumerate(new)],
         "rack": _names(left),
     }
 
@@ -128,7 +130,7 @@ def _movers_view(
             )
         opened = position.opened[position.player]
         if rack is None and "racks" in spec:
-            # As written: the position has dealt random tiles to a rack that was only a size.
+            # Not from `position`, which deals random tiles to a rack that is only a size.
             rack = spec["racks"][position.player]
     if rack is None:
         raise ValueError('there is no rack: give --rack "r5 k9 k11", or a position file with one')
@@ -143,16 +145,6 @@ def _names(things: Iterable[object]) -> list[str]:
 
 def _kept(rack: Iterable[rk.Tile], laid: Iterable[rk.Tile]) -> list[rk.Tile]:
     return sorted((Counter(rack) - Counter(laid)).elements())
-
-
-def _changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:
-    """For each meld of the new table, whether the player has to touch it."""
-    unmatched = Counter(before)
-    changed = []
-    for meld in after:
-        changed.append(unmatched[meld] <= 0)
-        unmatched[meld] -= 1
-    return changed
 
 
 def _why_no_play(

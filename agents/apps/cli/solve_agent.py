@@ -12,7 +12,7 @@ _OPTIONS_SHOWN = 5
 def game_at(
     spec: dict[str, Any], table: Sequence[rk.Meld], rules: rk.Rules
 ) -> tuple[rk.Game, list[str]]:
-    """The game that a position stands for, and in words what an agent sees that it left open."""
+    """The game for a position, and a list of what was assumed where the position was silent."""
     game = rk.Game(rules, position=spec)
     mover, opened = game.player, spec["opened"]
     rivals = [seat for seat in range(rules.players) if seat != mover]

@@ -1,4 +1,4 @@
-"""The tiles as the person has pushed them about, before the turn is played."""
+"""The person's arrangement of the tiles before the turn is played, with its undo steps."""
 
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -22,7 +22,7 @@ class Row(NamedTuple):
 
 
 class Draft:
-    """A tile's id is its index in `tiles`: first the rack's, then the table's, as `position` has.
+    """A tile's id is its index in `tiles`, which lists the rack and then the table.
 
     The rack keeps the order that it had in the `earlier` draft.
     """
@@ -66,12 +66,12 @@ class Draft:
 
     @property
     def table(self) -> list[rk.Meld | tuple[rk.Tile, ...]]:
-        """As the referee takes it."""
+        """The rows, in the form that `Game.check` takes."""
         return [row.meld or self.tiles_of(row.ids) for row in self.rows]
 
     @property
     def points(self) -> int:
-        """Of the melds that are made of the rack's tiles alone."""
+        """The points of the melds that are made of the rack's tiles alone."""
         return sum(row.meld.points for row in self.rows if row.meld and max(row.ids) in self._own)
 
     @property
@@ -159,7 +159,7 @@ class Draft:
             del self._steps[1:-_UNDO_STEPS]
 
     def _settled(self, ids: Sequence[int]) -> list[Row]:
-        """These tiles as a meld; or cut into several, if that leaves none over; or as they lie."""
+        """Cut these tiles into valid melds. If that is impossible, leave them as one row."""
         cuts: dict[int, list[Row]] = {len(ids): []}
         for start in reversed(range(len(ids))):
             for end in sorted(cuts, reverse=True):
@@ -169,7 +169,7 @@ class Draft:
         return cuts.get(0, [Row(tuple(ids), None)])
 
     def _read(self, ids: Sequence[int]) -> Row | None:
-        """A locked joker goes on standing for its tile, wherever the others were dropped."""
+        """These tiles as a meld, if they make one. A locked joker keeps its meaning if it can."""
         faces = {self._locked_faces[id] for id in ids if id in self._locked_faces}
 
         def changed(meld: rk.Meld) -> int:

@@ -10,10 +10,7 @@ import rummikub_env as rk
 
 @lru_cache(maxsize=4096)
 def readings(tiles: tuple[rk.Tile, ...], rules: rk.Rules) -> tuple[rk.Meld, ...]:
-    """A meld for each thing that the jokers can mean, starting with the one that their places do.
-
-    There is none if the tiles make no meld.
-    """
+    """A meld for each meaning that the jokers can have. The one that keeps their order is first."""
     real = [tile for tile in tiles if not tile.is_joker]
     faces = sorted(face for face in set(rules.tiles) - set(real) if _is_like(face, real))
     melds: dict[object, rk.Meld] = {}
@@ -35,6 +32,6 @@ def why_no_meld(tiles: Sequence[rk.Tile], rules: rk.Rules) -> str:
 
 
 def _is_like(face: rk.Tile, real: Sequence[rk.Tile]) -> bool:
-    """Spares the parser the faces that cannot fit."""
+    """A quick filter for the faces that could fit, since parsing is slow."""
     alike = all(t.colour == face.colour for t in real) or all(t.number == face.number for t in real)
     return bool(real) and alike and not face.is_joker
