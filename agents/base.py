@@ -2,6 +2,7 @@
 
 import reprlib
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -37,6 +38,8 @@ class Agent(ABC):
     """If set, `act` gets an `rk.Context` as a third argument, so that it can keep a memory."""
     needs_every_turn: bool = False
     """If set, `act` is also called for forced steps, which are skipped for other agents."""
+    departures: Sequence[str] = ()
+    """How its training broke a task's terms, as far as its file tells."""
 
     def __init__(self, rules: rk.Rules | str = "sabra", seed: int = 0) -> None:
         self.rules = rk.Rules.of(rules)
@@ -89,10 +92,20 @@ class Policy(Agent):
     """If set, it gives a search only one action to try."""
     values_in: str = "win"
     """The reward that its values predict."""
+    has_critic: bool = False
+    """If set, `state_values` is better informed than `explain`."""
 
     @abstractmethod
     def explain(self, observations: Observations, action_masks: Masks) -> Explanation:
         """For each row, the probability of every action, and the value."""
+
+    def state_values(self, observations: Observations, masks: Masks, states: Any) -> NDArray[Any]:
+        """The values in games that a search has dealt, where a critic may see every rack."""
+        return self.explain(observations, masks)[1]
+
+    def rack_chances(self, observations: Observations, masks: Masks) -> NDArray[Any] | None:
+        """Where it believes the unseen tiles to be, if it has learned that."""
+        return None
 
 
 class MostLikely(Policy):
@@ -102,10 +115,10 @@ class MostLikely(Policy):
         if not hasattr(policy, "explain"):
             raise ValueError(f"argmax needs a policy, and {policy.name} has no probabilities")
         super().__init__(policy.rules)
-        self.name = f"argmax:{policy.name}"
+        self.name, self.departures = f"argmax:{policy.name}", policy.departures
         self._policy: Any = policy
         self.deterministic, self.values_in = True, getattr(policy, "values_in", "win")
-        is_recurrent = getattr(policy, "needs_every_turn", False) and policy.needs_context
+        is_recurrent = policy.needs_every_turn and policy.needs_context
         self.needs_context = self.needs_every_turn = is_recurrent
 
     def branch(self, observations: Observations) -> "MostLikely":

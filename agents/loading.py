@@ -62,7 +62,9 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
         return _load_checkpoint(Path(spec).expanduser(), rules, seed)
     if named := _CLASS.fullmatch(spec):
         arguments = parse_arguments(named["arguments"] or "()")
-        return _instantiate(import_class(named["module"], named["name"]), rules, seed, arguments)
+        return _instantiate(
+            import_class(f"{named['module']}:{named['name']}"), rules, seed, arguments
+        )
     names, head = [*BASELINES, PRETRAINED, "search", "module:Class"], spec.partition("(")[0]
     require_known("agent, checkpoint or run", [head if head in names else spec], names)
     raise ValueError(f"{head} takes no arguments; only a class does, as in module:Class(k=3)")
@@ -100,8 +102,10 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
     from agents.networks.agent import load_agent  # Late, because it imports torch.
 
     agent = load_agent(path, rules, seed)
-    agent.name = shipped_as or agent.name
+    if shipped_as:
+        agent.name, agent.departures = shipped_as, ["it is a shipped network, held to no budget"]
     if (shipped_as or agent.trained_on) and (misfit := agent.trained_for.misfit(rules)):
+        agent.departures = [*agent.departures, "it was trained for another game"]
         advice = f"; its task is {agent.trained_on}" if agent.trained_on else ""
         message = f"{agent.name} was trained for {misfit}, so it may play badly{advice}"
         # With stacklevel=1 Python shows the warning once, however many callers there are.

@@ -22,7 +22,7 @@ def python(code):
     ("code", "present", "absent"),
     [
         ("import rummikub_env", "numba", ("torch", "pandas", "PIL", "agents")),
-        ("import agents", "rich", ("torch", "pandas")),
+        ("import agents", "tqdm", ("torch", "pandas")),
         (
             "import agents; agents.load('pretrained')",
             "torch",

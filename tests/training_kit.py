@@ -9,10 +9,9 @@ import torch
 import agents
 from agents import ppo
 from agents.apps.cli.main import main
+from agents.methods import PPO
 from agents.networks.mlp import MLP
 from agents.networks.policy_file import read_checkpoint
-from agents.ppo.algorithm import PPO
-from agents.training.ranks import Ranks
 
 TINY_RULES = {"numbers": 5, "colours": 3, "jokers": 1, "rack_size": 5, "opening_points": 9}
 QUICK = {
@@ -52,7 +51,7 @@ def quick(**settings):
 
 
 def learner_of(**settings):
-    return PPO(quick(**settings), Ranks(0, 1, torch.device("cpu")), None)
+    return PPO(quick(**settings))
 
 
 def weights(path):
@@ -101,6 +100,13 @@ class Tuned(agents.BASELINES["greedy"]):
 
 class OwnNetwork(MLP):
     """Stands for a user's class."""
+
+
+class Plain(MLP):
+    """Stands for a user's class that takes no options."""
+
+    def __init__(self, rules):
+        super().__init__(rules)
 
 
 if __name__ == "__main__":

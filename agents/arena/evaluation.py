@@ -32,7 +32,7 @@ class Evaluation(Figures):
 
     def __init__(self, table: Sequence[Agent], setting: Setting, played: Games) -> None:
         games = np.arange(len(played.seeds))
-        self._table, self._played, self._seats = table, played, games % len(table)
+        self.table, self._played, self._seats = table, played, games % len(table)
         own, by_deal = (games, self._seats), (-1, len(table))
         wins = protocol.win_shares(played.scores)
         columns = wins[own], played.scores[own], played.turns, played.endings
@@ -44,7 +44,7 @@ class Evaluation(Figures):
         import pandas as pd
 
         columns = {
-            "deal": np.arange(self.games) // len(self._table),
+            "deal": np.arange(self.games) // len(self.table),
             "seed": self._played.seeds,
             "seat": self._seats,
             "win": self.wins.ravel(),
@@ -58,7 +58,7 @@ class Evaluation(Figures):
         """One game, with the probabilities and values of the agents that are policies."""
         if not 0 <= game < self.games:
             raise ValueError(f"game must be from 0 to {self.games - 1}, not {game}")
-        seated = _seated(self._table, self._seats[game])
+        seated = _seated(self.table, self._seats[game])
         seed, actions = int(self._played.seeds[game]), self._played.actions[game]
         return export.record(self.setting.rules, seed, actions, seated)
 
@@ -76,7 +76,7 @@ class Evaluation(Figures):
 
     def for_opponent(self) -> "Evaluation":
         """The same games from the side of the opponent who plays after the agent."""
-        table = [*self._table[1:], self._table[0]]
+        table = [*self.table[1:], self.table[0]]
         order = np.roll(np.arange(self.games).reshape(-1, len(table)), 1, axis=1).ravel()
         return Evaluation(table, self.setting, self._played.select(order))
 

@@ -40,12 +40,6 @@ class Setting:
         return "mean_score" if self.task and self.task.reward == "score" else "win_rate"
 
     @property
-    def standard(self) -> bool:
-        """Whether these are the deals of a task's scorecard."""
-        own_deals = self.task is not None and self.deals == self.task.deals
-        return bool(own_deals and self.seed == 0 and not self.tuning)
-
-    @property
     def top_score(self) -> float:
         return float(sum(tile.value for tile in self.rules.tiles))
 

@@ -12,6 +12,7 @@ from agents.arena.export import describe
 from agents.arena.figures import Figures, Setting
 from agents.arena.scorecards import OVERALL, Scorecard
 from agents.arena.tournament import RoundRobin
+from rummikub_env.support.checks import printable
 
 Result = Figures | Comparison[Figures] | RoundRobin
 STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
@@ -44,15 +45,13 @@ def estimate(result: Result, figure: str, suffix: str = "") -> str:
     return _estimate(getattr(result, name), getattr(result, f"{name}_ci"), style)
 
 
-def verdict(overall: Figures) -> str:
+def verdict(overall: Scorecard) -> str:
     """A scorecard's overall metric, and whether it is comparable with others."""
-    setting, task = overall.setting, overall.setting.task
-    assert task
+    setting = overall.setting
     figure = f"{_words(setting.measure)} {estimate(overall, setting.measure)}"
-    line = f"{overall.agent} on {task.name}: {OVERALL} {figure}"
-    if setting.standard:
-        return line
-    return f"{line}\nNot the standard scorecard, which has {task.deals:,} reserved deals (seed 0)."
+    line = f"{overall.agent} on {setting.task_name}: {OVERALL} {figure}"
+    reasons = printable("; ".join(overall.departures))
+    return f"{line}\nNot a standard result: {reasons}." if reasons else line
 
 
 def course(result: Figures) -> str:

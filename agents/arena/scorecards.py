@@ -21,26 +21,31 @@ class Scorecard(Figures):
     Attributes:
         results: The evaluation against each opponent, by name.
         measure: The task's own metric, "win_rate" or "mean_score".
-        standard: Whether the deals are the task's own, so that others can compare with it.
+        departures: Why it is not a standard result of the task: its deals, or the agent's training.
+        standard: Whether there is no such reason, so that others can compare with it.
     """
 
     def __init__(self, results: Sequence[Evaluation]) -> None:
         opponents = [result.opponents[0] for result in results]
         super().__init__(results[0].agent, opponents, results[0].setting, joined(results))
         self.results = dict(zip(self.opponents, results, strict=True))
-        self.measure = self.setting.measure
-        self.standard = self.setting.standard
+        setting, task = self.setting, self.setting.task
+        self.measure, self.departures = setting.measure, [*results[0].table[0].departures]
+        if task and (setting.deals, setting.seed, setting.tuning) != (task.deals, 0, False):
+            self.departures.append(f"the scorecard has {task.deals:,} reserved deals (seed 0)")
+        self.standard = not self.departures
 
     def to_dict(self) -> dict[str, Any]:
         results = [result.to_dict() for result in self.results.values()]
-        own = {"measure": self.measure, "standard": self.standard, "results": results}
-        return super().to_dict() | own
+        own = {"measure": self.measure, "standard": self.standard, "departures": self.departures}
+        return super().to_dict() | own | {"results": results}
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each opponent, and one for them all."""
         figures = self.to_dict()
         frame = export.figures_frame([*figures["results"], figures])
-        return frame.assign(opponents=[*self.opponents, OVERALL], standard=self.standard)
+        frame = frame.assign(opponents=[*self.opponents, OVERALL], standard=self.standard)
+        return frame.assign(departures="; ".join(self.departures))
 
 
 def scorecard(

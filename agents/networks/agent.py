@@ -11,16 +11,12 @@ from torch import nn
 
 from agents.base import Actions, Masks, Observations, Policy
 from agents.baselines.tactics import UNDECIDED, Tactics, automatic_actions
-from agents.networks.memory import Memories, Past, memory_size, playing
-from agents.networks.outputs import outputs_of
+from agents.networks.legacy import stored_options
+from agents.networks.memory import Memories, Past, playing
+from agents.networks.outputs import features_of, outputs_of, state_features_of
 from agents.networks.policy_file import load_weights, read_policy
-from agents.networks.registry import (
-    build_network,
-    features_of,
-    features_option,
-    recipe_of,
-    state_features_of,
-)
+from agents.networks.protocols import HasRecipe, HasStateFeatures, PredictsRacks, Recurrent
+from agents.networks.registry import make_network, recipe_of, trusted_name
 from rummikub_env import Action, Context, Rules
 
 Floats = NDArray[np.float32]
@@ -63,7 +59,9 @@ class NetworkAgent(Policy):
         self.name = name
         self.trained_for: Rules = rules
         self.trained_on: str | None = None  # a task's name
-        self.needs_context = self.needs_every_turn = memory_size(network) > 0
+        self.needs_context = self.needs_every_turn = isinstance(network, Recurrent)
+        if isinstance(network, HasRecipe) and isinstance(network, HasStateFeatures):
+            self.has_critic = bool(network.recipe.options.get("critic_sees_state"))
         self._tactics = Tactics(rules)
         self._memories = Memories(network, rules, games=0, window=1)
         self._shown: list[tuple[bytes, tuple[int, int]]] = []  # each row's turn, game and seat
@@ -96,29 +94,21 @@ class NetworkAgent(Policy):
         values[wins] = 1 if self.values_in == "win" else np.nan
         return probabilities, values
 
-    @property
-    def has_critic(self) -> bool:
-        """Whether its value reads the `state_features` of a game whose racks are known."""
-        recipe = getattr(self.network, "recipe", None)
-        sees_state = recipe and recipe.options.get("critic_sees_state")
-        return bool(sees_state) and hasattr(self.network, "state_features")
-
-    def rack_chances(self, observations: Observations, action_masks: Masks) -> Floats | None:
-        """Where the network believes the unseen tiles to be, if it has learned that."""
-        if not (predict := getattr(self.network, "rack_chances", None)):
+    def rack_chances(self, observations: Observations, masks: Masks) -> Floats | None:
+        if not isinstance(self.network, PredictsRacks):
             return None
-        features = features_of(self.network, observations, action_masks)
+        features = features_of(self.network, observations, masks)
         device = next(self.network.parameters()).device
         with playing(self.network):
-            return np.asarray(predict(torch.as_tensor(features, device=device)).cpu())
+            chances = self.network.rack_chances(torch.as_tensor(features, device=device))
+        return np.asarray(chances.cpu())
 
-    def imagined_values(self, observations: Observations, masks: Masks, states: Any) -> Floats:
-        """The values in games that a search has dealt, where a critic may see every rack."""
+    def state_values(self, observations: Observations, masks: Masks, states: Any) -> Floats:
         more = {"states": state_features_of(self.network, states, masks)} if self.has_critic else {}
         return self._infer(observations, masks, None, **more)[1]
 
     def branch(self, observations: Observations) -> "NetworkAgent":
-        """A twin for imagined games, in each of which seat 0 goes on from one of these turns."""
+        """A copy for rollouts, in each of which seat 0 goes on from one of these turns."""
         twin = copy.copy(self)
         twin._memories = Memories(self.network, self.rules, len(observations), window=1)
         for part, known in zip(twin._memories.past, self._past(observations), strict=True):
@@ -147,7 +137,7 @@ class NetworkAgent(Policy):
 
     def _past(self, observations: Observations) -> Past:
         starts = self._tactics.without_picks(observations)
-        blank = np.zeros((len(starts), memory_size(self.network)), np.float32)
+        blank = np.zeros((len(starts), self._memories.size), np.float32)
         past = Past(starts[:, None], np.ones(len(starts), np.int64), blank)
         keys = [start.tobytes() for start in starts]
         if keys == [key for key, _ in self._shown]:  # rows may look alike and have other pasts
@@ -179,11 +169,12 @@ def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) ->
     path, rules = Path(path), Rules.of(rules)
     policy = read_policy(path, rules)
     with torch.random.fork_rng(devices=[]):  # building draws weights: spare the caller's generator
-        options = policy["network_options"] | features_option(policy)
-        network = build_network(policy["network"], rules, options)
+        options = policy["network_options"] | stored_options(policy)
+        network = make_network(trusted_name(policy), rules, **options)
     load_weights(network, policy, path)
     agent = NetworkAgent(rules, seed, network.eval(), str(path))
     agent.trained_for, agent.trained_on = Rules.from_dict(policy["rules"]), policy.get("task")
+    agent.departures = [str(departure) for departure in policy.get("departures", ())]
     agent.deterministic = bool(policy.get("deterministic"))
     agent.values_in = "score" if policy.get("reward") == "score" else "win"
     return agent

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 import rummikub_env as rk
 from agents.base import Observations
+from agents.networks.protocols import Recurrent
 
 Indices = NDArray[np.integer[Any]]
 _SEATS = 4  # an agent plays any table, whatever its rules say
@@ -27,13 +28,9 @@ class Past(NamedTuple):
     memory_start: Any
 
 
-def memory_size(network: nn.Module) -> int:
-    return int(getattr(network, "memory_size", 0)) if hasattr(network, "remember") else 0
-
-
 @contextmanager
 def playing(network: nn.Module) -> Iterator[None]:
-    """No gradients, and no dropout or the like, whatever mode its owner keeps it in."""
+    """Inference in eval mode. A network in training mode is put back in it."""
     if was_training := network.training:
         network.eval()
     try:
@@ -42,11 +39,6 @@ def playing(network: nn.Module) -> Iterator[None]:
     finally:
         if was_training:
             network.train()
-
-
-def memory_window(network: nn.Module) -> int:
-    """How many steps back gradients reach."""
-    return max(1, getattr(network, "memory_window", 8)) if memory_size(network) else 0
 
 
 def recall(network: Any, past: Past) -> Tensor:
@@ -64,10 +56,11 @@ class Memories:
 
     def __init__(self, network: nn.Module, rules: rk.Rules, games: int, window: int) -> None:
         self._layout, seats = rk.Layout(rules), (games, _SEATS)
+        self.size = network.memory_size if isinstance(network, Recurrent) else 0
         self.past = Past(
             np.zeros((*seats, window, self._layout.size), np.int8),
             np.zeros(seats, np.int64),
-            np.zeros((*seats, memory_size(network)), np.float32),
+            np.zeros((*seats, self.size), np.float32),
         )
 
     def make_room(self, games: int) -> None:

@@ -1,12 +1,15 @@
-"""Calling any network in the one way: with its memory if it has one, and for its own losses."""
+"""Calling a network, whichever of the protocols it meets."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 
-from agents.networks.memory import Past, memory_size, recall
+from agents.base import Masks, Observations
+from agents.networks.memory import Past, recall
+from agents.networks.protocols import HasLosses, HasStateFeatures, Recurrent, loss_coefs
 
 _ILLEGAL_LOGIT = -1e30  # finite, so that an illegal action's zero share of the entropy is no NaN
 
@@ -28,23 +31,28 @@ class Outputs(NamedTuple):
     extra_loss: Tensor | float
 
 
-def outputs_of(network: Any, batch: Mapping[str, Tensor]) -> Outputs:
+def outputs_of(network: object, batch: Mapping[str, Tensor]) -> Outputs:
     """`batch` has `features` and `masks`, and whatever else `Decisions.tensors` gives."""
     inputs = [batch["features"], batch.get("states")]
-    if memory_size(network):
+    if isinstance(network, Recurrent):
         if "memory_start" not in batch:
             raise ValueError("a network with a memory needs a batch that a Collector made for it")
         inputs.append(recall(network, Past._make(batch[name] for name in Past._fields)))
-    logits, values, *more = network(*inputs)
+    logits, values, *more = cast(Any, network)(*inputs)
     log_probs = logits.float().masked_fill(batch["masks"] == 0, _ILLEGAL_LOGIT).log_softmax(1)
     # The racks come in only here, once the logits are settled.
-    losses = (
-        network.losses(*more, batch["racks"]) if has_losses(network) and "racks" in batch else {}
-    )
-    coefs = getattr(network, "loss_coefs", {})
-    extra = sum(coefs.get(name, 1.0) * loss for name, loss in losses.items())
+    losses = {}
+    if "racks" in batch and isinstance(network, HasLosses):
+        losses = network.losses(more[0], batch["racks"])
+    extra = sum(loss_coefs(network).get(name, 1.0) * loss for name, loss in losses.items())
     return Outputs(logits, log_probs, values, losses, extra)
 
 
-def has_losses(network: torch.nn.Module) -> bool:
-    return callable(getattr(network, "losses", None))
+def features_of(network: Any, observations: Observations, masks: Masks) -> NDArray[Any]:
+    return np.asarray(network.features(observations, masks))
+
+
+def state_features_of(network: object, states: NDArray[Any], masks: Masks) -> NDArray[Any]:
+    if isinstance(network, HasStateFeatures):
+        return np.asarray(network.state_features(states, masks))
+    return states

@@ -1,8 +1,8 @@
 """The stored format: one dict of tensors and plain values, written whole or not at all.
 
-A policy file holds `format`, `version` and what `describe_policy` returns, where `task`, `reward`
-and `features` may be absent, and perhaps `deterministic`. A checkpoint has one more key,
-`training`: all that a resumed run needs.
+A policy file holds `format`, `version` and what `describe_policy` returns. Older ones lack `task`,
+`reward`, `deterministic` or `features`. A run's has `departures` too, and its checkpoints add
+`training`: all that it takes to resume.
 """
 
 import io
@@ -15,6 +15,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from agents.networks.protocols import features_version
 from agents.networks.registry import recipe_of
 from rummikub_env import Layout, Rules, Task
 from rummikub_env.support.files import write_whole
@@ -32,23 +33,26 @@ def save_policy(
     if (found := Task.of(task)) and (misfit := recipe_of(network).rules.misfit(found.rules)):
         raise ValueError(f"the network is not one for {found.name}: it was made for {misfit}")
     name, reward = (found.name, found.reward) if found else (None, "win")
-    policy = describe_policy(network, name, reward)
+    policy = describe_policy(network, name, reward, deterministic)
     try:
         policy["network_options"] = json.loads(json.dumps(policy["network_options"]))
     except TypeError as error:
         raise ValueError(f"a policy file holds only plain options: {error}") from None
-    write_checkpoint(Path(path), policy | {"deterministic": bool(deterministic)})
+    write_checkpoint(Path(path), policy)
 
 
-def describe_policy(network: nn.Module, task: str | None, reward: str) -> dict[str, Any]:
+def describe_policy(
+    network: nn.Module, task: str | None, reward: str, deterministic: bool
+) -> dict[str, Any]:
     recipe = recipe_of(network)
     return {
         "task": task,
         "reward": reward,
+        "deterministic": bool(deterministic),
         "rules": recipe.rules.to_dict(),
         "network": recipe.name,
         "network_options": recipe.options,
-        "features": _features_version(network),
+        "features": features_version(network),
         "weights": {key: value.cpu() for key, value in network.state_dict().items()},
     }
 
@@ -114,17 +118,13 @@ def read_policy(path: Path, rules: Rules) -> dict[str, Any]:
 
 
 def load_weights(network: nn.Module, policy: Mapping[str, Any], source: object) -> None:
-    if (stored := policy.get("features", 1)) != _features_version(network):
+    if (stored := policy.get("features", 1)) != features_version(network):
         raise ValueError(
             f"{source} was trained on version {stored!r:.20} of its network's features, and this "
-            f"release makes version {_features_version(network)}"
+            f"release makes version {features_version(network)}"
         )
     try:
         network.load_state_dict(policy["weights"])
     except RuntimeError as error:
         first_misfit = str(error).splitlines()[1].strip()
         raise ValueError(f"{source} does not fit the network: {first_misfit:.200}") from None
-
-
-def _features_version(network: nn.Module) -> int:
-    return int(getattr(network, "features_version", 1))

@@ -56,9 +56,11 @@ class Search(Planner):
                 raise ValueError(f"search cannot use {agent.name}: a sampled game has no history")
         self.needs_context = self.base.needs_context or self.rollout.needs_context
         self.needs_every_turn = self.needs_context
+        self.departures = [*dict.fromkeys([*self.base.departures, *self.rollout.departures])]
 
         if horizon is None and depth is None:
-            has_critic = _is_stochastic(base) and getattr(self.rollout, "has_critic", False)
+            has_critic = isinstance(self.rollout, Policy) and self.rollout.has_critic
+            has_critic &= _is_stochastic(base)
             default_depth = DEPTH_WITH_DISCARDS if self.rules.discards else DEPTH
             horizon, depth = (None, default_depth) if has_critic else (HORIZON, None)
         default = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS

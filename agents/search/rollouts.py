@@ -47,8 +47,9 @@ class Rollouts:
         seats = self.policy.layout.view(observations).seated.sum(axis=1).max()
         rules = rk.Rules.of(self.policy.rules, players=int(seats))
         beliefs = None
-        if rack_chances := getattr(self.predictor, "rack_chances", None):
-            beliefs = rack_chances(observations, rk.Analyst(rules).action_masks(observations))
+        if isinstance(self.predictor, Policy):
+            masks = rk.Analyst(rules).action_masks(observations)
+            beliefs = self.predictor.rack_chances(observations, masks)
         rows, seed = np.repeat(np.arange(len(plans)), samples), int(self.rng.integers(2**32))
         sampled = determinize(rules, observations, rows, seed, beliefs)
         blocks = np.split(np.arange(len(sampled)), np.cumsum(samples)[:-1])
@@ -73,9 +74,7 @@ def _values(policy: Any, env: rk.BatchEnv, step: rk.Step, rows: Actions) -> NDAr
     if not isinstance(policy, Policy):
         return np.zeros(len(rows))
     observations, masks = step.observation[rows], step.action_mask[rows]
-    if imagined_values := getattr(policy, "imagined_values", None):
-        return np.asarray(imagined_values(observations, masks, env.state()[rows]))
-    return np.asarray(policy.explain(observations, masks)[1])
+    return policy.state_values(observations, masks, env.state()[rows])
 
 
 def _can_be_valued(step: rk.Step) -> NDArray[np.bool_]:

@@ -1,4 +1,4 @@
-"""What any learner needs. docs/methods.md shows the public part, and docs/architecture.md all."""
+"""What every method needs. docs/methods.md shows the public part, and docs/architecture.md all."""
 
 from agents.training.collector import Collector
 from agents.training.decisions import Decisions

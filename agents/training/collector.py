@@ -12,12 +12,12 @@ import rummikub_env as rk
 from agents.base import Actions, Masks
 from agents.baselines.tactics import UNDECIDED, automatic_actions
 from agents.networks.agent import Floats, infer, sample
-from agents.networks.memory import Memories, Past, memory_window
-from agents.networks.outputs import has_losses
-from agents.networks.registry import features_of, state_features_of
+from agents.networks.memory import Memories, Past
+from agents.networks.outputs import features_of, state_features_of
+from agents.networks.protocols import HasLosses, HasRecipe, memory_window
 from agents.training.decisions import Decisions, Indices, Rollout
-from agents.training.league import LEARNER, SELF, League
-from agents.training.stopwatch import Stopwatch
+from agents.training.league import LEARNER, SELF, League, copies_with
+from agents.training.logging import Stopwatch
 from rummikub_env.support.checks import whole_number
 from rummikub_env.support.seeds import checked_seed
 
@@ -63,8 +63,8 @@ class Collector:
         task = rk.Task.of(games) if isinstance(games, str | rk.Task) else None
         env: Any = games
         rules = task.rules if task else env.rules
-        if (recipe := getattr(network, "recipe", None)) and recipe.rules.discards != rules.discards:
-            raise ValueError(f"the network was made for {recipe.rules.misfit(rules)}")
+        if isinstance(network, HasRecipe) and network.recipe.rules.discards != rules.discards:
+            raise ValueError(f"the network was made for {network.recipe.rules.misfit(rules)}")
         if not isinstance(opponents, League):
             opponents = League({SELF: 1} if opponents is None else opponents, rules)
         every_turn = opponents.needs_every_turn(network)
@@ -79,6 +79,7 @@ class Collector:
         self.steps, self.rollouts, self.watch = 0, 0, Stopwatch()
         self._step = self.env.reset()
         self._explore, self._with_states, self._restart = explore, with_states, restart
+        self._with_racks = isinstance(network, HasLosses)
         self._rng = np.random.default_rng(checked_seed(seed))
         self._rollout = Rollout(env.num_games, rules.players, whole_games)
         self._seating = rk.Seating(opponents.named, np.full_like(self._rollout.latest, NOBODY))
@@ -91,7 +92,7 @@ class Collector:
         rollout, rng = self._rollout, rng or self._rng
         self._step = self.env.current()  # as a resumed run sees it: no game has just ended
         rollout.carry_over()
-        self.league.begin_rollout(self.network, self.rollouts, rng)
+        self.league.begin_rollout(self.network, self.rollouts, self._seating.occupants, rng)
         if (self._seating.occupants == NOBODY).any():
             self._seating.occupants = self.league.seat(self.env.players, rng)
         finished: dict[str, list[float]] = defaultdict(list)
@@ -139,12 +140,7 @@ class Collector:
         return actions
 
     def _network_of(self, occupant: int) -> nn.Module:
-        league = self.league
-        return (
-            self.network
-            if occupant == LEARNER
-            else league.snapshots[occupant - league.first_snapshot]
-        )
+        return self.network if occupant == LEARNER else self.league.snapshot(occupant)
 
     def _decide(
         self, occupant: int, games: Indices, features: Any, rng: np.random.Generator
@@ -154,7 +150,7 @@ class Collector:
         inputs = {"features": features, "masks": step.action_mask[games]}
         if self._memories:
             inputs |= self._memories.of(games, seats)._asdict()
-        needs_states = occupant == LEARNER and (self._with_states or has_losses(self.network))
+        needs_states = occupant == LEARNER and (self._with_states or self._with_racks)
         states: Any = self.env.state()[games] if needs_states else None
         if needs_states and self._with_states:
             inputs["states"] = state_features_of(self.network, states, inputs["masks"])
@@ -164,7 +160,7 @@ class Collector:
         actions = sample(probabilities, rng)
         if occupant != LEARNER:
             return actions
-        if has_losses(self.network):
+        if self._with_racks:
             inputs["racks"] = self.env.layout.view(states).counts("racks")
         self._rollout.add(
             games,
@@ -192,35 +188,42 @@ class Collector:
         finished["charts/episodic_return"] += returns
         finished["charts/episodic_length"] += step.turns[games].tolist()
         for opponent, reward in zip(occupants[:, 1].tolist(), returns, strict=True):
-            finished[f"return_against/{self.league.labels[opponent]}"].append(reward)
+            finished[f"return_against/{self.league.label(opponent)}"].append(reward)
         self._seating.start(games, self.league.seat(self.env.players[games], rng))
         if self._restart:
             self._step = self._restart(self.env, games, rng) or step
 
-    def games_under_way(self) -> dict[str, Any]:
-        """The games and their open decisions. A `Learner` stores these, and the rest."""
+    def decision_bytes(self) -> int:
+        """About what a stored decision takes."""
+        step, layout = self._step, rk.Layout(self.env.rules)
+        features = features_of(self.network, step.observation[:1], step.action_mask[:1])
+        more = layout.state_size * self._with_states + layout.size * memory_window(self.network)
+        return int(features.nbytes + step.action_mask[0].nbytes + more)
+
+    def state_dict(self) -> dict[str, Any]:
+        """The games in progress, their opponents and their open decisions."""
         states = self.env.get_states()
         return {
             "layout": _layout_of(states),
             "states": torch.from_numpy(np.frombuffer(states.tobytes(), np.uint8).copy()),
             "occupants": torch.from_numpy(self._seating.occupants),
             "beaten": torch.from_numpy(self.league.beaten),
+            "retired": [snapshot.state_dict() for snapshot in self.league.retired],
             "open": {k: torch.from_numpy(v) for k, v in self._rollout.open_decisions().items()},
             "past": [*map(torch.from_numpy, self._memories.past if self._memories else ())],
         }
 
-    def go_on_with(self, stored: dict[str, Any]) -> bool:
+    def load_state_dict(self, stored: dict[str, Any]) -> bool:
         """Go on with stored games. False if they are of another release."""
         like = self.env.get_states()
-        # The byte that held must_play means the same as a hold limit of 0 or 1.
-        layout = stored["layout"].replace("('must_play', '|b1')", "('hold_limit', '|i1')")
-        if layout != _layout_of(like):
+        if stored["layout"] != _layout_of(like):
             return False
         self._step = self.env.set_states(
             stored["states"].numpy().view(like.dtype).reshape(like.shape)
         )
         self._seating.occupants = stored["occupants"].numpy()
         self.league.beaten = stored["beaten"].numpy()
+        self.league.retired = copies_with(self.network, stored["retired"])
         self._rollout.restore({name: column.numpy() for name, column in stored["open"].items()})
         if self._memories:
             self._memories.past = Past._make(part.numpy() for part in stored["past"])

@@ -1,6 +1,6 @@
 """The settings that any run has, with their defaults and ranges. A method adds its own."""
 
-import difflib
+import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -19,20 +19,19 @@ from pydantic import (
 )
 
 from agents.arena.export import rule_changes
+from agents.networks.registry import accepts_option
 from agents.pretrained import PRETRAINED, generalist
+from agents.support.importing import name_class
 from agents.support.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
-from agents.training.league import SELF
+from agents.training.league import POOL, SELF
 from rummikub_env import Rules, Task
+from rummikub_env.support.checks import require_known
 
 DEFAULT_MINUTES = 5.0
 BUDGETS = ("minutes", "steps")
 GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
-FIXED_KEYS = (  # what a run's weights and games depend on
-    *("task", *GAME_KEYS, "seed"),
-    *("network", "network_options", "critic_sees_state", "init_from"),
-    *("opponents", "pool_size", "num_games"),
-)
-_DEFAULT_NETWORK = "tiles"
+STANDARD_OPPONENTS = (SELF, POOL, "random", "greedy", "joker-saver", "hoarder")
+"""Any other opponent is a yardstick, or may hold one or other runs' decisions."""
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 
@@ -72,8 +71,9 @@ class RunConfig(BaseModel):
     """A run's settings. Sizes are totals, shared out among the processes."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
-    tuned: ClassVar[Path | None] = None
-    """A folder with a method's settings for each task."""
+    tuned: ClassVar[Path] = Path(__file__).parents[1] / "methods" / "tuned"
+
+    method: str = "ppo"
 
     # The game: a task, or the next four keys
     task: str | None = None
@@ -90,7 +90,7 @@ class RunConfig(BaseModel):
     seed: Whole = 0
 
     # The network
-    network: str = _DEFAULT_NETWORK
+    network: str = "tiles"
     network_options: dict[str, JsonValue] = {}
     critic_sees_state: bool = False
     init_from: str | None = None
@@ -104,6 +104,13 @@ class RunConfig(BaseModel):
     # The batch of one update
     num_games: Count = 1024
     rollout_steps: Count = 8
+
+    # Learning from it
+    update_epochs: Count = 1
+    num_minibatches: Count = 8
+    learning_rate: Positive = 3e-3
+    final_learning_rate: Amount = 1e-4
+    max_grad_norm: Positive = 0.5
 
     # Evaluation: `evaluations` times on tuning deals, and once at the end on reserved ones
     eval_opponents: list[str] = ["random", "greedy", "joker-saver", "hoarder", "counter"]
@@ -121,13 +128,9 @@ class RunConfig(BaseModel):
     @classmethod
     def of(cls, settings: Mapping[Any, Any]) -> Self:
         """Check `settings`. The first fault is raised as one line that names its key."""
-        for key in settings:
-            if key not in cls.model_fields:
-                near = difflib.get_close_matches(str(key)[:80].lower(), cls.model_fields, n=1)
-                hint = f"; did you mean {near[0]!r}?" if near else ""
-                if key in Rules().to_dict():
-                    hint = f"; did you mean 'rule_options.{key}'?"
-                raise ValueError(f"unknown key {key!r:.60}{hint}")
+        for key in settings.keys() & (Rules().to_dict().keys() - cls.model_fields.keys()):
+            raise ValueError(f"unknown key {key!r}; did you mean 'rule_options.{key}'?")
+        require_known("key", settings, cls.model_fields)
         try:
             return cls.model_validate(settings)
         except ValidationError as error:
@@ -139,19 +142,26 @@ class RunConfig(BaseModel):
 
     @classmethod
     def load(
-        cls, path: str | Path | None, overrides: Iterable[str], base: Mapping[str, Any] | None
-    ) -> Self:
+        cls,
+        path: str | Path | None,
+        overrides: Iterable[str],
+        base: Mapping[str, Any] | None,
+        class_of: Callable[[str], type["RunConfig"]] | None = None,
+    ) -> "RunConfig":
         """The defaults or a task's, overlaid in turn by `base`, the file and the overrides.
 
         A key replaces its whole value, while `opponents.greedy=0` changes one entry of it.
         A budget replaces the one beneath it, whether that is in minutes or in steps, and a task
-        replaces the game of `base`.
+        replaces the game of `base`. `class_of` gives the config class of the method that is named.
         """
         written = {} if path is None else read_settings(Path(path))
         parsed = [parse_setting(text, text.lstrip().startswith("opponents.")) for text in overrides]
         replaced = GAME_KEYS if (written | dict(parsed)).get("task") is not None else ()
         settings = _overlay({k: v for k, v in (base or {}).items() if k not in replaced}, written)
-        tuned = cls.task_settings(settings | dict(parsed))
+        given = settings | dict(parsed)
+        if class_of and "method" in given:
+            cls = class_of(str(cls._name_of_class(given["method"])).strip())
+        tuned = cls.task_settings(given)
         changes: dict[str, Any] = {}
         for name, value in parsed:
             key, dot, entry = name.partition(".")
@@ -168,7 +178,7 @@ class RunConfig(BaseModel):
         """What `given`'s task puts in place of the defaults: game, budget, scorecard, tuning."""
         if not (task := Task.of(given.get("task"))):
             return {}
-        return cls._tuned_for(task, given.get("network")) | {
+        return cls._tuned_for(task.name, given.get("network"))[0] | {
             "task": task.name,
             "rules": task.rules.name,
             "rule_options": rule_changes(task.rules),
@@ -180,14 +190,45 @@ class RunConfig(BaseModel):
         }
 
     @classmethod
-    def _tuned_for(cls, task: Task, network: object) -> dict[str, Any]:
-        if cls.tuned is None:
-            return {}
-        tuned = read_settings(cls.tuned / f"{task.name}.yaml")
-        if network not in (None, tuned.get("network", _DEFAULT_NETWORK)):
-            for key in "network_options", "critic_sees_state":  # they are another network's
-                tuned.pop(key, None)
-        return tuned
+    def _tuned_for(cls, task: str, network: object) -> tuple[dict[str, Any], list[str]]:
+        """The task's tuned settings, and those that were left out since `network` lacks them.
+
+        A task's file has a section for each config class, such as `run` and `ppo`. It lies over
+        the defaults of that class, and under those that a subclass declares.
+        """
+        sections, tuned = read_settings(cls.tuned / f"{task}.yaml"), dict[str, Any]()
+        for base in reversed(cls.__mro__):
+            tuned = {key: tuned[key] for key in tuned if key not in inspect.get_annotations(base)}
+            if base.__module__.startswith("agents."):
+                tuned |= sections.get(base.__name__.removesuffix("Config").lower(), {})
+        if not isinstance(network, str):
+            network = tuned.get("network", cls.model_fields["network"].default)
+        options = tuned.get("network_options", {})
+        asked = [*options, *["critic_sees_state"] * tuned.get("critic_sees_state", False)]
+        dropped = [name for name in asked if not accepts_option(network.strip(), name)]
+        if options:
+            tuned["network_options"] = {key: options[key] for key in options if key not in dropped}
+        return {key: tuned[key] for key in tuned if key not in dropped}, dropped
+
+    def dropped_settings(self) -> list[str]:
+        """The task's tuned options that this network does not take."""
+        return self._tuned_for(self.task, self.network)[1] if self.task else []
+
+    def departures(self, steps: int) -> list[str]:
+        """Why weights with so many steps of this training are no standard result of the task."""
+        if not (task := Task.of(self.task)):
+            return ["it was not trained on a task"]
+        found, budget = [], f"the task's budget is {task.budget:,} steps"
+        if self.steps is None:
+            found.append(f"its budget is in minutes, and {budget}")
+        elif self.steps != task.budget or not 0 <= steps - task.budget < 2 * self.batch_size:
+            found.append(f"it has {steps:,} steps, and {budget}")  # The last batch may pass it.
+        if self.init_from:
+            found.append(f"it starts from {self.init_from}")
+        met = [name for name, weight in self.opponents.items() if weight]
+        return found + [
+            f"it trains against {name}" for name in met if name not in STANDARD_OPPONENTS
+        ]
 
     def game_rules(self, players: int | None = None) -> Rules:
         """The rules for `players` seats, by default for the largest table."""
@@ -219,15 +260,20 @@ class RunConfig(BaseModel):
         return self.num_games * self.rollout_steps
 
     @property
-    def minibatch_size(self) -> float:
-        """Decisions that go through the network at once, in learning."""
-        return self.batch_size
+    def measure(self) -> str:
+        """The figure that comes first: a task's own, and without one the win rate."""
+        return "mean_score" if self.task and self.reward == "score" else "win_rate"
 
     def progress(self, steps: int, seconds: float) -> float:
         """The share of the budget that is spent."""
         if self.steps is not None:
             return min(steps / self.steps, 1.0)
         return min(seconds / 60 / (self.minutes or DEFAULT_MINUTES), 1.0)
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _name_of_class(cls, value: object) -> object:
+        return name_class(value) if isinstance(value, type) else value
 
     @field_validator("players", "eval_opponents", mode="before")
     @classmethod
@@ -259,6 +305,8 @@ class RunConfig(BaseModel):
             raise ValueError("opponents: at least one weight must be above zero")
         if self.num_games < max(len(self.players), self.processes or 1):
             raise ValueError("num_games: every player count and every process needs a game")
+        if self.num_games // (self.processes or 1) * self.rollout_steps < self.num_minibatches:
+            raise ValueError("num_minibatches: more than a process has decisions in an update")
         if "players" in self.rule_options:
             raise ValueError("rule_options.players: set `players` at the top level")
         for players in self.players:

@@ -34,6 +34,7 @@ class Decisions:
         log_probs, values: Of the action taken, and of the position, as they were then.
         inputs: What `outputs_of` reads: `features`, `masks`, and whatever else the network needs.
         statistics: Of the games that ended, to log.
+        closed_per_rank: The mean number of closed rows, so that all ranks split theirs alike.
     """
 
     closed: Indices
@@ -47,6 +48,7 @@ class Decisions:
     values: NDArray[np.float32]
     inputs: Columns
     statistics: dict[str, float]
+    closed_per_rank: float
 
     @cached_property
     def returns(self) -> NDArray[np.float32]:
@@ -71,7 +73,7 @@ class Decisions:
     ) -> Iterator[dict[str, Tensor]]:
         """The `tensors` of all closed rows, shuffled by torch, in equal parts of about `size`."""
         shuffled = self.closed[torch.randperm(len(self.closed)).numpy()]
-        for rows in np.array_split(shuffled, max(1, round(len(shuffled) / size))):
+        for rows in np.array_split(shuffled, max(1, round(self.closed_per_rank / size))):
             yield self.tensors(rows, device, **more)
 
 
@@ -116,7 +118,9 @@ class Rollout:
         inputs = {name: column[: self.size] for name, column in self.columns.items()}
         own = {name: inputs.pop(name) for name in _OWN_COLUMNS & inputs.keys()}
         closed = np.setdiff1d(np.arange(self.size), self._open_rows())
-        return Decisions(closed=closed, inputs=inputs, statistics=statistics, **own)
+        return Decisions(
+            closed=closed, inputs=inputs, statistics=statistics, closed_per_rank=len(closed), **own
+        )
 
     def carry_over(self) -> None:
         """Forget the closed decisions."""
@@ -130,15 +134,11 @@ class Rollout:
             successors[successors != NONE] = np.searchsorted(rows, successors[successors != NONE])
         return columns
 
-    def restore(self, open_decisions: Columns) -> None:
+    def restore(self, columns: Columns) -> None:
         """Start again from what `open_decisions` returned."""
-        columns = dict(open_decisions)
-        waiting = columns.pop("waiting", None)  # how early checkpoints say whose each one is
         self.size = 0
         self.latest[:], self._begun_at[:] = NONE, 0
         if columns:
-            if waiting is not None:
-                columns["games"], columns["seats"] = np.nonzero(waiting)
             rows, last = self._append(columns), columns["successors"] == NONE
             self.latest[columns["games"][last], columns["seats"][last]] = rows[last]
 

@@ -1,11 +1,12 @@
-"""A run's folder: its config, versions, checkpoints and tables."""
+"""A run's folder: its config, versions, code, checkpoints and tables."""
 
-import itertools
+import inspect
 import json
 import platform
+import secrets
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,45 +17,44 @@ import yaml
 import rummikub_env as rk
 from agents.curves.reading import CURVE_FILE
 from agents.networks.policy_file import POLICY_FILE, read_checkpoint, write_checkpoint
+from agents.support.importing import portable_name
+from agents.training import legacy
 from agents.training.config import read_settings
 from rummikub_env.support.files import PARTIAL, write_whole
 
-SWEEP_FILE = "sweep.yaml"
 _LAST_KEY = "keep_checkpoints"  # ends every run's config file, so that a cut shows
 
 
 def fresh_path(name: str) -> Path:
-    """A path under runs/ that is not taken."""
-    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(path for name in names if not (path := Path("runs", name)).exists())
+    """The random part tells apart jobs that start in the same second, on any machines."""
+    return Path("runs", f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}")
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make the folder, and hold it against other runs."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise ValueError(f"another run is using {folder}") from None
-    with lock:
-        yield
-
-
-def write_settings(path: Path, settings: Mapping[str, Any], last: str) -> None:
+def write_settings(path: Path, settings: Mapping[str, Any], last: str = _LAST_KEY) -> None:
     ordered = dict(sorted(settings.items(), key=lambda item: item[0] == last))
     write_whole(path, yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None))
 
 
+def stored_settings(path: Path, last: str = _LAST_KEY) -> dict[str, Any]:
+    if not path.is_file():
+        raise ValueError(f"there is no run to resume in {path.parent}: it has no {path.name}")
+    if (settings := read_settings(path)).get(last) is None:
+        raise ValueError(f"{path} is cut short: it should go on to {last}")
+    return legacy.ABSENT_SETTINGS | settings
+
+
 class RunFolder:
-    def __init__(self, path: str | Path) -> None:
+    """A sweep's folder is one too, with `sweep_config` in place of `config` and the checkpoints."""
+
+    def __init__(self, path: str | Path, sweep: Path | None = None) -> None:
         self.path = path = Path(path).expanduser()
-        self.config, self.versions = path / "config.yaml", path / "versions.json"
+        self.sweep = sweep  # the folder of the sweep that this run is part of
+        self.config, self.sweep_config = path / "config.yaml", path / "sweep.yaml"
+        self.changes, self.versions = path / "changes.json", path / "versions.json"
         self.checkpoints, self.policy = path / "checkpoints", path / POLICY_FILE
         self.curve, self.results = path / CURVE_FILE, path / "results.csv"
+        self.code = path / "code"
         self.finished = path / ".finished"  # there from a run's end until it is resumed
-        self.to_resume = path  # or the sweep that it is part of
 
     def __str__(self) -> str:
         return str(self.path)
@@ -62,35 +62,51 @@ class RunFolder:
     def require_unused(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self} is a file, not a folder for a run")
-        ours = self.config, self.versions, self.checkpoints, self.policy, self.curve, self.results
-        for path in filter(Path.exists, (self.path / SWEEP_FILE, *ours)):
+        ours = [self.sweep_config, self.config, self.changes, self.versions, self.checkpoints]
+        ours += [self.policy, self.curve, self.results, self.code, *self.path.glob("seed-*")]
+        for path in filter(Path.exists, ours):
             raise ValueError(
                 f"{self} already holds {path.name}: choose another folder, or use --resume {self}"
             )
 
     @contextmanager
-    def claim(self, settings: dict[str, Any], resuming: bool) -> Iterator[None]:
-        """Hold the folder against other runs, and write down what is about to run in it."""
-        with locked(self.path):
+    def locked(self, resuming: bool) -> Iterator[None]:
+        """Make the folder, and hold it against other runs."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise ValueError(f"another run is using {self}") from None
+        with lock:
             if not resuming:
                 self.require_unused()
-            self.checkpoints.mkdir(exist_ok=True)
-            for folder in self.path, self.checkpoints:
-                for left_by_a_crash in folder.glob(f".*{PARTIAL}"):
-                    left_by_a_crash.unlink()
-            self.finished.unlink(missing_ok=True)
-            write_settings(self.config, settings, _LAST_KEY)
-            if not self.versions.exists():
-                write_whole(self.versions, json.dumps(_versions(), indent=2))
             yield
 
-    def settings(self) -> dict[str, Any]:
-        """The keys of its config file."""
-        if not self.config.is_file():
-            raise ValueError(f"there is no run to resume in {self}: it has no {self.config.name}")
-        if _LAST_KEY not in (settings := read_settings(self.config)):
-            raise ValueError(f"{self.config} is cut short: it should go on to {_LAST_KEY}")
-        return settings
+    def begin(self, settings: Mapping[str, Any], changes: list[dict[str, Any]]) -> None:
+        """Write down what is about to run."""
+        self.checkpoints.mkdir(exist_ok=True)
+        for folder in self.path, self.checkpoints:
+            for left_by_a_crash in folder.glob(f".*{PARTIAL}"):
+                left_by_a_crash.unlink()
+        self.finished.unlink(missing_ok=True)
+        write_settings(self.config, settings)
+        if changes or self.changes.exists():
+            write_whole(self.changes, json.dumps(changes, indent=2))
+        if not self.versions.exists():
+            write_whole(self.versions, json.dumps(_versions(), indent=2))
+
+    def keep_code(self, name: str, cls: type, steps: int) -> None:
+        """Copy the file of a user's class. A copy that it replaces is kept, with its last step."""
+        if ":" not in name:
+            return
+        with suppress(TypeError):  # a class in a notebook has no file
+            source = Path(inspect.getfile(cls)).read_bytes()
+            copy = self.code / portable_name(name).partition(":")[0]
+            self.code.mkdir(exist_ok=True)
+            earlier = copy.with_suffix(f".until-step-{steps}.py")
+            if steps and copy.exists() and copy.read_bytes() != source and not earlier.exists():
+                copy.rename(earlier)
+            write_whole(copy, source)
 
     def save(self, policy: Mapping[str, Any], training: Mapping[str, Any], keep: int) -> None:
         """Add a checkpoint and renew the policy file. Only then do old checkpoints go."""
@@ -113,6 +129,7 @@ class RunFolder:
         except ValueError as error:
             way_on = f"; remove it to resume from {paths[-2].name}" if len(paths) > 1 else ""
             raise ValueError(f"{error}{way_on}") from error
+        legacy.upgrade(checkpoint, stored_settings(self.config))
         return checkpoint
 
     def _saved(self) -> list[Path]:

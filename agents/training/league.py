@@ -11,15 +11,16 @@ from torch import nn
 import rummikub_env as rk
 from agents.base import Agent, reseed
 from agents.loading import AgentSpec, load
-from agents.networks.memory import memory_size
+from agents.networks.protocols import Recurrent
 from agents.training.decisions import Indices
 from rummikub_env.support.seeds import FIRST_RESERVED
 
 SELF, POOL = "self", "pool"  # the two opponents that are not named agents
-# A seat's occupant is a number: the learner, then the named agents, then the pool's slots.
+# A seat's occupant is a number: the learner, the named agents, the pool's slots, and then the
+# retired snapshots, which have left the pool and only finish their games.
 LEARNER = 0
 _ANY_SNAPSHOT = -1
-_MEMORY = 0.01  # one game's weight in the running record against a snapshot
+_SMOOTHING = 0.01  # one game's weight in the running record against a snapshot
 _FLOOR = 0.01  # keeps beaten snapshots in play, so that forgetting is noticed
 
 
@@ -57,9 +58,10 @@ class League:
             n if isinstance(n, str) else a.name
             for n, a in zip(names, self.named.values(), strict=True)
         ]
-        self.labels = [SELF, *labels, *[POOL] * pool_size]
+        self._labels = [SELF, *labels, POOL]
         self.first_snapshot = 1 + len(names)
         self.snapshots: list[nn.Module] = []
+        self.retired: list[nn.Module] = []
         self.beaten = np.full(pool_size, 0.5)  # how often the learner outscores each
         self._seats, self._mixed_tables = rules.players, mixed_tables
         self._snapshot_every = snapshot_every
@@ -71,12 +73,23 @@ class League:
 
     def needs_every_turn(self, network: nn.Module) -> bool:
         """Whether someone at the table has a memory, and so must be shown forced steps."""
-        return bool(memory_size(network)) or any(a.needs_every_turn for a in self.named.values())
+        return isinstance(network, Recurrent) or any(
+            a.needs_every_turn for a in self.named.values()
+        )
 
-    def begin_rollout(self, network: nn.Module, rollouts: int, rng: np.random.Generator) -> None:
+    def label(self, occupant: int) -> str:
+        return self._labels[min(occupant, self.first_snapshot)]
+
+    def snapshot(self, occupant: int) -> nn.Module:
+        return [*self.snapshots, *self.retired][occupant - self.first_snapshot]
+
+    def begin_rollout(
+        self, network: nn.Module, rollouts: int, occupants: Indices, rng: np.random.Generator
+    ) -> None:
         """Reseed the agents, take a snapshot if one is due, and choose one for new games.
 
         One snapshot a rollout keeps few in play at a time, and so their batches large.
+        `occupants` are those of the games in progress, and are renumbered in place.
         """
         for agent in self.named.values():
             reseed(agent, int(rng.integers(FIRST_RESERVED)))
@@ -85,6 +98,7 @@ class League:
         taken, since = divmod(rollouts, self._snapshot_every)
         if since == 0:
             slot = taken % len(self.beaten)  # once the pool is full, the oldest goes
+            self._retire(self.first_snapshot + slot, occupants)
             self.snapshots[slot : slot + 1] = [copy.deepcopy(network)]
             self.beaten[slot] = 0.5
         weights = (1 - self.beaten[: len(self.snapshots)]) ** 2 + _FLOOR
@@ -100,15 +114,26 @@ class League:
 
     def record(self, occupants: Indices, scores: NDArray[Any]) -> None:
         """Note how the learner fared against the snapshots in these finished games."""
-        for game, seat in np.argwhere(occupants >= self.first_snapshot):
-            slot = occupants[game, seat] - self.first_snapshot
+        slots = occupants - self.first_snapshot
+        for game, seat in np.argwhere((slots >= 0) & (slots < len(self.snapshots))):
+            slot = slots[game, seat]
             outcome = (1 + np.sign(scores[game, 0] - scores[game, seat])) / 2
-            self.beaten[slot] += _MEMORY * (outcome - self.beaten[slot])
+            self.beaten[slot] += _SMOOTHING * (outcome - self.beaten[slot])
 
-    def load_snapshots(self, network: nn.Module, weights: list[dict[str, Any]]) -> None:
-        self.snapshots = [copy.deepcopy(network) for _ in weights]
-        for snapshot, stored in zip(self.snapshots, weights, strict=True):
-            snapshot.load_state_dict(stored)
+    def _retire(self, leaving: int, occupants: Indices) -> None:
+        """Let a snapshot finish its games outside the pool, and forget those that have."""
+        first = self.first_snapshot + len(self.beaten)
+        seats = (occupants == leaving) | (occupants >= first)
+        playing, numbers = np.unique(occupants[seats], return_inverse=True)
+        self.retired = [self.snapshot(occupant) for occupant in playing]
+        occupants[seats] = first + numbers
+
+
+def copies_with(network: nn.Module, weights: list[dict[str, Any]]) -> list[nn.Module]:
+    copies = [copy.deepcopy(network) for _ in weights]
+    for snapshot, stored in zip(copies, weights, strict=True):
+        snapshot.load_state_dict(stored)
+    return copies
 
 
 def _own(spec: AgentSpec, rules: rk.Rules) -> Agent:

@@ -11,7 +11,7 @@ import torch.distributed as dist
 
 from agents.networks.registry import make_network
 from agents.training.config import RunConfig
-from agents.training.ranks import Ranks
+from agents.training.distributed import Ranks, can_start_workers
 
 GPU_WEIGHTS = 250_000
 """A smaller network is a small part of a run's time, and a GPU could only speed up that part."""
@@ -25,7 +25,7 @@ def count_processes(config: RunConfig) -> int:
         return config.processes
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     two_fit = cores >= 2 * config.threads and config.num_games >= 2
-    return 2 if two_fit and not _wants_gpu(config) else 1
+    return 2 if two_fit and not _wants_gpu(config) and can_start_workers() else 1
 
 
 def choose_device(config: RunConfig, ranks: Ranks) -> torch.device:
@@ -56,7 +56,10 @@ def require_memory(config: RunConfig, decision_bytes: int) -> None:
         share = int(os.environ["LOCAL_WORLD_SIZE"]) / int(os.environ["WORLD_SIZE"])
     stored = config.batch_size + 4 * config.num_games * max(config.players)
     # A minibatch is copied, and widened to floats for the first layer and its gradient.
-    needed, have = share * (stored + 9 * config.minibatch_size) * decision_bytes, _memory_bytes()
+    needed, have = (
+        share * (stored + 9 * config.batch_size / config.num_minibatches) * decision_bytes,
+        _memory_bytes(),
+    )
     if needed > have:
         raise ValueError(
             f"num_games x rollout_steps = {config.batch_size:,} decisions need at least "

@@ -1,105 +1,180 @@
-"""One config under several seeds, run in turn into one folder."""
+"""A sweep is one config trained under several seeds, in turn, with a run's folder for each."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
+from typing import Any, cast
 
-from agents.curves.reading import read_table
-from agents.training import launch, sweep_report
-from agents.training.config import RunConfig
-from agents.training.folder import RunFolder, fresh_path
-from agents.training.learner import Method
-from agents.training.ranks import Ranks, launched_ranks
-from agents.training.report import Outcome
-from agents.training.sweep_folder import SweepFolder, checked_seeds, read_sweep
+import pandas as pd
+
+from agents.curves.reading import SEED_PREFIX, read_run, read_table
+from agents.curves.seeds import mean_curve, mean_table, require_comparable
+from agents.support.importing import fall_back_on
+from agents.support.tables import to_csv
+from agents.training import launch, report
+from agents.training.config import BUDGETS, RunConfig
+from agents.training.distributed import Ranks, launched_ranks
+from agents.training.evaluator import Row
+from agents.training.folder import RunFolder, stored_settings, write_settings
+from agents.training.history import checked_changes
+from agents.training.init_from import with_inherited_network
+from agents.training.method import Method
+from agents.training.run import Outcome, last_evaluation
+from rummikub_env.support.checks import whole_number
+from rummikub_env.support.files import write_whole
+
+_MAX_SEEDS = 1000
 
 
-def sweep(
-    method: Method, config: RunConfig, seeds: Iterable[int], out: str | Path | None
+def train(
+    method: type[Method], config: RunConfig, seeds: Iterable[int], out: str | Path | None
 ) -> Outcome:
-    seeds = checked_seeds(seeds)
-    path = fresh_path(f"{config.task or config.rules}-sweep") if out is None else Path(out)
+    seeds = _checked(seeds)
     with launched_ranks() as ranks:
-        config = launch.settled(launch.with_inherited_network(config))
-        folder = SweepFolder(path, config, seeds, resuming=False)
-        ranks.ask_first(folder.require_unused)
-        return _run_seeds(method, config, folder, ranks)
+        folder = launch.new_folder(out, f"{config.task or config.rules}-sweep", ranks)
+        config = launch.settled(with_inherited_network(config))
+        return _train_seeds(method, config, seeds, folder, ranks, resuming=False)
 
 
 def resume(
-    method: Method,
-    run: str | Path,
+    find_method: Callable[[str], type[Method]],
+    run: Path,
     path: str | Path | None,
     overrides: Iterable[str],
-    seeds: Iterable[int] | None = None,
+    seeds: Iterable[int] | None,
 ) -> Outcome:
     """Go on with a sweep, to which `seeds` may add, or with a single run."""
-    own = RunFolder(run)
+    folder = RunFolder(run)
     with launched_ranks() as ranks:
-        if stored := ranks.ask_first(lambda: read_sweep(own.path)):
-            settings, old_seeds = stored
-        elif seeds is None:
-            return launch.go_on(method, own, path, overrides, ranks)
-        else:
-            raise ValueError(f"there is no sweep in {own}, so it takes no seeds")
-        seeds = old_seeds if seeds is None else checked_seeds(seeds)
-        for lost in set(old_seeds) - set(seeds):
+        settings = ranks.broadcast_from_rank0(partial(_settings_in, folder, seeds is not None))
+        old_seeds = settings.pop("seeds", None)
+        for code in folder.code, *folder.path.glob(f"{SEED_PREFIX}*/{folder.code.name}"):
+            fall_back_on(code)
+        method = find_method(str(settings["method"]))
+        config = method.config_class.load(path, overrides, settings)
+        if config.method != settings["method"]:
+            raise ValueError(f"method cannot change: start a new run with init_from={folder}")
+        if old_seeds is None:
+            return launch.start(method, launch.settled(config), folder, ranks, resuming=True)
+        if "seed" in config.model_fields_set:
+            raise ValueError("seed cannot change in a sweep: add to it with --seeds")
+        seeds = _checked(old_seeds if seeds is None else seeds)
+        for lost in set(_checked(old_seeds)) - set(seeds):
             raise ValueError(f"seeds can only be added to a sweep, and this one has {lost} too")
-        config = launch.settled(launch.overlaid(method, settings, path, overrides, "a new sweep"))
-        folder = SweepFolder(own.path, config, seeds, resuming=True)
-        for seed, each in folder.runs.items():
-            ranks.ask_first(
-                partial(launch.require_unedited, _seeded(config, seed), each, folder.file)
-            )
-            ranks.ask_first(partial(_require_within_budget, config, each))
-        return _run_seeds(method, config, folder, ranks)
+        return _train_seeds(method, launch.settled(config), seeds, folder, ranks, resuming=True)
 
 
-def _run_seeds(method: Method, shared: RunConfig, folder: SweepFolder, ranks: Ranks) -> Outcome:
+def _settings_in(folder: RunFolder, needs_sweep: bool) -> dict[str, Any]:
+    if folder.sweep_config.is_file():
+        return stored_settings(folder.sweep_config, last="seeds")
+    if needs_sweep:
+        raise ValueError(f"there is no sweep in {folder}, so it takes no seeds")
+    return stored_settings(folder.config)
+
+
+def _checked(given: object) -> list[int]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise ValueError(f"seeds should be a list such as [0, 1, 2], not {given!r:.60}")
+    seeds = [whole_number("a seed", seed, 0, 2**62 - 1) for seed in islice(given, _MAX_SEEDS + 1)]
+    if not 1 <= len(seeds) <= _MAX_SEEDS:
+        raise ValueError(f"a sweep has 1 to {_MAX_SEEDS:,} seeds")
+    seed, count = Counter(seeds).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"seed {seed} is given twice, and would only repeat its run")
+    return seeds
+
+
+def _train_seeds(
+    method: type[Method],
+    shared: RunConfig,
+    seeds: list[int],
+    sweep: RunFolder,
+    ranks: Ranks,
+    resuming: bool,
+) -> Outcome:
+    configs = [shared.of(shared.model_dump() | {"seed": seed}) for seed in seeds]
+    folders = [RunFolder(sweep.path / f"{SEED_PREFIX}{seed}", sweep.path) for seed in seeds]
+    plan = list(zip(configs, folders, strict=True))
+    ranks.broadcast_from_rank0(lambda: [_finished(*run) for run in plan])  # refuses before any work
     runs: list[Outcome] = []
-    with folder:
-        for number, (seed, own) in enumerate(folder.runs.items(), start=1):
-            config = _seeded(shared, seed)
-            done = ranks.ask_first(partial(_finished, config, own))
+    with ExitStack() as stack:
+
+        @cache
+        def claim() -> (
+            None
+        ):  # Only once a seed has accepted the config, so a bad one leaves no trace.
+            stack.enter_context(sweep.locked(resuming))
+            settings = shared.model_dump(exclude={"seed"}) | {"seeds": seeds}
+            write_settings(sweep.sweep_config, settings, last="seeds")
+            for outdated in sweep.results, sweep.curve:
+                outdated.unlink(missing_ok=True)
+
+        for number, (config, folder) in enumerate(plan, start=1):
+            done = ranks.broadcast_from_rank0(partial(_finished, config, folder))
             if ranks.rank == 0:
-                state = f": finished, in {own}" if done else ""
-                print(f"Seed {seed}, {number} of {len(folder.runs)}{state}", flush=True)
-            runs.append(done or launch.start(method, config, own, ranks, folder.resuming))
-            if runs[-1].signal:
+                state = f": finished, in {folder}" if done else ""
+                print(f"Seed {config.seed}, {number} of {len(plan)}{state}", flush=True)
+            runs.append(done or launch.start(method, config, folder, ranks, resuming, claim))
+            if signal := runs[-1].signal:
                 break
-        signal = runs[-1].signal
-        rows = [] if signal else ranks.ask_first(lambda: sweep_report.close(shared, folder))
-    return Outcome(folder.path, sum(run.steps for run in runs), rows, signal, tuple(runs))
-
-
-def _seeded(config: RunConfig, seed: int) -> RunConfig:
-    return config.of(config.model_dump() | {"seed": seed})
-
-
-def _require_within_budget(config: RunConfig, folder: RunFolder) -> None:
-    """A seed that went further under another budget would be averaged with shorter runs."""
-    if not (checkpoint := folder.last_checkpoint()):
-        return
-    steps, seconds = checkpoint["training"]["steps"], checkpoint["training"]["seconds"]
-    if config.progress(steps, seconds) < 1:
-        return
-    own = config.of(folder.settings())
-    if (own.steps, own.minutes) != (config.steps, config.minutes):
-        raise ValueError(
-            f"{folder} has trained for {steps:,} steps in {seconds / 60:.1f} minutes, which is "
-            "past the sweep's budget: resume with a larger one, or start a new sweep"
-        )
+        close = partial(_close, shared, sweep, runs, claim)
+        rows = [] if signal else ranks.broadcast_from_rank0(close)
+    return Outcome(sweep.path, sum(run.steps for run in runs), rows, signal, tuple(runs))
 
 
 def _finished(config: RunConfig, folder: RunFolder) -> Outcome | None:
     """How the run ended, if it ran to its end under this very config."""
-    if not folder.finished.exists() or not (checkpoint := folder.last_checkpoint()):
+    if not (checkpoint := folder.last_checkpoint()):
         return None
-    if config.of(folder.settings()).model_dump() != config.model_dump():
+    if changed := [
+        key for key in checked_changes(config, checkpoint, folder) if key not in BUDGETS
+    ]:
+        raise ValueError(
+            f"{folder} has trained with another {', '.join(changed)}, and a sweep's seeds must "
+            "share their settings: only its budget can change, so start a new sweep"
+        )
+    if not folder.finished.exists() or config.of(stored_settings(folder.config)) != config:
         return None
-    rows = []
+    steps, rows = checkpoint["training"]["steps"], last_evaluation(checkpoint["training"]["curve"])
     if config.final_deals and config.eval_opponents:
-        if not folder.results.exists():
-            return None
-        rows = sweep_report.as_rows(read_table(folder.results).assign(task=config.task))
-    return Outcome(folder.path, checkpoint["training"]["steps"], rows, signal=0)
+        if not folder.results.exists() or "departures" not in (table := read_table(folder.results)):
+            return None  # The scorecard is played again, with no more training.
+        rows = _rows(table.assign(task=config.task, departures=table["departures"].fillna("")))
+    return Outcome(folder.path, steps, rows)
+
+
+def _close(
+    config: RunConfig, sweep: RunFolder, runs: list[Outcome], claim: Callable[[], None]
+) -> list[Row]:
+    """Show and write the means across seeds. Returns those of the runs' `results`."""
+    require_comparable([run.folder for run in runs])  # One may have been resumed alone meanwhile.
+    rows = []
+    if all(run.results for run in runs):
+        tables = [pd.DataFrame(run.results) for run in runs]
+        every = pd.concat(tables)
+        table = mean_table(tables).assign(games=tables[0]["games"], task=config.task)
+        table = table.assign(standard=all(every["standard"]), steps=int(every["steps"].mean()))
+        if config.final_deals:
+            table["departures"] = max(every["departures"], key=len)
+        deals = "reserved deals" if config.final_deals else "tuning deals, at the last evaluation"
+        title = f"\n{config.task or config.rules} across seeds, on {deals}"
+        report.show_results(config, rows := _rows(table), title, count="seeds")
+        several = "The intervals are Student's t over the seeds' figures."
+        print(several if len(runs) > 1 else "One seed gives no interval across seeds.")
+
+    claim()
+    if rows and config.final_deals:
+        write_whole(sweep.results, to_csv(rows))
+    if curves := [read_run(run.folder) for run in runs if RunFolder(run.folder).curve.exists()]:
+        curve = mean_curve(curves, "steps").assign(task=config.task)
+        write_whole(sweep.curve, to_csv(_rows(curve)))
+    hint = f". To draw its curves: rummikub plot {sweep}" if curves else ""
+    print(f"The sweep is saved in {sweep}{hint}")
+    return rows
+
+
+def _rows(table: pd.DataFrame) -> list[Row]:
+    return cast(list[Row], table.to_dict("records"))

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 
 import numpy as np
@@ -53,4 +54,13 @@ def test_only_the_tasks_own_deals_are_standard():
     card = agents.scorecard("greedy", TINY)
     assert (card.standard, card.games) == (True, 2 * TINY.deals * len(TINY.opponents))
     for change in {"deals": 5}, {"seed": 1}, {"tuning": True}:
-        assert not dataclasses.replace(card.setting, **change).standard
+        results = [copy.copy(result) for result in card.results.values()]
+        results[0].setting = dataclasses.replace(card.setting, **change)
+        assert not type(card)(results).standard
+
+
+@pytest.mark.parametrize("agent", ["pretrained", "argmax:pretrained", "search@64:pretrained"])
+def test_a_shipped_network_is_no_standard_result(agent):
+    assert agents.load(agent, TINY.rules).departures == [
+        "it is a shipped network, held to no budget"
+    ]

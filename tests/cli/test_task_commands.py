@@ -35,7 +35,7 @@ def test_a_scorecard_in_each_form(run):
     assert float(overall["win_rate"]) == card.win_rate
     table = run(line)[1]
     assert f"overall win rate {card.win_rate:.1%}" in table
-    assert "Not the standard scorecard" in table
+    assert "Not a standard result: the scorecard has 2,500 reserved deals" in table
 
 
 def test_a_task_for_points_leads_with_them(run):

@@ -10,11 +10,10 @@ from training_kit import LEAGUE, TINY_RULES, checkpoints, quick, weights
 import agents
 import rummikub_env as rk
 from agents import ppo
+from agents.methods import PPO
 from agents.networks import as_agent, make_network, outputs_of, save_policy
-from agents.ppo.algorithm import PPO
 from agents.search import rollouts
 from agents.training import Collector
-from agents.training.ranks import Ranks
 
 RULES = rk.Rules(**TINY_RULES)
 SMALL = {"width": 16, "channels": 4}
@@ -37,7 +36,8 @@ def values_by_hand(network, record):
             if not game.position.picks:
                 memories[game.player] = network.remember(torch.tensor(seen), memories[game.player])
             features = torch.tensor(network.features(seen, mask))
-            values.append(network(features, None, memories[game.player])[1].item())
+            value = network(features, None, memories[game.player])[1].item()
+        values.append(1 if mask[0, rk.Action.GO_OUT] else value)
     return values
 
 
@@ -127,7 +127,7 @@ def test_as_an_opponent_it_is_shown_the_forced_turns_that_the_learner_is_spared(
 def test_so_it_is_in_training(network, monkeypatch):
     monkeypatch.setitem(agents.BASELINES, "diarist", Diarist)
     config = quick(opponents="diarist", rule_options=TINY_RULES | {"max_turns": 100}, late_starts=0)
-    learner = PPO(config, Ranks(0, 1), None)
+    learner = PPO(config)
     learner.collect()
     assert len(learner.collector.league.named[1].left) == 16
     with pytest.raises(ValueError, match="turn skip_forced off"):
@@ -200,6 +200,6 @@ class OnCues(PPO):
 def test_only_a_memory_solves_a_task_that_needs_one(name, low, high):
     settings = {"num_games": 64, "rollout_steps": 4, "update_epochs": 2, "late_starts": 0}
     config = quick(network=name, network_options=SMALL, opponents="self", **settings)
-    learner = OnCues(config, Ranks(0, 1), None)
-    returns = [learner.iterate(0.0)["charts/episodic_return"] for _ in range(60)]
+    learner = OnCues(config)
+    returns = [learner.update(0.0)["charts/episodic_return"] for _ in range(60)]
     assert low <= np.mean(returns[-5:]) <= high

@@ -6,14 +6,15 @@ from playing import assert_checks_its_input
 import agents
 import rummikub_env as rk
 from agents.networks.agent import NetworkAgent
-from agents.networks.registry import NETWORKS, build_network, state_features_of
+from agents.networks.outputs import state_features_of
+from agents.networks.registry import NETWORKS, make_network
 
 TABLES = [(name, players) for name in ("sabra", "modern", "american") for players in (2, 3, 4)]
 
 
 def untrained(rules, name="tiles", **options):
     torch.manual_seed(0)
-    return NetworkAgent(rules, 0, build_network(name, rules, options).eval(), name)
+    return NetworkAgent(rules, 0, make_network(name, rules, **options).eval(), name)
 
 
 @pytest.fixture(scope="module", params=TABLES, ids=str)

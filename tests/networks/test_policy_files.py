@@ -1,6 +1,7 @@
 import copy
 import pickle
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -107,7 +108,7 @@ def test_loading_runs_no_pickled_code(run, tmp_path):
 def test_an_own_network_is_imported_only_on_the_users_word(tmp_path, monkeypatch):
     name = "training_kit:OwnNetwork"
     folder = ppo.train(quick(network=name, steps=1), tmp_path / "own").folder
-    monkeypatch.setattr(registry, "_trusted", set())
+    monkeypatch.setattr(registry, "_trusted", [])
     with monkeypatch.context() as patch:
         patch.setattr(registry, "import_class", lambda *_: pytest.fail("imported"))
         with pytest.raises(ValueError, match="RUMMIKUB_TRUST_NETWORK"):
@@ -116,6 +117,35 @@ def test_an_own_network_is_imported_only_on_the_users_word(tmp_path, monkeypatch
             ppo.train(ppo.Config(init_from=str(folder)), tmp_path / "next")
     monkeypatch.setenv("RUMMIKUB_TRUST_NETWORK", name)
     assert type(agents.load(folder, RULES).network).__name__ == "OwnNetwork"
+
+
+def test_a_colleague_trusts_a_network_by_where_the_runs_copy_now_lies(tmp_path, monkeypatch):
+    (author := tmp_path / "author").mkdir()
+    source = "from agents.networks.mlp import MLP\nprint('imported')\nclass Deep(MLP): pass\n"
+    (author / "handed_over.py").write_text(source)
+    ppo.train(quick(network=f"{author}/handed_over.py:Deep", steps=1), author / "run")
+    given = shutil.move(author / "run", tmp_path / "given")
+    (author / "handed_over.py").write_text("raise SystemExit('the stored path was imported')")
+
+    def as_a_new_process():
+        monkeypatch.setattr(registry, "_trusted", [])
+        monkeypatch.delitem(sys.modules, "handed_over", raising=False)
+        monkeypatch.setattr(sys, "path", [path for path in sys.path if path != str(author)])
+
+    as_a_new_process()
+    with pytest.raises(ValueError, match=r"RUN/code/handed_over\.py:Deep"):
+        agents.load(given, RULES)
+    assert "handed_over" not in sys.modules
+    monkeypatch.setenv("RUMMIKUB_TRUST_NETWORK", f"{given}/code/handed_over.py:Deep")
+    assert type(agents.load(given, RULES).network).__name__ == "Deep"
+
+    as_a_new_process()
+    settings = quick(steps=1, init_from=str(given)).model_dump(exclude={"network"})
+    assert ppo.train(ppo.Config.of(settings), tmp_path / "next").steps
+
+    as_a_new_process()
+    shutil.rmtree(author)
+    assert ppo.resume(given, overrides=["steps=400"]).steps >= 400
 
 
 def test_init_from_brings_the_network_and_its_weights(run, tmp_path):

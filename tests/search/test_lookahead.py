@@ -87,7 +87,7 @@ def test_the_critic_reads_the_racks_of_each_world():
     env, agent = rk.BatchEnv(20), network("sabra", critic_sees_state=True)
     seen = np.repeat(env.reset().observation[:1], 20, axis=0)
     step = env.set_states(env.sample_states(seen))
-    values = agent.imagined_values(step.observation, step.action_mask, env.state())
+    values = agent.state_values(step.observation, step.action_mask, env.state())
     assert len(set(values.round(5))) > 10
 
 

@@ -9,6 +9,8 @@ from agents.baselines.tactics import UNDECIDED, automatic_actions
 from agents.networks.agent import sample
 from agents.training.league import LEARNER, League
 
+NO_GAMES = np.zeros((0, 2), int)
+
 
 def test_going_out_and_forced_steps_are_automatic():
     masks = np.zeros((4, 111), np.int8)
@@ -27,7 +29,7 @@ def test_sampling_follows_the_probabilities():
 def test_the_rollout_holds_real_choices_only(rules):
     learner = learner_of(rules=rules, players=[2, 3, 4], critic_sees_state=True)
     for _ in range(3):
-        scalars = learner.iterate(0.0)
+        scalars = learner.update(0.0)
     played = learner.collect()
     assert (automatic_actions(played.inputs["masks"]) == UNDECIDED).all()
     assert played.inputs["masks"][np.arange(len(played.inputs["masks"])), played.actions].all()
@@ -71,7 +73,7 @@ def test_rules_with_nothing_to_decide_are_refused(monkeypatch):
         "agents.training.collector.automatic_actions", lambda masks: masks.argmax(1)
     )
     with pytest.raises(ValueError, match="nothing to decide"):
-        learner.iterate(0.0)
+        learner.update(0.0)
 
 
 class Diarist(agents.BASELINES["random"]):
@@ -93,7 +95,7 @@ class Diarist(agents.BASELINES["random"]):
 def test_an_opponent_with_memory_is_told_when_games_begin(monkeypatch):
     monkeypatch.setitem(agents.BASELINES, "diarist", Diarist)
     learner = learner_of(opponents="diarist", rollout_steps=64)
-    learner.iterate(0.0)
+    learner.update(0.0)
     assert 16 < learner.collector.league.named[1].games_begun < learner.steps / 2
 
 
@@ -115,7 +117,7 @@ def test_the_pool_keeps_the_latest_snapshots_and_favours_those_that_win():
     network, rng = torch.nn.Linear(1, 1), np.random.default_rng(0)
     for updates in range(25):
         network.bias.data.fill_(updates)
-        league.begin_rollout(network, updates, rng)
+        league.begin_rollout(network, updates, NO_GAMES, rng)
     assert [snapshot.bias.item() for snapshot in league.snapshots] == [20, 10]
 
     weak, strong = league.first_snapshot, league.first_snapshot + 1
@@ -124,6 +126,31 @@ def test_the_pool_keeps_the_latest_snapshots_and_favours_those_that_win():
     )
     met = []
     for _ in range(300):
-        league.begin_rollout(network, 25, rng)
+        league.begin_rollout(network, 25, NO_GAMES, rng)
         met.append(league.seat(np.array([2]), rng)[0, 1])
     assert 0 < met.count(weak) < 20
+
+
+def test_a_game_keeps_its_snapshot_and_no_newcomer_is_credited_with_it():
+    learner = learner_of(opponents="pool", pool_size=1, snapshot_every=1, rollout_steps=2)
+    collector, league, begun_with = learner.collector, learner.collector.league, {}
+    choose, record, outlived = collector._choose, league.record, set()
+
+    def watched(rng):
+        rivals = map(league.snapshot, collector._seating.occupants[:, 1])
+        for deal, rival in zip(collector.env.seeds.tolist(), rivals, strict=True):
+            assert begun_with.setdefault(deal, rival) is rival
+            outlived.update([deal] * (rival is not league.snapshots[0]))
+        return choose(rng)
+
+    def recorded(occupants, scores):
+        before = league.beaten.copy()
+        record(occupants, scores)
+        if all(league.snapshot(rival) is not league.snapshots[0] for rival in occupants[:, 1]):
+            assert league.beaten == before
+
+    collector._choose, league.record = watched, recorded
+    for _ in range(40):
+        learner.update(0.0)
+    assert len(outlived) > 32
+    assert len(league.retired) <= 16  # Those whose games have ended are forgotten.

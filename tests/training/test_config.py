@@ -5,6 +5,7 @@ import pytest
 
 from agents import ppo
 from agents.apps.cli.main import main
+from agents.methods import METHODS
 
 ROOT = Path(__file__).parents[2]
 TEXT = "# a comment\nlearning_rate: 3e-4  # another\nsteps: 1e6\nnum_games: 1_000\n"
@@ -174,4 +175,5 @@ def test_shipped_configs_load_and_say_what_they_are_for(path):
 
 def test_the_manual_names_every_key():
     manual = (ROOT / "docs/training.md").read_text()
-    assert [key for key in ppo.Config.model_fields if f"`{key}`" not in manual] == []
+    keys = {key for method in METHODS.values() for key in method.config_class.model_fields}
+    assert [key for key in keys if f"`{key}`" not in manual] == []

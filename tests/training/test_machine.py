@@ -5,8 +5,8 @@ import torch
 from training_kit import quick
 
 from agents import ppo
+from agents.training.distributed import Ranks
 from agents.training.machine import choose_device, count_processes
-from agents.training.ranks import Ranks
 
 LARGE = {"network_options": {"width": 512}}
 

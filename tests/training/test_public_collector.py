@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from training_kit import OwnNetwork
+from training_kit import QUICK, OwnNetwork
 
 import agents
 import rummikub_env as rk
+from agents import ppo
 from agents.apps.cli.main import main
 from agents.networks import as_agent, make_network, outputs_of, registry, save_policy
 from agents.networks.mlp import MLP
@@ -151,7 +152,7 @@ def test_saved_weights_play_as_they_did(network, tmp_path, capsys, deterministic
 
 
 def test_a_class_of_ones_own_is_saved_by_name_and_needs_trust(tmp_path, monkeypatch):
-    monkeypatch.setattr(registry, "_trusted", set())
+    monkeypatch.setattr(registry, "_trusted", [])
     save_policy(path := tmp_path / "mine.pt", make_network(OwnNetwork, TASK.rules, width=4))
     assert type(agents.load(path, TASK.rules).network) is OwnNetwork
     registry._trusted.clear()
@@ -172,7 +173,10 @@ def test_what_could_not_be_loaded_is_not_saved(network, tmp_path):
 def test_the_manuals_code_runs(tmp_path, monkeypatch):
     page = (Path(__file__).parents[2] / "docs/methods.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    method, *others = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(method, names := {"__name__": "__main__"})
+    assert ppo.train(names["MineConfig"](method=names["Mine"], **QUICK), "run").steps
+    exec("\n".join(others), {})
     assert agents.load("mine.pt", TASK.rules).trained_on == TASK.name
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,7 @@ import agents
 from agents import ppo
 from agents.apps.cli.main import main
 from agents.networks.mlp import MLP
-from agents.training.folder import RunFolder
+from agents.training.folder import RunFolder, fresh_path
 
 TINY = Path(__file__).parents[2] / "configs/tiny.yaml"
 
@@ -87,6 +88,7 @@ def test_a_cut_off_checkpoint_is_named_and_the_one_before_serves(unbroken, tmp_p
     with pytest.raises(ValueError, match=f"{last.name} is cut off.*resume from {before.name}"):
         ppo.resume(tmp_path)
     last.unlink()
+    time.sleep(1)  # TensorBoard orders its files by the second in their names.
     ppo.resume(tmp_path)
     assert torch.equal(weights(tmp_path), weights(unbroken))
     steps = [[event.step for event in logged(f)["charts/SPS"]] for f in (tmp_path, unbroken)]
@@ -159,7 +161,7 @@ def test_ruined_weights_are_never_saved_and_the_advice_works(tmp_path, capsys, r
 def test_an_edit_of_what_is_fixed_is_noticed(unbroken, tmp_path, old, new):
     path = shutil.copytree(unbroken, tmp_path / "run") / "config.yaml"
     path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(ValueError, match=r"config.yaml has \w+=.* cannot change: put it back"):
+    with pytest.raises(ValueError, match=r"\w+ cannot change: .* Put that back"):
         ppo.resume(path.parent)
 
 
@@ -177,7 +179,7 @@ def test_other_edits_are_taken_and_a_cut_file_is_not(unbroken, tmp_path):
 def test_a_run_from_before_checkpoints_held_settings_is_checked_as_far_as_can_be(tmp_path):
     path = shutil.copytree(Path(__file__).with_name("run-v1"), tmp_path / "run") / "config.yaml"
     path.write_text(re.sub(r"num_games: \d+", "num_games: 99", path.read_text()))
-    with pytest.raises(ValueError, match="has num_games=99"):
+    with pytest.raises(ValueError, match=r"num_games cannot change: .* now has 99"):
         ppo.resume(path.parent)
 
 
@@ -187,9 +189,7 @@ def test_a_run_is_never_overwritten_changed_or_shared(unbroken, tmp_path, monkey
     with pytest.raises(ValueError, match="seed cannot change"):
         ppo.resume(unbroken, overrides=["seed=9"])
     with (
-        RunFolder(unbroken).claim(
-            ppo.load_config(unbroken / "config.yaml").model_dump(), resuming=True
-        ),
+        RunFolder(unbroken).locked(resuming=True),
         pytest.raises(ValueError, match="another run is using"),
     ):
         ppo.resume(unbroken)
@@ -228,3 +228,61 @@ def test_exploit_starts_from_its_target_and_beats_it(tmp_path, capsys):
     (result,) = pd.read_csv(out / "results.csv").itertuples()
     assert result.win_rate_low > 0.5
     assert f"wins at least {result.win_rate:.1%}" in capsys.readouterr().out
+
+
+def test_runs_that_start_in_the_same_second_get_folders_of_their_own(monkeypatch):
+    monkeypatch.setattr(time, "strftime", lambda _: "20270101-120000")
+    assert len({fresh_path("tiny-v0") for _ in range(100)}) == 100  # before any has been made
+
+
+def test_a_run_keeps_what_it_was_trained_with_change_by_change(tmp_path):
+    first = ppo.train(quick(steps=300, final_deals=2), tmp_path).steps
+    assert not (tmp_path / "changes.json").exists()
+    with pytest.raises(ValueError, match="would not train with the new learning_rate"):
+        ppo.resume(tmp_path, overrides=["learning_rate=1e-6"])
+    assert ppo.load_config(tmp_path / "config.yaml").learning_rate == 3e-3
+
+    second = ppo.resume(tmp_path, overrides=["steps=600", "learning_rate=1e-4"]).steps
+    config = tmp_path / "config.yaml"
+    config.write_text(config.read_text().replace("vf_coef: 0.5", "vf_coef: 0.25"))
+    ppo.resume(tmp_path, overrides=["steps=900", "final_deals=0"])
+    assert json.loads((tmp_path / "changes.json").read_text()) == [
+        {
+            "steps": first,
+            "settings": {"steps": 600, "learning_rate": 1e-4},
+            "before": {"steps": 300, "learning_rate": 3e-3},
+        },
+        {
+            "steps": second,
+            "settings": {"steps": 900, "final_deals": 0, "vf_coef": 0.25},
+            "before": {"steps": 600, "final_deals": 2, "vf_coef": 0.5},
+        },
+    ]
+    assert not (tmp_path / "results.csv").exists()  # which were of 600 steps
+
+
+def test_a_setting_that_was_never_trained_with_is_not_kept(tmp_path):
+    ppo.train(quick(steps=300), tmp_path)
+    with pytest.raises(ValueError, match="with a lower learning rate"):
+        ppo.resume(tmp_path, overrides=["steps=600", "learning_rate=1e30"])
+    ppo.resume(tmp_path, overrides=["learning_rate=3e-3"])
+    (change,) = json.loads((tmp_path / "changes.json").read_text())
+    assert change["settings"] == {"steps": 600}
+
+
+def test_with_no_closing_table_the_results_are_the_last_evaluation(tmp_path):
+    (row,) = ppo.train(quick(steps=300, evaluations=2), tmp_path).results
+    last = pd.read_csv(tmp_path / "evaluations.csv").iloc[-1]
+    assert (row["steps"], row["standard"]) == (300, False)
+    assert (row["win_rate"], row["mean_score"]) == pytest.approx((last.win_rate, last.mean_score))
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_full_disk_under_tensorboard_is_one_line(tmp_path, monkeypatch, capfd):
+    def full(writer, data):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr("tensorboard.summary.writer.record_writer.RecordWriter.write", full)
+    assert main(["train", "--out", str(tmp_path), *overrides(QUICK)]) == 2
+    printed = capfd.readouterr().err
+    assert re.search(r"error: .*No space left.*\n$", printed) and "Traceback" not in printed

@@ -14,9 +14,9 @@ import agents
 from agents import ppo
 from agents.apps.cli.main import main
 from agents.curves import plot
-from agents.ppo.algorithm import PPO
-from agents.training.examiner import Examiner
-from agents.training.folder import locked
+from agents.methods import PPO
+from agents.training.evaluator import Evaluator
+from agents.training.folder import RunFolder
 
 SMALL = QUICK | {"steps": 600, "evaluations": 2, "final_deals": 8, "checkpoint_seconds": 999}
 SMALL |= {"learning_rate": 0.1}  # so that the seeds soon play differently
@@ -114,7 +114,7 @@ def test_a_stopped_sweep_resumes_as_one(unbroken, tmp_path, capsys, seed, deed, 
 
 
 def test_a_signal_in_a_seeds_last_evaluation_stops_the_sweep(tmp_path, monkeypatch):
-    examine, calls = Examiner.examine, []
+    examine, calls = Evaluator.evaluate, []
 
     def signalled(*arguments, **options):
         calls.append(None)
@@ -122,7 +122,7 @@ def test_a_signal_in_a_seeds_last_evaluation_stops_the_sweep(tmp_path, monkeypat
             terminate()
         return examine(*arguments, **options)
 
-    monkeypatch.setattr(Examiner, "examine", signalled)
+    monkeypatch.setattr(Evaluator, "evaluate", signalled)
     outcome = ppo.sweep(quick(steps=1, evaluations=1), [0, 1], tmp_path)
     assert (outcome.signal, len(outcome.runs)) == (signal.SIGTERM, 1)
 
@@ -138,19 +138,37 @@ def test_overrides_and_new_seeds_outlast_another_stop(copy):
 
 
 def test_seeds_of_different_budgets_are_not_averaged(copy):
-    with pytest.raises(ValueError, match=r"seed-4 has trained .* past the sweep's budget"):
+    with pytest.raises(ValueError, match=r"seed-4 has trained .* past this budget"):
         ppo.resume(copy, overrides=["steps=300"])
     ppo.resume(copy / "seed-0", overrides=["steps=900"])
     before = files(copy)
-    with pytest.raises(ValueError, match=r"seed-0 has trained .* past the sweep's budget"):
+    with pytest.raises(ValueError, match=r"seed-0 has trained .* past this budget"):
         ppo.resume(copy)
     assert files(copy) == before
     assert min(run.steps for run in ppo.resume(copy, overrides=["steps=900"]).runs) >= 900
 
 
+def test_seeds_of_different_settings_are_not_averaged(copy):
+    before = files(copy)
+    for more in [], ["steps=900"]:
+        with pytest.raises(ValueError, match="learning_rate"):
+            ppo.resume(copy, overrides=["learning_rate=1e-6", *more], seeds=[*SEEDS, 1])
+    assert files(copy) == before
+
+
+def test_nor_is_a_seed_that_was_resumed_alone_while_the_sweep_ran(tmp_path, monkeypatch):
+    meddle(monkeypatch, 1, lambda: ppo.resume(tmp_path / "seed-0", overrides=["steps=900"]))
+    with pytest.raises(ValueError, match="cannot be averaged, since they differ in steps"):
+        ppo.sweep(quick(steps=300, final_deals=2), [0, 1], tmp_path)
+    assert not (tmp_path / "results.csv").exists()
+
+
 def test_with_no_closing_tables_the_last_evaluations_are_shown(tmp_path, capsys):
     config = quick(steps=None, minutes=0.001, evaluations=1)
-    assert ppo.sweep(config, [3], tmp_path).results == []
+    (row,) = ppo.sweep(config, [3], tmp_path).results
+    last = pd.read_csv(tmp_path / "seed-3/evaluations.csv").iloc[-1]
+    assert (row["seeds"], row["mean_score"]) == (1, pytest.approx(last.mean_score))
+    assert ppo.resume(tmp_path).results[0]["mean_score"] == row["mean_score"]
     assert "at the last evaluation" in (printed := capsys.readouterr().out)
     assert "One seed gives no interval" in printed
     assert "nan" not in printed
@@ -193,14 +211,18 @@ def test_a_sweep_is_never_overwritten_changed_or_shared(copy):
     }.items():
         with pytest.raises(ValueError, match=message):
             attempt()
-    with locked(copy), pytest.raises(ValueError, match="another run is using"):
+    with (
+        RunFolder(copy).locked(resuming=True),
+        pytest.raises(ValueError, match="another run is using"),
+    ):
         ppo.resume(copy, overrides=["steps=900"])
     assert files(copy) == before
 
     text = (path := copy / "sweep.yaml").read_text()
-    for edited in text.replace("num_games: 16", "num_games: 32"), text[:-4], text[:-12]:
+    edits = {text.replace("num_games: 16", "num_games: 32"): "num_games cannot change"}
+    for edited, message in (edits | dict.fromkeys([text[:-4], text[:-12]], "sweep.yaml")).items():
         path.write_text(edited)
-        with pytest.raises(ValueError, match=r"sweep\.yaml"):
+        with pytest.raises(ValueError, match=message):
             ppo.resume(copy)
 
 

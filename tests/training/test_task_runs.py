@@ -36,9 +36,74 @@ def test_tuned_settings_lie_under_the_users(tmp_path):
     config = ppo.load_config(path, ["opponents.random=3", "task=tiny-v0"])
     assert (config.num_games, config.steps, config.minutes) == (7, None, 2)
     assert config.opponents == tuned["opponents"] | {"random": 3}
-    assert ppo.Config(task="tiny-v0", network="tiles").network_options == {}
+    assert ppo.Config(task="tiny-v0", network="tiles").network_options == {"width": 64}
     overrides = ["task=tiny-v0", "network=tiles", "network_options.width=16"]
     assert ppo.load_config(None, overrides).network_options == {"width": 16}
+
+
+@pytest.mark.parametrize("network", ["tiles", "predictor", "recurrent", "mlp"])
+def test_another_network_keeps_the_tuned_settings_that_it_can_take(network):
+    config = ppo.Config(task="duel-v0", network=network)
+    assert (config.critic_sees_state, config.dropped_settings()) == (True, [])
+
+
+def test_the_tuned_settings_that_a_network_cannot_take_are_named(tmp_path, capsys):
+    assert not ppo.Config(task="duel-v0", network="training_kit:Plain").critic_sees_state
+    quiet = {"steps": 1, "num_games": 8, "evaluations": 0, "final_deals": 1}
+    ppo.train(ppo.Config(task="tiny-v0", network="tiles", **quiet), tmp_path)
+    assert "tiles does not take these tuned settings: layers." in capsys.readouterr().out
+
+
+@pytest.fixture
+def short_task(monkeypatch):
+    """tiny-v0, as if its budget and its scorecard were small."""
+    for key, value in {"budget": 1000, "deals": 3}.items():
+        monkeypatch.setitem(vars(rk.TASKS["tiny-v0"]), key, value)
+    return {k: v for k, v in SMALL.items() if k not in ("steps", "final_deals")} | {
+        "task": "tiny-v0"
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "departure"),
+    [
+        ({}, ""),
+        ({"opponents": {"self": 1, "pool": 1, "tactician": 0}}, ""),
+        ({"opponents": {"self": 1, "tactician": 1}}, "it trains against tactician"),
+        ({"opponents": {"counter": 1}}, "it trains against counter"),
+        ({"opponents": {"argmax:pretrained": 1}}, "it trains against argmax:pretrained"),
+        ({"init_from": "first"}, "it starts from first"),
+        ({"steps": 1400}, "and the task's budget is 1,000 steps"),
+        ({"minutes": 0.001}, "its budget is in minutes"),
+    ],
+)
+def test_every_table_says_whether_a_result_is_standard(
+    short_task, tmp_path, monkeypatch, capsys, settings, departure
+):
+    monkeypatch.chdir(tmp_path)
+    ppo.train(quick(steps=1), "first")
+    ppo.sweep(ppo.Config.of(short_task | settings), [0], "sweep")
+    printed = capsys.readouterr().out
+    assert printed.count("Not a standard" if departure else "This is a standard") == 2
+    assert main(["eval", "sweep/seed-0", "--task", "tiny-v0", "--csv"]) == 0
+    scorecard = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+    for table in rows(Path("sweep/results.csv")), rows(Path("sweep/seed-0/results.csv")), scorecard:
+        assert {row["standard"] for row in table} == {str(not departure)}
+        assert all(departure in row["departures"] for row in table)
+    assert agents.scorecard("argmax:sweep/seed-0", "tiny-v0").standard == (not departure)
+
+
+def test_a_run_past_the_budget_cannot_be_resumed_into_a_standard_one(short_task, tmp_path):
+    ppo.train(ppo.Config.of(short_task | {"steps": 1400}), tmp_path)
+    with pytest.raises(ValueError, match="past this budget"):
+        ppo.resume(tmp_path, overrides=["steps=1000"])
+
+    # An earlier release allowed that, and left only the steps to tell.
+    config, stored = tmp_path / "config.yaml", read_checkpoint(last := checkpoints(tmp_path)[-1])
+    config.write_text(config.read_text().replace("steps: 1400", "steps: 1000"))
+    del stored["training"]["history"]
+    write_checkpoint(last, stored)
+    assert not any(row["standard"] for row in ppo.resume(tmp_path).results)
 
 
 def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
@@ -48,7 +113,7 @@ def test_a_run_closes_with_the_scorecard(tmp_path, monkeypatch, capsys):
     )
     folder, out = outcome.folder, capsys.readouterr().out
     assert folder.name.startswith("tiny-v0-")
-    assert "Not the budget of tiny-v0, 200,000 steps: this run has 1,500 steps" in out
+    assert f"it has {outcome.steps:,} steps, and the task's budget is 200,000 steps" in out
     assert "Against itself" in out
     assert "rummikub tasks" not in out
     card, results = agents.scorecard(folder, "tiny-v0", 6).to_frame(), rows(folder / "results.csv")

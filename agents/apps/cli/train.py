@@ -9,12 +9,12 @@ import typer
 from agents.apps.cli.options import TaskName
 
 if TYPE_CHECKING:
-    from agents.ppo import Outcome
+    from agents.training.run import Outcome
 
 # Numbers come in as text, so that the config reads and checks them: 1e6 is a count there.
 Overrides = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[KEY=VALUE]...", help="Config keys, such as learning_rate=3e-4."),
+    typer.Argument(metavar="[KEY=VALUE]...", help="Config keys, such as method=mmd or seed=1."),
 ]
 ConfigFile = Annotated[Path | None, typer.Option(help="A YAML file of config keys.")]
 Out = Annotated[Path | None, typer.Option(help="The run's folder. Default: a new one in runs/.")]
@@ -45,7 +45,7 @@ def train(
     resume: Annotated[Path | None, typer.Option(help="Go on with this run or sweep.")] = None,
     seeds: Seeds = None,
 ) -> None:
-    """Train an agent by PPO self-play. With no arguments: two-player sabra for five minutes."""
+    """Train an agent by self-play. With no arguments: PPO on two-player sabra for five minutes."""
     from agents import ppo
 
     changes = _with_options(

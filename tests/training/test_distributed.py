@@ -16,9 +16,7 @@ import yaml
 from training_kit import LEAGUE, checkpoints, weights
 
 from agents import ppo
-from agents.ppo.algorithm import PPO
-from agents.training import launch
-from agents.training.ranks import Ranks, with_workers
+from agents.training.distributed import with_workers
 
 TRAIN = Path(__file__).parents[2] / "train.py"
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
@@ -94,7 +92,7 @@ def test_kill_9_leaves_no_orphan_and_every_way_of_stopping_resumes(unbroken, tmp
         assert ppo.resume(folder).signal == signal.SIGTERM
     assert ppo.resume(folder).signal == 0
     assert torch.equal(weights(folder), weights(unbroken))
-    assert not [child for child in psutil.Process().children() if "worker" in str(child.cmdline())]
+    assert not [child for child in psutil.Process().children() if "_work" in str(child.cmdline())]
 
 
 def test_a_lost_worker_is_one_error_and_one_process_can_go_on(tmp_path, monkeypatch, capsys):
@@ -104,13 +102,6 @@ def test_a_lost_worker_is_one_error_and_one_process_can_go_on(tmp_path, monkeypa
             ppo.train(ppo.Config.of(TWO_RANKS), tmp_path)
     assert ppo.resume(tmp_path, overrides=["processes=1"]).steps >= TWO_RANKS["steps"]
     assert "dealt anew" in capsys.readouterr().out
-
-
-def test_a_method_in_the_running_script_is_told_that_workers_cannot_import_it(tmp_path):
-    method = type("Mine", (PPO,), {"__module__": "__main__"})
-    with pytest.raises(ValueError, match=r"cannot import Mine .* processes=1"):
-        launch.train(method, training_kit.quick(processes=2), tmp_path)
-    assert launch.train(method, training_kit.quick(steps=100), tmp_path).steps >= 100
 
 
 def test_two_nodes_with_a_folder_each_train_and_resume(unbroken, tmp_path):
@@ -173,21 +164,16 @@ def test_a_second_signal_ends_a_run_whose_bot_hangs(tmp_path, hanging, number):
     assert len(checkpoints(tmp_path / "run")) == 1
 
 
-def test_no_thread_of_a_worker_waits_on_its_input(tmp_path, monkeypatch):
-    """On Windows that hangs later imports. So a worker's input is closed, and it must live on."""
-    workers, popen = [], subprocess.Popen
-
-    def note(*arguments, **options):
-        workers.append(popen(*arguments, **options))
-        return workers[-1]
-
-    monkeypatch.setattr(subprocess, "Popen", note)
-    with with_workers(Ranks(0, 1), 2, job_for(tmp_path)) as ranks:
-        assert workers[0].stdin.closed
-        assert ranks.gather(False) == [False, False]  # the worker's word on a GPU
+def test_no_thread_of_a_worker_waits_on_its_input():
+    """On Windows that hangs later imports. So a worker's input is empty, and it must live on."""
+    with with_workers(2, lambda ranks: ranks.gather(sys.stdin.read())) as ranks:
+        assert ranks.gather("first") == ["first", ""]
 
 
-def job_for(folder):
-    config = training_kit.quick(processes=2).model_dump()
-    method = ["agents.ppo.algorithm", "PPO"]
-    return {"config": config, "folder": str(folder), "resuming": False, "method": method}
+def test_where_gloo_cannot_start_a_default_run_takes_one_process(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "absent0")
+    monkeypatch.setattr("os.sched_getaffinity", lambda process: range(2), raising=False)
+    assert ppo.train(training_kit.quick(processes=None, steps=100), tmp_path).steps >= 100
+    assert "on 1 x cpu" in capsys.readouterr().out
+    with pytest.raises(OSError, match="gloo cannot start, so use processes=1"):
+        ppo.resume(tmp_path, overrides=["processes=2"])

@@ -3,9 +3,10 @@ import copy
 import numpy as np
 import pytest
 import torch
-from training_kit import learner_of, quick
+from training_kit import learner_of
 
-from agents.ppo.algorithm import gae, ppo_loss
+from agents.methods.ppo import PPO, gae
+from agents.networks import outputs_of
 from agents.training.decisions import Rollout
 
 GAME = np.array([0])
@@ -94,8 +95,9 @@ def test_the_loss_on_a_worked_example():
         "advantages": torch.tensor([1.0, -1.0]),
         "returns": torch.tensor([1.0, 1.0]),
     }
-    config = quick(clip_coef=0.2, vf_coef=0.5, norm_adv=False)
-    loss, terms = ppo_loss(network, batch, config, ent_coef=0.1)
+    learner, terms = learner_of(clip_coef=0.2, vf_coef=0.5, norm_adv=False, ent_coef=0.1), {}
+    learner.log = terms.update
+    loss = learner.loss(outputs_of(network, batch), batch, progress=0)
     # Both ratios are 2: the gain is clipped to 1.2, and the loss of 2 is not.
     assert terms["policy_loss"].item() == pytest.approx((2 - 1.2) / 2)
     assert terms["value_loss"].item() == pytest.approx((0.25 + 1) / 4)
@@ -104,22 +106,22 @@ def test_the_loss_on_a_worked_example():
 
 def test_both_schedules_anneal():
     learner = learner_of(learning_rate=0.4, final_learning_rate=0, ent_coef=0.1, final_ent_coef=0.5)
-    scalars = learner.iterate(0.75)
+    scalars = learner.update(0.75)
     assert learner.optimiser.param_groups[0]["lr"] == pytest.approx(0.1)
     assert scalars["charts/ent_coef"] == pytest.approx(0.4)
 
 
 def test_the_values_targets_may_have_a_lambda_of_their_own(monkeypatch):
-    batches = []
+    batches, loss = [], PPO.loss
 
-    def noted(network, batch, *rest):
+    def noted(learner, outputs, batch, progress):
         batches.append(batch)
-        return ppo_loss(network, batch, *rest)
+        return loss(learner, outputs, batch, progress)
 
-    monkeypatch.setattr("agents.ppo.algorithm.ppo_loss", noted)
+    monkeypatch.setattr(PPO, "loss", noted)
     for more in {}, {"value_lambda": 0.2}, {"value_lambda": 1}:
         lambdas = {"gae_lambda": 0.2, "gae_lambda_within_turn": 0.2}
-        learner_of(num_minibatches=1, update_epochs=1, **lambdas, **more).iterate(0)
+        learner_of(num_minibatches=1, update_epochs=1, **lambdas, **more).update(0)
     plain, same, longer = batches
     assert torch.equal(plain["returns"], same["returns"])
     assert torch.equal(plain["advantages"], longer["advantages"])

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 import rummikub_env as rk
 from agents.baselines.tactics import JOKER, KINDS, VALUES
+from agents.networks.legacy.features_v1 import PARTS, VERSION, Features
 from agents.networks.state_critic import StateCritic
-from agents.networks.tiles_v1.features import PARTS, VERSION, Features
 
 
 class TileNetwork(nn.Module):

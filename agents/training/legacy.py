@@ -1,0 +1,31 @@
+"""Reading the run folders of earlier releases. A reader can skip this."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+
+ABSENT_SETTINGS = {"method": "ppo"}
+"""What a stored config means by lacking a key, whatever today's default is."""
+
+
+def upgrade(checkpoint: dict[str, Any], settings: Mapping[str, Any]) -> None:
+    """Give a checkpoint all of today's keys. `settings` are those of its run's config.yaml."""
+    training = checkpoint["training"]
+    if "history" not in training:  # The file may have been edited, so the checkpoint comes first.
+        num_games = sum(len(games["occupants"]) for games in training["games"])
+        known = {"network": checkpoint["network"], "num_games": num_games}
+        training["history"] = [
+            {"steps": 0, "config": {**settings, **known, **training.get("settings", {})}}
+        ]
+    for stage in training["history"]:
+        stage["config"] = ABSENT_SETTINGS | stage["config"]
+    training.setdefault("method", [{}])
+    for row in training["curve"]:
+        row.setdefault("steps_trained", row["steps"])
+    for games in training["games"]:
+        games.setdefault("retired", [])
+        # The byte that held must_play means the same as a hold limit of 0 or 1.
+        games["layout"] = games["layout"].replace("('must_play', '|b1')", "('hold_limit', '|i1')")
+        if (waiting := games["open"].pop("waiting", None)) is not None and games["open"]:
+            games["open"]["games"], games["open"]["seats"] = torch.nonzero(waiting, as_tuple=True)
