@@ -12,7 +12,7 @@ play: .venv/installed-web
 	$(BIN)/rummikub play --web $(or $(ARGS),pretrained)
 
 test: .venv/installed-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from pathlib import Path
 
 import torch
 
@@ -110,7 +111,7 @@ class Plain(MLP):
 
 
 if __name__ == "__main__":
-    # `rummikub train`, with each of torchrun's ranks leaving its own weights and deals behind.
+    # `rummikub train`, with each of torchrun's ranks leaving its weights, deals and threads behind.
     iterate = PPO.iterate
 
     def iterate_and_tell(learner, progress):
@@ -123,4 +124,7 @@ if __name__ == "__main__":
         return scalars
 
     PPO.iterate = iterate_and_tell
-    sys.exit(main(["train", *sys.argv[1:]]))
+    status = main(["train", *sys.argv[1:]])
+    threads = "".join(path.read_text() for path in Path("/proc/self/task").glob("*/comm"))
+    Path(f"threads-{os.environ['RANK']}.txt").write_text(threads)
+    sys.exit(status)

@@ -1,12 +1,12 @@
 """A run's folder: its config, versions, code, checkpoints and tables."""
 
-import inspect
 import json
 import platform
 import secrets
+import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -97,16 +97,15 @@ class RunFolder:
 
     def keep_code(self, name: str, cls: type, steps: int) -> None:
         """Copy the file of a user's class. A copy that it replaces is kept, with its last step."""
-        if ":" not in name:
+        file = getattr(sys.modules.get(cls.__module__), "__file__", None)  # a notebook has none
+        if ":" not in name or not file:
             return
-        with suppress(TypeError):  # a class in a notebook has no file
-            source = Path(inspect.getfile(cls)).read_bytes()
-            copy = self.code / portable_name(name).partition(":")[0]
-            self.code.mkdir(exist_ok=True)
-            earlier = copy.with_suffix(f".until-step-{steps}.py")
-            if steps and copy.exists() and copy.read_bytes() != source and not earlier.exists():
-                copy.rename(earlier)
-            write_whole(copy, source)
+        source, copy = Path(file).read_bytes(), self.code / portable_name(name).partition(":")[0]
+        self.code.mkdir(exist_ok=True)
+        earlier = copy.with_suffix(f".until-step-{steps}.py")
+        if steps and copy.exists() and copy.read_bytes() != source and not earlier.exists():
+            copy.rename(earlier)
+        write_whole(copy, source)
 
     def save(self, policy: Mapping[str, Any], training: Mapping[str, Any], keep: int) -> None:
         """Add a checkpoint and renew the policy file. Only then do old checkpoints go."""

@@ -5,9 +5,6 @@ swaps and high openings.
 """
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -43,12 +40,9 @@ def test_answers_are_those_of_the_first_release():
         assert answers(case) == case["answers"], case
 
 
-def test_they_are_the_same_when_every_search_gives_way_at_once(tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    subprocess.run([sys.executable, __file__], env=environment, check=True)
-
-
 if __name__ == "__main__":
+    # They are the same when every search gives way at once. That takes a kernel of its own, so
+    # .ci/check-bounds runs it, with an empty NUMBA_CACHE_DIR.
     from rummikub_env.kernel.moves import best, reach, search
 
     # Numba reads a constant when it compiles, which is yet to happen.

@@ -127,16 +127,11 @@ def test_two_nodes_with_a_folder_each_train_and_resume(unbroken, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the names of threads from /proc")
-def test_no_thread_of_gloo_outlives_a_run(unbroken, tmp_path):
+def test_no_thread_of_gloo_outlives_a_run(unbroken):
     """One that is still at work when Python exits aborts the process, now and then."""
-    (tmp_path / "script.py").write_text(
-        "import pathlib, sys\n"
-        "from agents.apps.cli.main import main\n"
-        "assert main(['train', *sys.argv[1:]]) == 0\n"
-        "names = [path.read_text() for path in pathlib.Path('/proc/self/task').glob('*/comm')]\n"
-        "assert names and not any('gloo' in name for name in names), names\n"
-    )
-    torchrun(tmp_path, "script.py", "--config", unbroken.parent / "two.yaml", "--out", "run")
+    for rank in 0, 1:
+        names = (unbroken.parent / f"threads-{rank}.txt").read_text()
+        assert "python" in names and "gloo" not in names
 
 
 def test_a_rank_waits_out_anothers_long_evaluation(tmp_path, monkeypatch):
