@@ -3,7 +3,6 @@
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,12 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from rummikub_env.support.checks import as_bytes, printable
+from rummikub_env.support.seeds import seed_or_fresh
 
 Observations = NDArray[np.int8]
 Masks = NDArray[np.int8]
 Actions = NDArray[np.int64]
 Explanation = tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]
-
-
-def checked_seed(seed: int) -> int:
-    """None is allowed too, and makes NumPy draw a fresh seed."""
-    if seed is not None and (isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0):
-        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
-    return seed
 
 
 class Agent(ABC):
@@ -45,7 +38,7 @@ class Agent(ABC):
         self.rules = rk.Rules.of(rules)
         self.layout = rk.Layout(self.rules)
         self.name = self.name or type(self).__name__
-        self.rng = np.random.default_rng(checked_seed(seed))
+        self.rng = np.random.default_rng(seed_or_fresh(seed))
 
     def __setattr__(self, key: str, value: Any) -> None:
         if key == "name":  # It is printed to terminals and into tables.
@@ -56,7 +49,7 @@ class Agent(ABC):
 
     def seed(self, seed: int) -> None:
         """Reseed the agent's random number generator."""
-        self.rng = np.random.default_rng(checked_seed(seed))
+        self.rng = np.random.default_rng(seed_or_fresh(seed))
 
     @abstractmethod
     def act(self, observations: Observations, action_masks: Masks) -> Actions:

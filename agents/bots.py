@@ -3,17 +3,19 @@
 import operator
 from abc import abstractmethod
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
-from agents.baselines import discards
 from agents.baselines.planner import Plan, Planner, rest_of
+from agents.baselines.simple import Hoarder
 from agents.baselines.tactics import KINDS, Objective, Tactics, can_stop, highest, tiles_of
 from rummikub_env import AgentError
 
 TilesLike = str | Iterable[int | str]
+_hoarder = cache(Hoarder)
 
 
 class Bot(Agent):
@@ -98,11 +100,7 @@ Turn = TurnView  # the public name. The class has another, to tell it from `rk.T
 
 
 class TurnBot(Planner):
-    """Chooses a whole turn's tiles: override `play`.
-
-    Under `american` it takes and discards as the baselines do, unless `take` or `discard` is
-    overridden too.
-    """
+    """Chooses a whole turn's tiles: override `play`. By default it discards like `hoarder`."""
 
     @abstractmethod
     def play(self, turn: TurnView) -> TilesLike | None:
@@ -110,20 +108,19 @@ class TurnBot(Planner):
 
     def take(self, turn: TurnView) -> int:
         """Begin an `american` turn: `Action.DRAW`, `TAKE_DISCARD` or `TAKE_TRUMP`."""
-        return int(discards.take(self._tactics, turn._observations, turn._masks)[0])
+        return int(_hoarder(self.rules).take(turn._observations, turn._masks)[0])
 
     def discard(self, turn: TurnView) -> int | str:
         """The tile to end an `american` turn with. The tiles being laid are in `view.picks`."""
-        action = discards.discard(self._tactics, turn._observations, turn._masks)[0]
+        action = _hoarder(self.rules).discard(turn._observations, turn._masks)[0]
         return rk.Tile(action - rk.Action.DISCARD)
 
     def _plan(self, observations: Observations, masks: Masks, rows: Actions) -> list[Plan]:
         plans = []
         for row in rows.tolist():
+            turn = TurnView(self._tactics, observations[row], masks[row])
             with AgentError.blaming(self, row):
-                plans.append(
-                    self._rest_of_turn(TurnView(self._tactics, observations[row], masks[row]))
-                )
+                plans.append(self._rest_of_turn(turn))
         return plans
 
     def _rest_of_turn(self, turn: TurnView) -> Plan:

@@ -7,13 +7,14 @@ import warnings
 from pathlib import Path
 
 import rummikub_env as rk
-from agents.base import Agent, MostLikely, checked_seed
+from agents.base import Agent, MostLikely
 from agents.baselines import BASELINES
 from agents.pretrained import PRETRAINED, is_pretrained, paths_of
 from agents.search import Search
 from agents.support.arguments import Arguments, parse_arguments
 from agents.support.importing import import_class
 from rummikub_env.support.checks import require_known
+from rummikub_env.support.seeds import seed_or_fresh
 
 AgentSpec = str | os.PathLike[str] | Agent | type[Agent]
 
@@ -21,7 +22,6 @@ _SEARCH = re.compile(r"search(?:@(?P<rollouts>[^:]*))?(?::(?P<base>.+))?", re.DO
 _CLASS = re.compile(
     r"(?P<module>\w+(?:\.\w+)*|.+?\.py):(?P<name>\w+)\s*(?P<arguments>\(.*)?", re.DOTALL
 )
-_NO_ARGUMENTS = Arguments([], {}, "")
 
 
 class OtherRulesWarning(UserWarning):
@@ -29,22 +29,16 @@ class OtherRulesWarning(UserWarning):
 
 
 def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Agent:
-    """Make an agent for the given rules. `spec` is one of:
+    """Make an agent for these rules. An agent that is already made is returned as it is.
 
-    - a baseline: "random", "greedy", "joker-saver", "hoarder", "counter" or "tactician";
-    - "pretrained", the best shipped network for the rules, or one such as "pretrained:sabra-1";
-    - the path of a checkpoint, or a training run's folder;
-    - "module:Class" or "file.py:Class", naming a subclass of `Agent`, or such a class itself;
-    - "module:Class(path='x.pt', k=3)": the same, with literal arguments for its constructor;
-    - "search", "search:SPEC" or "search@ROLLOUTS:SPEC": search on top of another agent;
-    - "argmax:SPEC": a policy's most likely action instead of a sampled one;
-    - an agent, which is returned as it is.
+    `spec` is a class, a path, or a name that docs/agents.md lists, such as "greedy", "pretrained",
+    "runs/first", "module:Class(k=3)", "search@1024:NAME" or "argmax:NAME".
     """
-    rules, seed = rk.Rules.of(rules), checked_seed(seed)
+    rules, seed = rk.Rules.of(rules), seed_or_fresh(seed)
     if isinstance(spec, Agent):
         return _require_rules(spec, rules)
     if isinstance(spec, type):
-        return _instantiate(spec, rules, seed)
+        return _instantiate(spec, rules, seed, parse_arguments("()"))
     if isinstance(spec, os.PathLike):
         return _load_checkpoint(Path(spec), rules, seed)
     if not isinstance(spec, str):
@@ -55,16 +49,18 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     if is_pretrained(spec):
         return _load_checkpoint(paths_of(spec, rules)[0], rules, seed, shipped_as=spec)
     if search := _SEARCH.fullmatch(spec):
-        return _load_search(search["base"], search["rollouts"], rules, seed)
+        base, count = load(search["base"] or "hoarder", rules, seed), search["rollouts"]
+        if not (count is None or count.isdecimal()):
+            raise ValueError(f"search@ is followed by a number of rollouts, not {count!r}")
+        return Search(rules, seed, base=base, rollouts=int(count) if count else None)
     if spec.startswith("argmax:"):
         return MostLikely(load(spec.removeprefix("argmax:"), rules, seed))
     if is_path(spec):
         return _load_checkpoint(Path(spec).expanduser(), rules, seed)
     if named := _CLASS.fullmatch(spec):
         arguments = parse_arguments(named["arguments"] or "()")
-        return _instantiate(
-            import_class(f"{named['module']}:{named['name']}"), rules, seed, arguments
-        )
+        cls = import_class(f"{named['module']}:{named['name']}")
+        return _instantiate(cls, rules, seed, arguments)
     names, head = [*BASELINES, PRETRAINED, "search", "module:Class"], spec.partition("(")[0]
     require_known("agent, checkpoint or run", [head if head in names else spec], names)
     raise ValueError(f"{head} takes no arguments; only a class does, as in module:Class(k=3)")
@@ -81,15 +77,6 @@ def _require_rules(agent: Agent, rules: rk.Rules) -> Agent:
     if misfit := agent.rules.misfit(rules):
         raise ValueError(f"{agent.name} was made for {misfit}; load it with the game's rules")
     return agent
-
-
-def _load_search(base: str | None, rollouts: str | None, rules: rk.Rules, seed: int) -> Agent:
-    agent = load(base, rules, seed) if base else None
-    if rollouts is None:
-        return Search(rules, seed, base=agent)
-    if not rollouts.isdecimal():
-        raise ValueError(f"search@ is followed by a number of rollouts, not {rollouts!r}")
-    return Search(rules, seed, base=agent, rollouts=int(rollouts))
 
 
 def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "") -> Agent:
@@ -113,9 +100,7 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
     return agent
 
 
-def _instantiate(
-    cls: object, rules: rk.Rules, seed: int, arguments: Arguments = _NO_ARGUMENTS
-) -> Agent:
+def _instantiate(cls: object, rules: rk.Rules, seed: int, arguments: Arguments) -> Agent:
     name = getattr(cls, "__name__", repr(cls))
     if not (isinstance(cls, type) and issubclass(cls, Agent)):
         raise ValueError(f"{name} must be a subclass of agents.Agent, agents.Bot or agents.TurnBot")

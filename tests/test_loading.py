@@ -162,7 +162,7 @@ def test_a_bad_seed_says_why(seed):
         lambda: agents.BASELINES["random"]("sabra", seed),
         lambda: agents.load("greedy").seed(seed),
     ):
-        with pytest.raises(ValueError, match=r"^seed must be a whole number, 0 or more"):
+        with pytest.raises(ValueError, match=r"^seed must be a whole number from 0 to"):
             use()
 
 

@@ -1,37 +1,17 @@
 """What tiles could be melded in later turns, by a player or by its rivals."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Observations
-from agents.baselines.tactics import (
-    COLOUR,
-    JOKER,
-    KINDS,
-    LEFT,
-    NUMBER,
-    OWNER,
-    RIGHT,
-    Counts,
-    Tactics,
-)
-
-Scores = NDArray[np.floating[Any]]
+from agents.baselines.tactics import COLOUR, JOKER, KINDS, NUMBER, Counts, Tactics
 
 _PROBE_RACKS = np.array([rack == (COLOUR + NUMBER - 1) % 4 for rack in range(4)], np.int8)
 """The numbered tiles as four racks, in none of which two tiles could share a meld of three."""
 _PROBE_RACKS[:, JOKER] = 0
-
-
-def pairs(first: NDArray[Any], second: NDArray[Any]) -> Scores:
-    """For each tile, the ways to meld it with one tile of `first` and one of `second`."""
-    first, second = first.astype(np.float32), second.astype(np.float32)
-    ways = first[:, LEFT] * second[:, RIGHT] + first[:, RIGHT] * second[:, LEFT]
-    return np.asarray(ways @ OWNER)
 
 
 class Prospects(Tactics):

@@ -3,11 +3,22 @@
 from abc import abstractmethod
 
 import numpy as np
+from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Actions, Agent, Masks, Observations
-from agents.baselines import discards
-from agents.baselines.tactics import JOKER, KINDS, STOP, Tactics, can_stop, highest, short_play
+from agents.baselines.tactics import (
+    JOKER,
+    KINDS,
+    STOP,
+    VALUES,
+    Counts,
+    Tactics,
+    can_stop,
+    highest,
+    pairs,
+    short_play,
+)
 
 
 class Random(Agent):
@@ -34,10 +45,39 @@ class Scripted(Agent):
         """The next tile to pick, or STOP. Every row has a playable tile and cannot go out."""
 
     def take(self, observations: Observations, masks: Masks) -> Actions:
-        return discards.take(self.tactics, observations, masks)
+        """Win with the trump; else take a discard that is a joker or that it wants; else draw.
+
+        A tile that is taken stays in the rack, so two players cannot trade discards for ever.
+        """
+        actions = np.where(masks[:, rk.Action.TAKE_TRUMP], rk.Action.TAKE_TRUMP, rk.Action.DRAW)
+        rows = np.flatnonzero((masks[:, rk.Action.TAKE_DISCARD] > 0) & (actions == rk.Action.DRAW))
+        offer = self.tactics.counts(observations[rows], "discard")
+        is_wanted = self._wants(observations[rows], offer) | (offer[:, JOKER] > 0)
+        actions[rows[is_wanted]] = rk.Action.TAKE_DISCARD
+        return actions
+
+    def _wants(self, observations: Observations, offer: Counts) -> NDArray[np.bool_]:
+        """Whether the discard on offer makes the largest play larger."""
+        without = self.tactics.free_to_meld(observations)
+        before = self.tactics.analyst.best_plays(without)
+        after = self.tactics.analyst.best_plays(self.tactics.adding(without, "rack", offer))
+        return np.asarray(after.sum(axis=1) > before.sum(axis=1))
 
     def discard(self, observations: Observations, masks: Masks) -> Actions:
-        return discards.discard(self.tactics, observations, masks)
+        """Of the tiles outside the best play, discard the one that is least likely to be melded.
+
+        Ties go to the highest tile. On the game's last turn only a tile's value matters.
+        """
+        view = self.layout.view(observations)
+        melded = self.tactics.analyst.best_plays(self.tactics.free_to_meld(observations))
+        spare = view.counts("rack") - melded
+        # A tile is worth its outs, unless a second copy would keep them.
+        worth = np.where(spare > 1, 0, pairs(spare > 0, view.counts("unseen")))
+        worth[:, JOKER] = 1000
+        worth[spare == 0] = 2000
+        worth[view.pool_size == 0] = 0
+        order = np.where(masks[:, rk.Action.DISCARD :], worth * (VALUES.max() + 1) - VALUES, np.inf)
+        return np.asarray(rk.Action.DISCARD + order.argmin(axis=1))
 
     def act(self, observations: Observations, action_masks: Masks) -> Actions:
         observations, masks = self.checked(observations, action_masks)

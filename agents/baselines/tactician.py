@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 import rummikub_env as rk
 from agents.base import Actions, Masks, Observations
 from agents.baselines.counter import ENDGAME_POOL, Counter
-from agents.baselines.prospects import Prospects, Scores, pairs
+from agents.baselines.prospects import Prospects
 from agents.baselines.tactics import (
     JOKER,
     KINDS,
@@ -14,9 +14,11 @@ from agents.baselines.tactics import (
     STOP,
     VALUES,
     Counts,
+    Scores,
     can_stop,
     highest,
     neighbours,
+    pairs,
     short_play,
 )
 
@@ -129,16 +131,10 @@ class Tactician(Counter):
         cost -= RESERVE * prospects.playable(after).sum(axis=1)
         return np.asarray(_by_tile(rows, tiles, cost, len(masks)).argmin(axis=1))
 
-    def take(self, observations: Observations, masks: Masks) -> Actions:
-        """Win with the trump; else take a discard that is a joker or adds no spare tile."""
-        actions = np.where(masks[:, rk.Action.TAKE_TRUMP], rk.Action.TAKE_TRUMP, rk.Action.DRAW)
-        rows = np.flatnonzero((masks[:, rk.Action.TAKE_DISCARD] > 0) & (actions == rk.Action.DRAW))
-        without = observations[rows]
-        offer = self.tactics.counts(without, "discard")
-        before = self.prospects.spare(without).sum(axis=1)
-        after = self.prospects.spare(self.tactics.adding(without, "rack", offer)).sum(axis=1)
-        actions[rows[(after <= before) | (offer[:, JOKER] > 0)]] = rk.Action.TAKE_DISCARD
-        return actions
+    def _wants(self, observations: Observations, offer: Counts) -> NDArray[np.bool_]:
+        """Whether the discard on offer adds no spare tile."""
+        after = self.prospects.spare(self.tactics.adding(observations, "rack", offer))
+        return np.asarray(after.sum(axis=1) <= self.prospects.spare(observations).sum(axis=1))
 
     def discard(self, observations: Observations, masks: Masks) -> Actions:
         """Keep the fewest spare tiles. Then weigh its own outs against the next player's."""

@@ -12,6 +12,7 @@ from agents.base import Actions, Masks, Observations
 
 Counts = NDArray[np.integer[Any]]
 """One row for each game: how many there are of each tile, indexed like the pick actions."""
+Scores = NDArray[np.floating[Any]]
 Objective = Literal["tiles", "points"]
 
 JOKER = int(rk.Action.JOKER)
@@ -38,6 +39,8 @@ def _melds_of_three() -> NDArray[np.int64]:
 TILE, LEFT, RIGHT = np.concatenate([np.roll(_melds_of_three(), n, axis=1) for n in range(3)]).T
 OWNER = np.eye(KINDS, dtype=np.float32)[TILE]
 """`values @ OWNER` sums a value for each of those melds into a value for each tile."""
+_BY_TILE = np.argsort(TILE, kind="stable")
+_FIRST_OF_TILE = np.searchsorted(TILE[_BY_TILE], np.arange(JOKER))
 NEIGHBOURS = np.zeros((KINDS, KINDS), np.float32)
 """1 where two tiles could share a meld of three."""
 NEIGHBOURS[LEFT, TILE] = NEIGHBOURS[RIGHT, TILE] = 1
@@ -46,6 +49,16 @@ NEIGHBOURS[LEFT, TILE] = NEIGHBOURS[RIGHT, TILE] = 1
 def neighbours(tiles: NDArray[Any]) -> NDArray[np.float32]:
     """For each tile, how many of `tiles` could share a meld of three with it."""
     return np.asarray(tiles.astype(np.float32) @ NEIGHBOURS)
+
+
+def pairs(first: NDArray[Any], second: NDArray[Any]) -> Scores:
+    """For each tile, the ways to meld it with one tile of `first` and one of `second`."""
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    ways = first[:, LEFT] * second[:, RIGHT] + first[:, RIGHT] * second[:, LEFT]
+    # Not `ways @ OWNER`, since BLAS's threads would slow the quick baselines several times over.
+    by_tile = np.zeros((len(ways), KINDS), np.float32)
+    by_tile[:, :JOKER] = np.add.reduceat(ways[:, _BY_TILE], _FIRST_OF_TILE, axis=1)
+    return by_tile
 
 
 def tiles_of(counts: Counts) -> list[rk.Tile]:

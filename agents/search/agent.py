@@ -14,6 +14,7 @@ from agents.search.candidates import Candidates
 from agents.search.endgame import Endgame
 from agents.search.lookahead import Lookahead
 from agents.search.rollouts import Rollouts
+from rummikub_env.support.checks import whole_number
 
 ENDGAME_ROLLOUTS, HORIZON = 128, 6
 LOOKAHEAD_ROLLOUTS, DEPTH = 512, 2
@@ -24,16 +25,8 @@ MIN_ROLLOUTS, MAX_ROLLOUTS = 64, 32_768  # The maximum also bounds the games in 
 class Search(Planner):
     """Plays as `base` does, unless rollouts show that something else is better.
 
-    Give `horizon` or `depth`. With neither, a network whose critic saw the racks in training gets
-    a depth of 2, or 6 in a game with discards, and any other agent a horizon of 6.
-
-    Args:
-        base: Any agent without a memory, or a recurrent network; by default `hoarder`.
-        rollout: Plays all seats in the rollouts; by default `base`.
-        rollouts: The most that one search may use; by default 128, or with a depth 512.
-        horizon: Search a turn if the end of the game looks this many turns away, or fewer.
-        depth: Search every decision, by the value after this many turns. For policies only.
-        beliefs: Sample determinizations from the base's predictions of the racks, if it makes any.
+    Give a `horizon` to search turns near the end, or a `depth` to search every decision. The
+    default is a depth for a network whose critic saw the racks. docs/agents.md has the arguments.
     """
 
     def __init__(
@@ -64,7 +57,8 @@ class Search(Planner):
             default_depth = DEPTH_WITH_DISCARDS if self.rules.discards else DEPTH
             horizon, depth = (None, default_depth) if has_critic else (HORIZON, None)
         default = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
-        self.rollouts = default if rollouts is None else rollouts
+        rollouts = default if rollouts is None else rollouts
+        self.rollouts = whole_number("rollouts", rollouts, MIN_ROLLOUTS, MAX_ROLLOUTS)
         self.horizon, self.depth = horizon, depth
         self.name = f"search{'' if self.rollouts == default else f'@{rollouts}'}:{base.name}"
         self._simulate = Rollouts(self.rollout, self.base if beliefs else None)
@@ -81,16 +75,13 @@ class Search(Planner):
         self, observations: Observations, action_masks: Masks, context: rk.Context | None = None
     ) -> Actions:
         # A recurrent network has to see the real turn, so that rollouts start from its memory.
-        players: dict[Any, None] = dict.fromkeys((self.base, self.rollout))
-        for agent in players:
+        agent: Any
+        for agent in dict.fromkeys((self.base, self.rollout)):
             if context and agent.needs_context:
                 agent.act(observations, action_masks, context)
         return super().act(observations, action_masks)
 
     def _chosen_method(self) -> Endgame | Lookahead:
-        if not MIN_ROLLOUTS <= self.rollouts <= MAX_ROLLOUTS:
-            limits = f"{MIN_ROLLOUTS} to {MAX_ROLLOUTS}"
-            raise ValueError(f"rollouts must be {limits}, not {self.rollouts}")
         for name, turns in ("horizon", self.horizon), ("depth", self.depth):
             if turns is not None and turns < 1:
                 raise ValueError(f"{name} must be at least 1 turn, not {turns}")

@@ -54,7 +54,8 @@ class Rollouts:
         sampled = determinize(rules, observations, rows, seed, beliefs)
         blocks = np.split(np.arange(len(sampled)), np.cumsum(samples)[:-1])
         states = sampled[np.concatenate([*map(np.tile, blocks, counts)])]
-        scripts = _padded([plan for own in plans for plan in own])
+        flat = [(*plan, _UNPLANNED) for own in plans for plan in own]
+        scripts = np.array([*itertools.zip_longest(*flat, fillvalue=_UNPLANNED)]).T
         scripts = np.repeat(scripts, np.repeat(samples, counts), axis=0)
         returns = _run(self.policy, rules, states, scripts, turns, bootstrap)
         parts = np.split(returns, np.cumsum(counts * samples)[:-1])
@@ -69,25 +70,10 @@ def _act(policy: Any, step: rk.Step, rows: Actions, games: Actions, is_new: bool
     return policy.act(*seen)
 
 
-def _values(policy: Any, env: rk.BatchEnv, step: rk.Step, rows: Actions) -> NDArray[np.float64]:
-    """The value of these unfinished games for seat 0, which is to move."""
-    if not isinstance(policy, Policy):
-        return np.zeros(len(rows))
-    observations, masks = step.observation[rows], step.action_mask[rows]
-    return policy.state_values(observations, masks, env.state()[rows])
-
-
 def _can_be_valued(step: rk.Step) -> NDArray[np.bool_]:
     """Only at seat 0's choices, since even two seats' learned values do not sum to zero."""
     has_choice = automatic_actions(step.action_mask) == UNDECIDED
     return np.asarray(has_choice & (step.player == 0))
-
-
-def _padded(plans: Sequence[Plan]) -> NDArray[np.int64]:
-    scripts = np.full((len(plans), max(map(len, plans)) + 1), _UNPLANNED)
-    for script, plan in zip(scripts, plans, strict=True):
-        script[: len(plan)] = plan
-    return scripts
 
 
 def _run(
@@ -100,7 +86,8 @@ def _run(
 ) -> NDArray[np.float64]:
     returns = np.full(len(states), np.nan)
     games = np.arange(len(states))
-    reward = policy.values_in if isinstance(policy, Policy) else "win"
+    has_values = isinstance(policy, Policy)
+    reward = policy.values_in if has_values else "win"
     new_batch = partial(rk.BatchEnv, rules=rules, reward=reward, auto_reset=False)
     env = new_batch(len(states))
     step = env.set_states(states)
@@ -110,13 +97,16 @@ def _run(
     for time in itertools.count():
         unfinished = ~step.done & np.isnan(returns[games])
         live = unfinished & (step.turns < last_turn[games])
-        if bootstrap and isinstance(policy, Policy):
+        if bootstrap and has_values:
             live |= unfinished & ~_can_be_valued(step)
         stopped = np.flatnonzero(unfinished & ~live)
-        if bootstrap and stopped.size:
+        if bootstrap:
+            returns[games[stopped]] = 0
+        if bootstrap and has_values and stopped.size:
             if policy.needs_context:
                 _act(policy, step, stopped, games)
-            returns[games[stopped]] = _values(policy, env, step, stopped)
+            seen = step.observation[stopped], step.action_mask[stopped], env.state()[stopped]
+            returns[games[stopped]] = policy.state_values(*seen)
         if not live.any():
             break
         if live.mean() < 0.5:  # Idle games still cost an observation at every step.
