@@ -21,6 +21,7 @@ from rummikub_env.rulebook.notation import TableLike, TilesLike
 from rummikub_env.rulebook.plain_position import PositionLike
 from rummikub_env.rulebook.referee import interchangeable
 from rummikub_env.rulebook.rules import Rules
+from rummikub_env.support.black import with_black_hint
 from rummikub_env.support.checks import seat_names, whole_number
 from rummikub_env.support.files import read_at_most, write_whole
 from rummikub_env.support.seeds import checked_seed, seed_or_fresh
@@ -33,13 +34,8 @@ class Game:
     Only a table that breaks a rule, or a late move, is penalised. Any other mistake raises a
     ValueError and leaves the game as it was.
 
-    Args:
-        rules: A `Rules`, or a preset's name. By default a given `Position`'s, or else `sabra`.
-        players: Overrides the rules' number of players.
-        seed: Decides the deal, which is the environments' deal for the same seed. None draws
-            a fresh one, which `game.seed` then holds.
-        position: Start here instead; what it leaves open is dealt from `seed`.
-        clock: A function such as `time.monotonic`. Without one, turns have no time limit.
+    `seed` gives the environments' deal for that seed, or what a `position` leaves open. `clock` is
+    a function such as `time.monotonic`. docs/games.md has the moves and the keys of a position.
     """
 
     def __init__(
@@ -127,11 +123,13 @@ class Game:
         return self.act(Action.DRAW)
 
     def take_discard(self) -> Turn:
-        return self._take(Action.TAKE_DISCARD)
+        judging.require_discards(self.rules)
+        return self.act(Action.TAKE_DISCARD)
 
     def take_trump(self) -> Turn:
         """Take the trump and win with it, leaving the table to the engine."""
-        return self._take(Action.TAKE_TRUMP)
+        judging.require_discards(self.rules)
+        return self.act(Action.TAKE_TRUMP)
 
     def play(self, table: TableLike, discard: str | int | None = None, trump: bool = False) -> Turn:
         """End the turn on exactly this table: all of it, the old melds included.
@@ -150,13 +148,13 @@ class Game:
 
     def play_tiles(self, tiles: TilesLike, discard: str | int | None = None) -> Turn:
         """Lay these rack tiles, leaving the table to the engine."""
-        actions = judging.actions_to_lay(self._live, tiles, discard)
+        actions = with_black_hint(judging.actions_to_lay, self._live, tiles, discard)
         return self.call_time() or [self._make(Move(action)) for action in actions][-1]
 
     def check_tiles(self, tiles: TilesLike, discard: str | int | None = None) -> str | None:
         """Why `play_tiles` would refuse, or None."""
         try:
-            judging.actions_to_lay(self._live, tiles, discard)
+            with_black_hint(judging.actions_to_lay, self._live, tiles, discard)
         except IllegalAction as refusal:
             return str(refusal)
         return None
@@ -227,10 +225,6 @@ class Game:
     def _repr_html_(self) -> str:
         return render.html(self._position, status=self.outcome())
 
-    def _take(self, action: Action) -> Turn:
-        judging.require_discards(self.rules)
-        return self.act(action)
-
     def _make(self, move: Move) -> Turn:
         if move.action is not None:
             self._live.act(move.action)
@@ -249,7 +243,7 @@ class Game:
         return turn
 
 
-@dataclass(frozen=True, init=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Record:
     """The rules, the start and the moves of a game, finished or not.
 
@@ -258,25 +252,18 @@ class Record:
 
     rules: Rules
     seed: int
-    moves: tuple[Move, ...]
-    names: tuple[str, ...]
-    position: Position | None
+    moves: Sequence[Move]
+    names: Sequence[str] = ()
+    position: Position | None = None
 
-    def __init__(
-        self,
-        rules: Rules | str,
-        seed: int,
-        moves: Iterable[Move | int],
-        names: Sequence[str] = (),
-        position: PositionLike | None = None,
-    ) -> None:
-        rules = Rules.of(rules)
+    def __post_init__(self) -> None:
+        rules, start = Rules.of(self.rules), self.position
         vars(self).update(
             rules=rules,
-            seed=checked_seed(seed),
-            moves=tuple(move if isinstance(move, Move) else Move(move) for move in moves),
-            names=seat_names(names, rules.players),
-            position=None if position is None else Position.from_spec(position, rules, seed),
+            seed=checked_seed(self.seed),
+            moves=tuple(move if isinstance(move, Move) else Move(move) for move in self.moves),
+            names=seat_names(self.names, rules.players),
+            position=None if start is None else Position.from_spec(start, rules, self.seed),
         )
 
     @staticmethod
@@ -284,7 +271,7 @@ class Record:
         rules: Rules | str, seed: int, actions: Iterable[int], names: Sequence[str] = ()
     ) -> "Record":
         """The record of a game that an environment dealt from `seed` and played by `actions`."""
-        return Record(rules, seed, actions, names)
+        return Record(Rules.of(rules), seed, [*map(Move, actions)], names)
 
     def __repr__(self) -> str:
         return f"<Record of {self.rules.name}, seed {self.seed}, {len(self.moves)} moves>"

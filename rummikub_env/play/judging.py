@@ -19,7 +19,7 @@ from rummikub_env.rulebook.referee import judge_holding, judge_turn
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import TILES, format_tiles
 from rummikub_env.rulebook.written_melds import InvalidMeld
-from rummikub_env.support.black import HINT, fits_as_black, with_black_hint
+from rummikub_env.support.black import HINT, fits_as_black
 
 
 def table_move(
@@ -55,10 +55,6 @@ def _table_move(
 
 def actions_to_lay(game: LiveGame, laid: TilesLike, discarded: str | int | None) -> list[int]:
     """The picks still to make and the action that lays them, tried out on a copy of `game`."""
-    return with_black_hint(_actions_to_lay, game, laid, discarded)
-
-
-def _actions_to_lay(game: LiveGame, laid: TilesLike, discarded: str | int | None) -> list[int]:
     tiles, discard = parse_tiles(laid, game.rules), parse_tile(discarded, game.rules)
     position = game.position()
     _require_in_order(game, position, discard is not None)

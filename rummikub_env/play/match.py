@@ -15,16 +15,8 @@ from rummikub_env.support.seeds import DRAWN_BITS, SEED_BITS, checked_seed, seed
 class Match:
     """Deals one `Game` after another, and keeps the score. `print(match)` is the score sheet.
 
-        for game in Match("sabra", players=3):
-            while not game.over:
-                ...
-
-    Args:
-        games: How many; by default one for each player.
-        seed: Decides every deal. None draws a fresh one, which `match.seed` then holds.
-        names: One for each seat, to head the score sheet.
-        clock: Passed to each `Game`.
-        first_deal: The seed of the first game itself, in place of the one that `seed` gives it.
+    There are `games` games, by default one for each player. `seed` decides every deal, except that
+    `first_deal` can give the first game's own seed.
     """
 
     def __init__(

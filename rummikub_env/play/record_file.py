@@ -16,7 +16,7 @@ VERSION: Final = 1
 MAX_BYTES: Final = 32 * 2**20
 
 _KEYS: Final = ("format", "version", "rules", "seed", "names", "position", "moves", "result")
-_MOVE_KEYS: Final = tuple(field.name for field in dataclasses.fields(Move))
+_MOVE_DEFAULTS: Final = {field.name: field.default for field in dataclasses.fields(Move)}
 
 
 def write(record: Mapping[str, Any], result: dict[str, Any]) -> str:
@@ -53,18 +53,11 @@ def parse(text: str | bytes) -> dict[str, Any]:
 
 
 def _write_move(move: Move) -> int | dict[str, Any]:
-    entry = {
-        "action": move.action,
-        "table": None if move.table is None else [str(meld) for meld in move.table],
-        "before": None if move.before is None else [str(meld) for meld in move.before],
-        "discard": move.discard and str(move.discard),
-        "trump": move.trump or None,
-        "penalty": move.penalty,
-        "fault": move.fault or None,
-        "probabilities": move.probabilities,
-        "value": move.value,
-    }
-    given = {key: value for key, value in entry.items() if value is not None}
+    given = {key: value for key, value in vars(move).items() if value != _MOVE_DEFAULTS[key]}
+    for key in given.keys() & {"table", "before"}:
+        given[key] = [str(meld) for meld in given[key]]
+    if move.discard:
+        given["discard"] = str(move.discard)
     return move.action if move.action is not None and len(given) == 1 else given
 
 
@@ -97,7 +90,7 @@ def require_result(document: dict[str, Any], result: dict[str, Any]) -> None:
 
 
 def _read_move(entry: dict[str, Any], rules: Rules) -> Move:
-    require_known("key", entry, _MOVE_KEYS)
+    require_known("key", entry, _MOVE_DEFAULTS)
     fields = dict(entry)
     last_action = rules.num_actions - 1
     if "action" in entry:

@@ -1,26 +1,29 @@
-"""A recorded game as a page to step through."""
+"""A recorded game as one HTML page to step through, which needs nothing from outside."""
 
+import gzip
+import json
 import os
+import re
+from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
+from string import Template
+from typing import Any
 
 from rummikub_env.play.game import Game, Record
-from rummikub_env.play.history import Move
-from rummikub_env.render.page import Frame, to_page
-from rummikub_env.render.scene import seat_labels
+from rummikub_env.render.browser import asset, describe_rules, pieces_data, shelf_data
+from rummikub_env.render.places import grid_area
+from rummikub_env.render.scene import Shelf, ShownMeld, seat_labels, shortened
+from rummikub_env.render.viewer import Viewer
 from rummikub_env.support.checks import whole_number
 from rummikub_env.support.files import write_whole
 
 MAX_MOVES = 10_000
+_MODULES = ("board.js", "curve.js", "page.js")
 
 
 class Replay:
-    """One self-contained HTML page of a game. In a notebook it shows itself.
-
-    Args:
-        record: A `Record`, or a `Game` as far as it has gone.
-        seat: The view that the page opens on; None for all racks. The page holds every view.
-    """
+    """A game's page, which opens on `seat`'s view or on all racks. A notebook shows it."""
 
     def __init__(self, record: Record | Game, seat: int | None = None) -> None:
         if isinstance(record, Game):
@@ -35,10 +38,25 @@ class Replay:
         if seat is not None:
             seat = whole_number("seat", seat, 0, record.rules.players - 1)
         names = seat_labels(record.names, record.rules.players)
-        frames = [_frame(game, move, names) for game, move in record.walk()]
+        labels = [*map(shortened, names)]
+        game = json.dumps({"names": labels, **_frames(record, names)}, allow_nan=False)
         start = f"deal {record.seed}" if record.position is None else "from a given position"
-        self.html = to_page(frames, names, seat, start)
         self._summary = f"{record.rules.name}, {' v '.join(names)}, moves: {len(record.moves)}"
+        self.html = Template(asset("page.html")).substitute(
+            title=escape(" v ".join(labels)),
+            full_title=escape(" v ".join(names)),
+            setting=f"{describe_rules(record.rules)}; {start}",
+            views="".join(
+                f"<option{' selected' * (view == seat)}>{escape(name)}</option>"
+                for view, name in [(None, "All racks"), *enumerate(labels)]
+            ),
+            last=len(record.moves),
+            # Gzip keeps a notebook that stores the page small. Base64 cannot close a script tag.
+            game=b64encode(gzip.compress(game.encode(), mtime=0)).decode(),
+            style=asset("board.css") + asset("page.css"),
+            # The modules are joined, since a single file has nothing to import from.
+            script=re.sub(r"(?m)^import .*\n", "", "\n".join(map(asset, _MODULES))),
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_whole(path, self.html)
@@ -54,11 +72,46 @@ class Replay:
         )
 
 
-def _frame(game: Game, move: Move | None, names: Sequence[str]) -> Frame:
-    news = game.history[-1].describe(names) if game.history else ""
-    if move is None:
-        scores = zip(names, game.scores, strict=True)
-        sheet = "\n".join(f"{name} {round(score, 2):+g}" for name, score in scores)
-        status = game.outcome(names) or "the record ends here"
-        return Frame(game.position, news, sheet if game.over else "", status=status)
-    return Frame(game.position, news, **move.describe(game.position))
+def _frames(record: Record, names: Sequence[str]) -> dict[str, Any]:
+    """What page.js draws: each position in every view, with the move that was made from it."""
+    viewers = [Viewer(view, names) for view in (None, *range(len(names)))]
+    # Most melds and shelves stay as they are from frame to frame, so each is stored once.
+    melds: dict[tuple[ShownMeld, int], int] = {}
+    shelves: dict[Shelf, int] = {}
+    frames = []
+    for game, move in record.walk():
+        position = game.position
+        status = "" if move else game.outcome(names) or "the record ends here"
+        scenes = [viewer.scene(position, status) for viewer in viewers]
+        table = sorted(zip(scenes[0].melds, viewers[0].places, strict=True), key=_reading_order)
+        frames.append(
+            {
+                **(move.describe(position) if move else _scores(game, names)),
+                "status": status,
+                "news": game.history[-1].describe(names) if game.history else "",
+                "turn": position.turns,
+                "player": position.player,
+                "picking": bool(position.picks and move),
+                "title": scenes[0].title,
+                "melds": [melds.setdefault(placed, len(melds)) for placed in table],
+                "offers": [shelves.setdefault(offer, len(shelves)) for offer in scenes[0].offers],
+                "views": [[shelves.setdefault(s, len(shelves)) for s in v.shelves] for v in scenes],
+            }
+        )
+    return {
+        "frames": frames,
+        "melds": [{"pieces": pieces_data(m.pieces), "area": grid_area(m, n)} for m, n in melds],
+        "shelves": [*map(shelf_data, shelves)],
+        "tiles": asset("tiles.svg"),
+    }
+
+
+def _scores(game: Game, names: Sequence[str]) -> dict[str, Any]:
+    """The last frame has these in place of a move."""
+    lines = (f"{name} {round(score, 2):+g}" for name, score in zip(names, game.scores, strict=True))
+    return {"move": "\n".join(lines) if game.over else "", "options": [], "value": None}
+
+
+def _reading_order(placed: tuple[ShownMeld, int]) -> tuple[bool, int, int]:
+    shown, place = placed
+    return not shown.meld.is_run, place, shown.meld.faces[0]

@@ -10,24 +10,16 @@ from rummikub_env.render.markup import definitions
 from rummikub_env.render.scene import Mark, Piece, Shelf
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, TILES
-from rummikub_env.support.checks import require_known
 
 
+@cache
 def asset(name: str) -> str:
-    """`board.css`, `board.js`, or `tiles.svg`, which holds every tile that the script can draw."""
-    require_known("asset", [name], ("board.css", "board.js", "tiles.svg"))
+    """A file of this package, or `tiles.svg`, which holds every tile that board.js can draw."""
     if name != "tiles.svg":
-        return source(name)
+        return files("rummikub_env.render").joinpath(name).read_text(encoding="utf-8")
     plain = (Piece(tile, mark) for tile, mark in product(TILES, Mark))
     jokers = product([JOKER], Mark, [None, *TILES[:JOKER]], [False, True])
-    return sprite([Piece(None), *plain, *(Piece(*joker) for joker in jokers)])
-
-
-def source(name: str) -> str:
-    return files("rummikub_env.render").joinpath(name).read_text(encoding="utf-8")
-
-
-def sprite(pieces: Iterable[Piece]) -> str:
+    pieces = [Piece(None), *plain, *map(Piece._make, jokers)]
     return f'<svg id="tiles" aria-hidden="true">{definitions(pieces)}</svg>'
 
 

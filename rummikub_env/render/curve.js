@@ -31,14 +31,8 @@ export function showCurves(curves, now, last) {
 
 // Calls `seek` with the share of the game that lies left of a click or a drag.
 export function onSeek(seek) {
-  const chart = get("curves");
-  const follow = (event) => {
-    const { left, width } = chart.getBoundingClientRect();
-    if (chart.hasPointerCapture(event.pointerId)) seek((event.clientX - left) / width);
+  get("curves").onpointerdown = get("curves").onpointermove = ({ buttons, clientX }) => {
+    const { left, width } = get("curves").getBoundingClientRect();
+    if (buttons) seek((clientX - left) / width);
   };
-  chart.addEventListener("pointerdown", (event) => {
-    chart.setPointerCapture(event.pointerId);
-    follow(event);
-  });
-  chart.addEventListener("pointermove", follow);
 }

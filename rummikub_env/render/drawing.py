@@ -1,7 +1,6 @@
 """A scene laid out as shapes: the title, the table below it, and the racks below that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from rummikub_env.render.places import GROUP_COLUMNS, ROWS
 from rummikub_env.render.scene import Mark, Scene, Shelf, ShownMeld
@@ -25,15 +24,8 @@ _LABEL = 28
 _PER_ROW = (WIDTH - 2 * _MARGIN - 8) // (TILE_WIDTH + 1)
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """Shapes, back to front."""
-
-    height: int
-    shapes: tuple[Shape, ...]
-
-
-def draw(scene: Scene, places: Sequence[int]) -> Drawing:
+def draw(scene: Scene, places: Sequence[int]) -> tuple[list[Shape], int]:
+    """The shapes from back to front, and the height that they need."""
     melds = zip(scene.melds, places, strict=True)
     shapes = _felt() + _heading(scene) + [s for meld, place in melds for s in _meld(meld, place)]
     top = _SHELVES_TOP
@@ -43,7 +35,7 @@ def draw(scene: Scene, places: Sequence[int]) -> Drawing:
         shapes.append(Label(_MARGIN, top + 19, shelf.label, 14, ink, bold=shelf.to_move))
         shapes += _shelf(shelf, top + _LABEL, rows)
         top += _LABEL + rows * _ROW
-    return Drawing(top + _MARGIN, tuple(shapes))
+    return shapes, top + _MARGIN
 
 
 def greatest_height(rules: Rules) -> int:

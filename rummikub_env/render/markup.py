@@ -1,15 +1,14 @@
 """A drawing as SVG."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
-from rummikub_env.render.drawing import BACKGROUND, WIDTH, Drawing
+from rummikub_env.render.drawing import BACKGROUND, WIDTH
 from rummikub_env.render.scene import Piece
 from rummikub_env.render.shapes import Box, Label, Polygon, Shape, Stamp, tile_figures
 
 
-def to_svg(drawing: Drawing) -> str:
-    height, shapes = drawing.height, drawing.shapes
+def to_svg(shapes: Sequence[Shape], height: int) -> str:
     pieces = (shape.piece for shape in shapes if isinstance(shape, Stamp))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '

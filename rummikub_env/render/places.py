@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from rummikub_env.render.scene import Mark, ShownMeld
 from rummikub_env.rulebook.melds import Meld
+from rummikub_env.rulebook.tiles import NUMBERS
 
 ROWS = 10
 GROUP_COLUMNS = 3
@@ -26,6 +27,13 @@ def place(melds: Sequence[ShownMeld], earlier: Sequence[int] | None) -> tuple[in
         places = _settle(melds, [None] * len(melds))
     assert places is not None
     return places
+
+
+def grid_area(shown: ShownMeld, place: int) -> str:
+    """A place in a CSS grid, whose columns are the 13 numbers, a gap, and the groups."""
+    if shown.meld.is_run:
+        return f"{place + 1} / {shown.meld.faces[0].number} / auto / span {len(shown.meld)}"
+    return f"{place % ROWS + 1} / {NUMBERS + 2 + place // ROWS}"
 
 
 def _settle(shown: Sequence[ShownMeld], wishes: Sequence[int | None]) -> tuple[int, ...] | None:

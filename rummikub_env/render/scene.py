@@ -5,8 +5,8 @@ Every renderer draws a `Scene`, and a scene holds no hidden tile, so none can gi
 
 from collections import Counter
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from rummikub_env.rulebook.melds import Meld, tiles_on
 from rummikub_env.rulebook.plain_position import PlainPosition
@@ -21,8 +21,7 @@ class Mark(Enum):
     PICKED = "picked"  # chosen this turn, and still in the rack
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """A tile as it is shown. `tile` is None face down; `face` is what a joker stands for."""
 
     tile: Tile | None
@@ -31,8 +30,7 @@ class Piece:
     locked: bool = False  # a joker that locks its meld
 
 
-@dataclass(frozen=True)
-class ShownMeld:
+class ShownMeld(NamedTuple):
     meld: Meld
     pieces: tuple[Piece, ...]
     origin: int | None  # the index, on the previous table, of the meld that became this one
@@ -42,8 +40,7 @@ class ShownMeld:
         return any(piece.locked for piece in self.pieces)
 
 
-@dataclass(frozen=True)
-class Shelf:
+class Shelf(NamedTuple):
     """A labelled row of loose tiles: a rack, or `american`'s trump and discards."""
 
     label: str
@@ -51,8 +48,7 @@ class Shelf:
     to_move: bool = False
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(NamedTuple):
     title: str
     melds: tuple[ShownMeld, ...]
     offers: tuple[Shelf, ...]  # face-up tiles that the mover may take
@@ -62,7 +58,7 @@ class Scene:
 def compose(
     position: PlainPosition,
     seat: int | None,
-    previous: PlainPosition | None,
+    previous: PlainPosition,
     names: Sequence[str],
     status: str,
 ) -> Scene:
@@ -73,19 +69,19 @@ def compose(
     if names and len(names) != rules.players:
         raise ValueError(f"{rules.players} seats need {rules.players} names, not {len(names)}")
     names = [shortened(label) for label in seat_labels(names, rules.players)]
-    if previous is None or previous.rules != rules:
-        previous = position
 
-    shelves = [
-        Shelf(
-            _rack_label(position, owner, name, visible=seat in (None, owner)),
-            _open_rack(position, previous, owner)
-            if seat in (None, owner)
-            else _closed_rack(position, owner),
-            to_move=owner == position.player and not status,
-        )
-        for owner, name in enumerate(names)
-    ]
+    shelves = []
+    for owner, name in enumerate(names):
+        rack = position.racks[owner]
+        label = f"{name}: {_amount(rack)}"
+        if seat in (None, owner):
+            label += f", value {sum(tile.value for tile in rack)}"
+            pieces = _open_rack(position, previous, owner)
+        else:  # face down, except for the discards that everyone saw its owner take
+            known = sorted(position.taken[owner])
+            pieces = (*map(Piece, known), *[Piece(None)] * (len(rack) - len(known)))
+        label += "" if position.opened[owner] else ", not opened"
+        shelves.append(Shelf(label, pieces, to_move=owner == position.player and not status))
     offers = []
     if rules.discards:
         for label, tile in (("Trump", position.trump), ("Discard", position.discard)):
@@ -117,14 +113,6 @@ def _amount(tiles: Sized) -> str:
     return "1 tile" if len(tiles) == 1 else f"{len(tiles)} tiles"
 
 
-def _rack_label(position: PlainPosition, owner: int, name: str, visible: bool) -> str:
-    rack = position.racks[owner]
-    label = f"{name}: {_amount(rack)}"
-    if visible:
-        label += f", value {sum(tile.value for tile in rack)}"
-    return label if position.opened[owner] else f"{label}, not opened"
-
-
 def _open_rack(position: PlainPosition, previous: PlainPosition, owner: int) -> tuple[Piece, ...]:
     rack = position.racks[owner]
     picks = Counter(position.picks if owner == position.player else ())
@@ -132,13 +120,6 @@ def _open_rack(position: PlainPosition, previous: PlainPosition, owner: int) -> 
     return tuple(
         Piece(tile, _first_claim(tile, (picks, Mark.PICKED), (gained, Mark.NEW))) for tile in rack
     )
-
-
-def _closed_rack(position: PlainPosition, owner: int) -> tuple[Piece, ...]:
-    """Face down, but for the discards that everyone saw its owner take."""
-    known = sorted(position.taken[owner]) if position.rules.discards else []
-    hidden = len(position.racks[owner]) - len(known)
-    return (*map(Piece, known), *[Piece(None)] * hidden)
 
 
 def _melds(position: PlainPosition, previous: PlainPosition) -> tuple[ShownMeld, ...]:

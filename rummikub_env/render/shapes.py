@@ -1,8 +1,8 @@
 """The few shapes that pictures are made of, and a tile drawn with them."""
 
 import math
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from rummikub_env.render.scene import Mark, Piece
 
@@ -18,8 +18,7 @@ _RIMS = {Mark.NEW: "#ffd400", Mark.MOVED: "#5fd0ff", Mark.PICKED: "#ff7ad9"}
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     x: float
     y: float
     width: float
@@ -28,14 +27,12 @@ class Box:
     radius: float = 0
 
 
-@dataclass(frozen=True)
-class Polygon:
+class Polygon(NamedTuple):
     points: tuple[Point, ...]
     fill: str
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     """Text whose baseline starts at (x, y), or is centred there."""
 
     x: float
@@ -47,8 +44,7 @@ class Label:
     bold: bool = False
 
 
-@dataclass(frozen=True)
-class Stamp:
+class Stamp(NamedTuple):
     """A tile with its top left corner at (x, y). Renderers draw each kind once and copy it."""
 
     x: int
@@ -66,9 +62,7 @@ def tile_figures(piece: Piece) -> tuple[Figure, ...]:
     if piece.tile is None:
         return (*_body(_BACK, _EDGE, 1), _disc(14, 17, 6, _EDGE), _disc(14, 17, 4.5, _BACK))
     paper = _PAPERS[piece.mark]
-    figures: list[Figure] = [
-        *_body(paper, _RIMS.get(piece.mark, _EDGE), 1 if piece.mark is Mark.NONE else 2)
-    ]
+    figures = _body(paper, _RIMS.get(piece.mark, _EDGE), 1 if piece.mark is Mark.NONE else 2)
     if not piece.tile.is_joker:
         ink = _INKS[piece.tile.colour]
         figures.append(Label(14, 19, str(piece.tile.number), 17, ink, centred=True, bold=True))
@@ -99,12 +93,10 @@ def _padlock(x: float, y: float) -> list[Figure]:
     ]
 
 
-def _body(paper: str, rim: str, thickness: int) -> tuple[Box, Box]:
+def _body(paper: str, rim: str, thickness: int) -> list[Figure]:
     width, height = TILE_WIDTH - 2 * thickness, TILE_HEIGHT - thickness - 2.5
-    return (
-        Box(0, 0, TILE_WIDTH, TILE_HEIGHT, rim, 4),
-        Box(thickness, thickness, width, height, paper, 3),
-    )
+    inside = Box(thickness, thickness, width, height, paper, 3)
+    return [Box(0, 0, TILE_WIDTH, TILE_HEIGHT, rim, 4), inside]
 
 
 def _disc(x: float, y: float, radius: float, fill: str) -> Box:

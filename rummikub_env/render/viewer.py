@@ -36,7 +36,7 @@ class Viewer:
         # Picks move nothing, so the last turn's marks stay while the next is being chosen.
         moved = shown is None or _placement(shown) != _placement(position)
         previous = shown if moved else self._previous
-        scene = compose(position, self._seat, previous, self._names, status)
+        scene = compose(position, self._seat, previous or position, self._names, status)
         if moved:
             self.places = place(scene.melds, self.places if shown else None)
         self._shown, self._previous = position, previous
@@ -48,7 +48,7 @@ class Viewer:
 
     def svg(self, position: PlainPosition, status: str = "") -> str:
         """An SVG document."""
-        return to_svg(draw(self.scene(position, status), self.places))
+        return to_svg(*draw(self.scene(position, status), self.places))
 
     def data(self, position: PlainPosition) -> dict[str, Any]:
         """What the pictures show, ready for JSON and for the pages' `board.js`."""
@@ -64,8 +64,8 @@ class Viewer:
         """An RGB image, `[height, width, 3]`, whose size depends on the rules alone."""
         from rummikub_env.render.raster import to_pixels  # only now, since it imports Pillow
 
-        drawing = draw(self.scene(position, status), self.places)
-        return to_pixels(drawing, greatest_height(position.rules))
+        shapes, _ = draw(self.scene(position, status), self.places)
+        return to_pixels(shapes, greatest_height(position.rules))
 
 
 def text(
