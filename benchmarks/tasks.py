@@ -11,8 +11,7 @@ import typer
 
 import agents
 import rummikub_env as rk
-from agents.arena.figures import ENDINGS
-from agents.arena.report import estimate
+from agents.arena.figures import ENDINGS, estimate
 from agents.curves.seeds import mean_table
 from benchmarks.measure import deals_for
 from benchmarks.strangers import STRANGERS

@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 import rummikub_env as rk
 from agents.arena import export, protocol
-from agents.arena.figures import Figures, Outcomes, Setting
+from agents.arena.figures import STYLES, Figures, Setting, estimate
 from agents.arena.games import Games, play
-from agents.arena.intervals import Interval, rate_interval, score_interval
+from agents.arena.intervals import rate_interval, score_interval
 from agents.base import Agent
 from agents.loading import AgentSpec, load
 from rummikub_env.support.seeds import checked_seed
@@ -21,23 +21,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Opponents = AgentSpec | Sequence[AgentSpec]
+Table = Sequence[Agent]
 Side = TypeVar("Side", bound=Figures, covariant=True)
 
 
 class Evaluation(Figures):
-    """How one agent did. Game `deal * players + seat` is that deal with the agent in that seat.
+    """How one agent did. Game `deal * players + seat` is that deal with the agent in that seat."""
 
-    `wins` and `scores` are `[deals, seats]`.
-    """
-
-    def __init__(self, table: Sequence[Agent], setting: Setting, played: Games) -> None:
-        games = np.arange(len(played.seeds))
-        self.table, self._played, self._seats = table, played, games % len(table)
-        own, by_deal = (games, self._seats), (-1, len(table))
-        wins = protocol.win_shares(played.scores)
-        columns = wins[own], played.scores[own], played.turns, played.endings
-        outcomes = Outcomes._make(column.reshape(by_deal) for column in columns)
-        super().__init__(table[0].name, [other.name for other in table[1:]], setting, outcomes)
+    def __init__(self, table: Table, setting: Setting, played: Games) -> None:
+        super().__init__(table[0].name, [other.name for other in table[1:]], setting, [played])
+        self.table, self.played, self._seats = table, played, np.arange(self.games) % len(table)
 
     def games_frame(self) -> "pd.DataFrame":
         """One row for each game, from the agent's side."""
@@ -45,12 +38,12 @@ class Evaluation(Figures):
 
         columns = {
             "deal": np.arange(self.games) // len(self.table),
-            "seed": self._played.seeds,
+            "seed": self.played.seeds,
             "seat": self._seats,
             "win": self.wins.ravel(),
             "score": self.scores.ravel(),
-            "turns": self._played.turns,
-            "ending": [rk.Ending(ending).name.lower() for ending in self._played.endings],
+            "turns": self.played.turns,
+            "ending": [rk.Ending(ending).name.lower() for ending in self.played.endings],
         }
         return pd.DataFrame(columns).rename_axis("game")
 
@@ -59,26 +52,23 @@ class Evaluation(Figures):
         if not 0 <= game < self.games:
             raise ValueError(f"game must be from 0 to {self.games - 1}, not {game}")
         seated = _seated(self.table, self._seats[game])
-        seed, actions = int(self._played.seeds[game]), self._played.actions[game]
+        seed, actions = int(self.played.seeds[game]), self.played.actions[game]
         return export.record(self.setting.rules, seed, actions, seated)
 
     def arrays(self, racks: bool = False, *, reserved: bool = False) -> dict[str, NDArray[Any]]:
-        """Every step of every game, with the keys that docs/evaluation.md lists.
-
-        `racks` adds the hidden racks as labels. `reserved` allows arrays of the reserved deals.
-        """
+        """Every step of every game, with the keys that docs/evaluation.md lists."""
         if (self.setting.task or racks) and not (self.setting.tuning or reserved):
             raise ValueError(
                 "these are the reserved deals, which must stay out of training data: evaluate "
                 "with tuning=True, or call arrays(reserved=True) if you only want to study them"
             )
-        return export.arrays(self.setting.rules, self._played, self._seats, racks)
+        return export.arrays(self.setting.rules, self.played, self._seats, racks)
 
     def for_opponent(self) -> "Evaluation":
         """The same games from the side of the opponent who plays after the agent."""
         table = [*self.table[1:], self.table[0]]
         order = np.roll(np.arange(self.games).reshape(-1, len(table)), 1, axis=1).ravel()
-        return Evaluation(table, self.setting, self._played.select(order))
+        return Evaluation(table, self.setting, self.played.select(order))
 
 
 class Comparison(Generic[Side]):
@@ -89,7 +79,7 @@ class Comparison(Generic[Side]):
         wins = (first.wins - second.wins).mean(axis=1)
         scores = (first.scores - second.scores).mean(axis=1)
         self.win_rate_difference = float(wins.mean())
-        self.win_rate_difference_ci: Interval = rate_interval(wins, low=-1.0)
+        self.win_rate_difference_ci = rate_interval(wins, low=-1.0)
         self.mean_score_difference = float(scores.mean())
         self.mean_score_difference_ci = score_interval(scores, 2 * first.setting.top_score)
 
@@ -113,13 +103,9 @@ class Comparison(Generic[Side]):
         return export.figures_frame([first, second, first | blank | difference])
 
     def __repr__(self) -> str:
-        low, high = self.win_rate_difference_ci
-        least, most = self.mean_score_difference_ci
-        return (
-            f"{self.first.agent} less {self.second.agent}, deal by deal: wins "
-            f"{self.win_rate_difference:+.1%} ({low:+.1%} to {high:+.1%}), scores "
-            f"{self.mean_score_difference:+.1f} ({least:+.1f} to {most:+.1f})"
-        )
+        wins, scores = (estimate(self, f"{name}_difference") for name in STYLES)
+        agents = f"{self.first.agent} less {self.second.agent}"
+        return f"{agents}, deal by deal: wins {wins}, scores {scores}"
 
 
 def evaluate(
@@ -136,22 +122,12 @@ def evaluate(
 ) -> Evaluation:
     """Play every deal once with `agent` in each seat.
 
-    Args:
-        agent: Anything that `load` takes. The games are played by copies.
-        opponent: One for all the other seats, or a list with one for each, in order of play.
-        rules: By default those of `agent` if it is already loaded, and otherwise `sabra`.
-        players: Overrides the rules' number.
-        deals: There are `deals * players` games.
-        seed: Chooses the deals and the agents' random numbers.
-        task: One of `rk.TASKS`, or its name, in place of `rules` and `players`.
-        tuning: Play the tuning deals instead of the reserved ones.
-        progress: Show a progress bar on standard error.
+    `opponent` is one agent for all the other seats, or a list in order of play. Without `rules`
+    or a `task`, an agent that is already loaded brings its own rules. docs/evaluation.md has more.
     """
     opponents = _listed(opponent)
     setting = Setting.of(agent, rules, players, deals, seed, tuning, task, len(opponents))
-    table = [load(agent, setting.rules), *_load_opponents(opponents, setting.rules)]
-    with setting.progress_bar(1, progress) as bar:
-        return play_rotations(table, setting, bar)
+    return play_tables(_tables([agent], opponents, setting.rules), setting, progress)[0]
 
 
 def compare(
@@ -170,24 +146,28 @@ def compare(
     """Evaluate two agents against one opponent, and pair their results so that luck cancels."""
     opponents = _listed(opponent)
     setting = Setting.of(first, rules, players, deals, seed, tuning, task, len(opponents))
-    rivals = [load(spec, setting.rules) for spec in (first, second)]
-    others = _load_opponents(opponents, setting.rules)
-    with setting.progress_bar(2, progress) as bar:
-        return Comparison(*(play_rotations([rival, *others], setting, bar) for rival in rivals))
+    tables = _tables([first, second], opponents, setting.rules)
+    return Comparison(*play_tables(tables, setting, progress))
 
 
 def play_deal(agent: AgentSpec, opponent: Opponents, rules: rk.Rules, deal: int) -> rk.Record:
     """The game of `rk.Game(seed=deal)` with `agent` in seat 0, as an evaluation would play it."""
     seeds = np.array([checked_seed(deal)], np.uint64)
-    table = [load(agent, rules), *_load_opponents(_listed(opponent), rules)]
+    (table,) = _tables([agent], _listed(opponent), rules)
     return export.record(rules, deal, play(table, rules, seeds).actions[0], table)
 
 
-def play_rotations(table: Sequence[Agent], setting: Setting, bar: "tqdm[Any]") -> Evaluation:
-    return assembled(table, setting, [batch(bar.update) for batch in batches(table, setting)])
+def play_tables(tables: Sequence[Table], setting: Setting, progress: bool) -> list[Evaluation]:
+    """Evaluate the first agent of each table against the rest of it."""
+    games, name = len(tables) * setting.deals * setting.rules.players, setting.task_name
+    with tqdm(total=games, unit="game", desc=name, disable=not progress, leave=False) as bar:
+        return [
+            assembled(table, setting, [batch(bar.update) for batch in batches(table, setting)])
+            for table in tables
+        ]
 
 
-def batches(table: Sequence[Agent], setting: Setting) -> list[Callable[..., Games]]:
+def batches(table: Table, setting: Setting) -> list[Callable[..., Games]]:
     """An evaluation's games as independent jobs, which several ranks can share."""
     seeds = protocol.deal_seeds(setting.deals, setting.seed, setting.tuning)
     return [
@@ -197,12 +177,12 @@ def batches(table: Sequence[Agent], setting: Setting) -> list[Callable[..., Game
     ]
 
 
-def assembled(table: Sequence[Agent], setting: Setting, played: Sequence[Games]) -> Evaluation:
+def assembled(table: Table, setting: Setting, played: Sequence[Games]) -> Evaluation:
     by_deal = np.arange(len(table) * setting.deals).reshape(len(table), -1).T.ravel()
     return Evaluation(table, setting, Games.join(played).select(by_deal))
 
 
-def _seated(table: Sequence[Agent], seat: int) -> list[Agent]:
+def _seated(table: Table, seat: int) -> list[Agent]:
     """The table rotated so that its first agent has the given seat."""
     return [table[(other - seat) % len(table)] for other in range(len(table))]
 
@@ -213,11 +193,12 @@ def _listed(opponent: Opponents) -> list[AgentSpec]:
     return [opponent]
 
 
-def _load_opponents(opponents: list[AgentSpec], rules: rk.Rules) -> list[Agent]:
+def _tables(specs: list[AgentSpec], opponents: list[AgentSpec], rules: rk.Rules) -> list[Table]:
     seats = rules.players - 1
     if len(opponents) not in (1, seats):
         raise ValueError(
             f"{len(opponents)} opponents do not fit a game of {rules.players} players: "
             "name one for all the other seats, or one for each"
         )
-    return [load(spec, rules) for spec in opponents] * (seats // len(opponents))
+    agents, others = ([load(spec, rules) for spec in some] for some in (specs, opponents))
+    return [[agent, *others * (seats // len(others))] for agent in agents]

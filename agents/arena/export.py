@@ -2,8 +2,9 @@
 
 import copy
 import json
-import math
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,6 +64,15 @@ def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) 
     return game.record(names=[agent.name for agent in seated])
 
 
+def save_failure(error: rk.AgentError) -> rk.AgentError:
+    """Save the game in which an agent failed, and return an error that also says where."""
+    if error.record is None:
+        return error
+    path = Path(tempfile.mkdtemp(prefix="rummikub-")) / "failure.json"
+    error.record.save(path)
+    return rk.AgentError(f"{error}; deal {error.record.seed}, up to that point, is saved in {path}")
+
+
 def arrays(
     rules: rk.Rules, games: Games, seats: NDArray[np.int64], with_racks: bool
 ) -> dict[str, NDArray[Any]]:
@@ -70,33 +80,33 @@ def arrays(
     env = rk.BatchEnv(len(games.seeds), rules, auto_reset=False)
     actions = np.frombuffer(b"".join(games.actions), np.uint8).astype(np.int64)
     step = env.reset(seeds=games.seeds)
-    rack_shape = _racks(env).shape[1:] if with_racks else (0,)
-    row_bytes = env.layout.size + rules.num_actions + math.prod(rack_shape)
-    if (size := len(actions) * row_bytes) > MAX_ARRAY_BYTES:
+
+    def seen(step: rk.Step) -> dict[str, NDArray[Any]]:
+        racks = {"racks": env.layout.view(env.state()).counts("racks")} if with_racks else {}
+        return {"observation": step.observation, "action_mask": step.action_mask} | racks
+
+    first = seen(step)
+    if (size := len(actions) * sum(rows[0].nbytes for rows in first.values())) > MAX_ARRAY_BYTES:
         raise ValueError(
             f"these games make {size / 2**30:.1f} GiB of arrays, and the limit is "
             f"{MAX_ARRAY_BYTES // 2**30}; export fewer deals at a time, with different seeds"
         )
     lengths = np.array([len(game) for game in games.actions])
     starts = np.cumsum(lengths) - lengths
-    observations = np.empty((len(actions), env.layout.size), np.int8)
-    masks = np.empty((len(actions), rules.num_actions), np.int8)
+    steps = {key: np.empty((len(actions), *rows.shape[1:]), np.int8) for key, rows in first.items()}
     players = np.empty(len(actions), np.int64)
-    racks = np.empty((len(actions), *rack_shape), np.int8)
     for time in range(lengths.max()):
         live = time < lengths
         rows = starts[live] + time
-        observations[rows], masks[rows] = step.observation[live], step.action_mask[live]
+        for key, values in seen(step).items():
+            steps[key][rows] = values[live]
         players[rows] = step.player[live]
-        if with_racks:
-            racks[rows] = _racks(env)[live]
         step = env.step(actions[np.where(live, starts + time, 0)])
     game = np.repeat(np.arange(len(lengths)), lengths)
     return {
         "version": np.array(ARRAYS_VERSION),
         "rules": np.array(json.dumps(rules.to_dict())),
-        "observation": observations,
-        "action_mask": masks,
+        **steps,
         "action": actions,
         "game": game,
         "seed": games.seeds[game],
@@ -104,9 +114,4 @@ def arrays(
         "by_agent": players == seats[game],
         "win": win_shares(games.scores)[game, players],
         "score": games.scores[game, players],
-        **({"racks": racks} if with_racks else {}),
     }
-
-
-def _racks(env: rk.BatchEnv) -> NDArray[np.int8]:
-    return env.layout.view(env.state()).counts("racks")

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
-from tqdm import tqdm
 
 import rummikub_env as rk
 from agents.arena import export, protocol
+from agents.arena.games import Games
 from agents.arena.intervals import rate_interval, score_interval
 from agents.base import Agent
 from agents.loading import AgentSpec
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ENDINGS = (rk.Ending.WENT_OUT, rk.Ending.POOL_EMPTY, rk.Ending.ALL_PASSED, rk.Ending.CUT_OFF)
+STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,6 @@ class Setting:
             "task": self.task_name,
         }
 
-    def progress_bar(self, evaluations: int, shown: bool) -> "tqdm[Any]":
-        games = evaluations * self.deals * self.rules.players
-        return tqdm(total=games, unit="game", desc=self.task_name, disable=not shown, leave=False)
-
     @staticmethod
     def of(
         agent: AgentSpec,
@@ -79,31 +75,28 @@ class Setting:
         return Setting(rk.Rules.of(rules, players=players), deals, seed, tuning)
 
 
-class Outcomes(NamedTuple):
-    """One agent's games: a row for each deal, and a column for each game of it."""
-
-    wins: NDArray[np.float64]
-    scores: NDArray[np.float64]
-    turns: NDArray[np.int64]
-    endings: NDArray[np.int64]
-
-
 class Figures:
-    """Summary statistics of one agent's games. `wins` and `scores` have an entry for each game."""
+    """Summary statistics of one agent's games, at one or more tables and on the same deals.
+
+    `wins` and `scores` have a row for each deal, and a column for each game of it.
+    """
 
     def __init__(
-        self, agent: str, opponents: list[str], setting: Setting, outcomes: Outcomes
+        self, agent: str, opponents: list[str], setting: Setting, tables: Sequence[Games]
     ) -> None:
         self.agent, self.opponents, self.setting = agent, opponents, setting
-        wins, scores, turns, endings = self._outcomes = outcomes
-        self.games, self.wins, self.scores = wins.size, wins, scores
-        self.win_rate = float(wins.mean())
-        self.win_rate_ci = rate_interval(wins.mean(axis=1))
-        self.mean_score = float(scores.mean())
-        self.mean_score_ci = score_interval(scores.mean(axis=1), setting.top_score)
-        self.mean_turns = float(turns.mean())
-        self.endings = {end.name.lower(): float(np.mean(endings == end)) for end in ENDINGS}
-        """The share of the games that ended in each way."""
+        # The agent has seat i in a deal's game i, so its own results lie on the diagonal.
+        seats = setting.rules.players
+        by_deal = [played.scores.reshape(-1, seats, seats) for played in tables]
+        self.wins = np.hstack([protocol.win_shares(each).diagonal(0, 1, 2) for each in by_deal])
+        self.scores = np.hstack([each.diagonal(0, 1, 2) for each in by_deal])
+        self.games, played = self.wins.size, Games.join(tables)
+        self.win_rate = float(self.wins.mean())
+        self.win_rate_ci = rate_interval(self.wins.mean(axis=1))
+        self.mean_score = float(self.scores.mean())
+        self.mean_score_ci = score_interval(self.scores.mean(axis=1), setting.top_score)
+        self.mean_turns = float(played.turns.mean())
+        self.endings = {end.name.lower(): float(np.mean(played.endings == end)) for end in ENDINGS}
 
     def to_dict(self) -> dict[str, Any]:
         """The statistics and the setting that reproduces them, ready for JSON."""
@@ -125,14 +118,12 @@ class Figures:
         return export.figures_frame([self.to_dict()])
 
     def __repr__(self) -> str:
-        (low, high), (least, most) = self.win_rate_ci, self.mean_score_ci
-        return (
-            f"{self.agent} against {', '.join(self.opponents)} in {self.games:,} games: wins "
-            f"{self.win_rate:.1%} ({low:.1%} to {high:.1%}), scores {self.mean_score:+.1f} "
-            f"({least:+.1f} to {most:+.1f})"
-        )
+        games = f"{self.agent} against {', '.join(self.opponents)} in {self.games:,} games"
+        return f"{games}: wins {estimate(self, 'win_rate')}, scores {estimate(self, 'mean_score')}"
 
 
-def joined(parts: Sequence[Figures]) -> Outcomes:
-    """One agent's games against several tables, on the same deals."""
-    return Outcomes(*map(np.hstack, zip(*(part._outcomes for part in parts), strict=True)))
+def estimate(result: object, name: str) -> str:
+    """A result's figure of this name as text, with its interval. A difference shows its sign."""
+    style = STYLES.get(name) or "+" + STYLES[name.removesuffix("_difference")].lstrip("+")
+    low, high = getattr(result, f"{name}_ci")
+    return f"{getattr(result, name):{style}} ({low:{style}}, {high:{style}})"

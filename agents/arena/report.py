@@ -9,13 +9,12 @@ from rich.text import Text
 
 from agents.arena.evaluation import Comparison
 from agents.arena.export import describe
-from agents.arena.figures import Figures, Setting
+from agents.arena.figures import STYLES, Figures, Setting, estimate
 from agents.arena.scorecards import OVERALL, Scorecard
 from agents.arena.tournament import RoundRobin
 from rummikub_env.support.checks import printable
 
 Result = Figures | Comparison[Figures] | RoundRobin
-STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
 
 
 def report(result: Result) -> RenderableType:
@@ -24,28 +23,21 @@ def report(result: Result) -> RenderableType:
         tables = _cross_table(result), _ratings_table(result)
         return Group(_heading(result.setting), *tables, *map(Text, filter(None, [result.caveat])))
     results = [result] if isinstance(result, Figures) else [result.first, result.second]
-    names = figure_names(results)
+    setting = results[0].setting
+    names = sorted(STYLES, key=lambda name: name != setting.measure)
     table = _table(["agent", "against"], ["games", *(f"{_words(name)} (95%)" for name in names)])
     for against, line in (row for each in results for row in _lines(each)):
         cells = (estimate(line, name) for name in names)
         table.add_row(Text(line.agent), Text(against), f"{line.games:,}", *cells)
     if isinstance(result, Comparison):
         table.add_section()
-        cells = (estimate(result, name, "_difference") for name in names)
-        table.add_row("difference", "", "", *cells)
+        table.add_row("difference", "", "", *(estimate(result, f"{n}_difference") for n in names))
     courses = [Text(f"{each.agent}: {course(each)}") for each in results]
-    verdicts = [Text(verdict(card)) for card in results if isinstance(card, Scorecard)]
-    return Group(_heading(results[0].setting), table, *courses, *verdicts)
+    verdicts = [Text(_verdict(card)) for card in results if isinstance(card, Scorecard)]
+    return Group(_heading(setting), table, *courses, *verdicts)
 
 
-def estimate(result: Result, figure: str, suffix: str = "") -> str:
-    """A result's "win_rate" or "mean_score", with its interval. A difference shows its sign."""
-    style = "+" + STYLES[figure].lstrip("+") if suffix else STYLES[figure]
-    name = figure + suffix
-    return _estimate(getattr(result, name), getattr(result, f"{name}_ci"), style)
-
-
-def verdict(overall: Scorecard) -> str:
+def _verdict(overall: Scorecard) -> str:
     """A scorecard's overall metric, and whether it is comparable with others."""
     setting = overall.setting
     figure = f"{_words(setting.measure)} {estimate(overall, setting.measure)}"
@@ -58,11 +50,6 @@ def course(result: Figures) -> str:
     """How long the games were, and how they ended."""
     endings = [f"{_words(name)} {share:.1%}" for name, share in result.endings.items() if share]
     return f"{result.mean_turns:.1f} turns a game; {', '.join(endings)}"
-
-
-def figure_names(results: Sequence[Figures]) -> list[str]:
-    """The names of the two metrics, with a task's own measure first."""
-    return sorted(STYLES, key=lambda name: any(name != r.setting.measure for r in results))
 
 
 def _lines(result: Figures) -> list[tuple[str, Figures]]:
@@ -89,22 +76,21 @@ def _heading(setting: Setting) -> Text:
 def _cross_table(result: RoundRobin) -> Table:
     table = _table(["win rate against"], result.names)
     for a in result.names:
-        cells = (result.results.get((a, b)) for b in result.names)
-        rates = (
-            f"{cell.win_rate:.1%}\n{100 * cell.win_rate_ci[0]:.1f}-{100 * cell.win_rate_ci[1]:.1f}"
-            if cell
-            else ""
-            for cell in cells
-        )
-        table.add_row(Text(a), *rates)
+        cells = (_cell(result.results[a, b]) if a != b else "" for b in result.names)
+        table.add_row(Text(a), *cells)
     return table
+
+
+def _cell(result: Figures) -> str:
+    low, high = result.win_rate_ci
+    return f"{result.win_rate:.1%}\n{100 * low:.1f}-{100 * high:.1f}"
 
 
 def _ratings_table(result: RoundRobin) -> Table:
     table = _table(["agent"], ["rating (95%)"])
-    for name, rating, *interval in result.ratings().itertuples():
-        figure = _estimate(rating, interval, "+.0f")
-        table.add_row(Text(name), f"{result.bounds[name]} {figure}".strip())
+    for name, rating, low, high in result.ratings().itertuples():
+        figure = f"{result.bounds[name]} {rating:+.0f} ({low:+.0f}, {high:+.0f})"
+        table.add_row(Text(name), figure.strip())
     return table
 
 
@@ -115,7 +101,3 @@ def _table(labels: Sequence[str], figures: Sequence[str]) -> Table:
     for heading in figures:
         table.add_column(Text(heading), justify="right", overflow="fold")
     return table
-
-
-def _estimate(value: float, interval: Sequence[float], style: str) -> str:
-    return f"{value:{style}} ({interval[0]:{style}}, {interval[1]:{style}})"

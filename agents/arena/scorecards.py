@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import rummikub_env as rk
 from agents.arena import export
-from agents.arena.evaluation import Evaluation, play_rotations
-from agents.arena.figures import Figures, Setting, joined
+from agents.arena.evaluation import Evaluation, play_tables
+from agents.arena.figures import Figures, Setting
 from agents.loading import AgentSpec, load
 
 if TYPE_CHECKING:
@@ -18,18 +18,14 @@ OVERALL = "overall"  # in a table, the opponent of the row that sums up the othe
 class Scorecard(Figures):
     """The overall statistics: the mean over the opponents, deal by deal.
 
-    Attributes:
-        results: The evaluation against each opponent, by name.
-        measure: The task's own metric, "win_rate" or "mean_score".
-        departures: Why it is not a standard result of the task: its deals, or the agent's training.
-        standard: Whether there is no such reason, so that others can compare with it.
+    `results` has the evaluation against each opponent. `departures` are the reasons why it is not
+    a `standard` result of the task: its deals, or the agent's training.
     """
 
     def __init__(self, results: Sequence[Evaluation]) -> None:
-        opponents = [result.opponents[0] for result in results]
-        super().__init__(results[0].agent, opponents, results[0].setting, joined(results))
-        self.results = dict(zip(self.opponents, results, strict=True))
-        setting, task = self.setting, self.setting.task
+        self.results = {result.opponents[0]: result for result in results}
+        setting, task = results[0].setting, results[0].setting.task
+        super().__init__(results[0].agent, [*self.results], setting, [r.played for r in results])
         self.measure, self.departures = setting.measure, [*results[0].table[0].departures]
         if task and (setting.deals, setting.seed, setting.tuning) != (task.deals, 0, False):
             self.departures.append(f"the scorecard has {task.deals:,} reserved deals (seed 0)")
@@ -64,5 +60,4 @@ def scorecard(
     setting = Setting.of(agent, None, None, deals, seed, tuning, found)
     player, others = load(agent, found.rules), found.rules.players - 1
     tables = [[player, *[load(name, found.rules)] * others] for name in found.opponents]
-    with setting.progress_bar(len(tables), progress) as bar:
-        return Scorecard([play_rotations(table, setting, bar) for table in tables])
+    return Scorecard(play_tables(tables, setting, progress))

@@ -9,7 +9,7 @@ import numpy as np
 
 import rummikub_env as rk
 from agents.arena import export
-from agents.arena.evaluation import Evaluation, play_rotations
+from agents.arena.evaluation import Evaluation, play_tables
 from agents.arena.figures import Setting
 from agents.arena.ratings import rating_bounds, ratings_with_intervals
 from agents.loading import AgentSpec, load
@@ -48,12 +48,9 @@ class RoundRobin:
         """The win rate of each row's agent against a table of each column's."""
         import pandas as pd
 
-        rates = [
-            [np.nan if a == b else self.results[a, b].win_rate for b in self.names]
-            for a in self.names
-        ]
-        rows, columns = pd.Index(self.names, name="agent"), pd.Index(self.names, name="against")
-        return pd.DataFrame(rates, rows, columns)
+        rates = pd.Series({pair: result.win_rate for pair, result in self.results.items()})
+        table = rates.rename_axis(["agent", "against"]).unstack()
+        return table.reindex(index=self.names, columns=self.names)
 
     def ratings(self) -> "pd.DataFrame":
         """Ratings on the Elo scale, with a mean of zero and 95% intervals, the best first."""
@@ -111,13 +108,10 @@ def round_robin(
         raise ValueError(f"{count} agents are called {name}; a round robin needs distinct names")
     seats = setting.rules.players
     matchups = _matchups(len(names), seats)
-    results = {}
-    with setting.progress_bar(len(matchups), progress) as bar:
-        for a, b in matchups:
-            table = [entrants[a], *[entrants[b]] * (seats - 1)]
-            results[a, b] = play_rotations(table, setting, bar)
-            if seats == 2:
-                results[b, a] = results[a, b].for_opponent()
+    tables = [[entrants[a], *[entrants[b]] * (seats - 1)] for a, b in matchups]
+    results = dict(zip(matchups, play_tables(tables, setting, progress), strict=True))
+    if seats == 2:
+        results |= {(b, a): result.for_opponent() for (a, b), result in results.items()}
     by_name = {(names[a], names[b]): results[a, b] for a, b in sorted(results)}
     return RoundRobin(names, by_name, setting)
 

@@ -38,13 +38,8 @@ def plot(
 ) -> "Figure":
     """Draw learning curves with their 95% bands, in a panel for each opponent.
 
-    Args:
-        runs: A run's folder, a sweep's, or a CSV file or frame with the columns of evaluations.csv;
-            a list of those; or a dict of them by label, in which a list holds one line's seeds.
-        out: A .png, .svg or .pdf file to write.
-        by: "steps" or "minutes".
-        measure: A column. By default the task's own measure, and otherwise "win_rate".
-        opponents: The panels to draw; by default all.
+    `runs` is a run, a sweep, a CSV file or a frame, a list of those, or a dict of them by label.
+    docs/plots.md has the columns and the other arguments.
     """
     from agents.curves import drawing  # Imported late, so that training loads no Matplotlib.
 

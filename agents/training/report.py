@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from agents.arena.evaluation import evaluate
-from agents.arena.report import STYLES, course
+from agents.arena.figures import STYLES
+from agents.arena.report import course
 from agents.base import Agent
 from agents.training.config import RunConfig
 from agents.training.distributed import Ranks

@@ -75,7 +75,7 @@ def test_a_written_table_is_laid_as_it_stands(type_in):
     [
         ("r5 r6 t7", "'t7' is not a tile"),
         ("r5 r6 r8", "lacks r8"),
-        ("drwa", "did you mean draw?"),
+        ("drwa", "did you mean 'draw'?"),
         ("draw r5", "by itself"),
         ("take", "no discards"),
         ("discard r5", "no discards"),

@@ -4,8 +4,8 @@ import pytest
 from web_kit import BROKEN, EVEN, id_of, rows_of, web_game
 
 import rummikub_env as rk
-from agents.apps.web.commands import Command
 from agents.apps.web.state import state_of
+from agents.apps.web.web_game import Command
 
 
 def do(web, name, tiles="", near=None, **more):

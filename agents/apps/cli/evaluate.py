@@ -13,17 +13,9 @@ import typer
 from rich.console import Console
 
 from agents import AgentError, arena, load
-from agents.apps.cli.options import (
-    Overrides,
-    Players,
-    RulesName,
-    TaskName,
-    require_new,
-    rules_from,
-    seats_for,
-)
+from agents.apps.cli import options
 from agents.arena.evaluation import Evaluation
-from agents.arena.failures import save_failure
+from agents.arena.export import save_failure
 from agents.arena.report import Result, report
 from agents.support.tables import to_csv
 from rummikub_env.support.files import write_whole
@@ -41,10 +33,10 @@ def evaluate(
             help="One agent for all the other seats, or one for each. None for a task's scorecard."
         ),
     ] = None,
-    task: TaskName = None,
-    rules: RulesName = None,
-    players: Players = None,
-    overrides: Overrides = None,
+    task: options.TaskName = None,
+    rules: options.RulesName = None,
+    players: options.Players = None,
+    overrides: options.Overrides = None,
     deals: Annotated[
         int | None,
         typer.Option(
@@ -86,10 +78,9 @@ def evaluate(
     if racks and not export:
         raise ValueError("--racks goes with --export")
     for path in filter(None, (export, records)):
-        require_new(path)
+        options.require_new(path)
     opponents = opponents or []
-    seats = None if round_robin else seats_for(opponents)
-    rule_set = rules_from(task, rules, players, overrides, seats)
+    rule_set = options.rules_from(task, rules, players, overrides, [] if round_robin else opponents)
     tuning = bool(export) if tuning is None else tuning  # An export is training data.
     games: dict[str, Any] = {"seed": seed, "tuning": tuning, "progress": sys.stderr.isatty()}
     games |= {"task": task} if task else {"rules": rule_set}
@@ -116,7 +107,7 @@ def evaluate(
             else:
                 result = arena.scorecard(agent, **games)
     except AgentError as error:
-        raise ValueError(f"{error}{save_failure(error)}") from error
+        raise save_failure(error) from error
     if as_json:
         print(json.dumps(result.to_dict()))
     elif as_csv:
@@ -132,7 +123,7 @@ def _save_games(result: Evaluation, export: Path | None, racks: bool, records: P
     if export:
         arrays: dict[str, Any] = result.arrays(racks, reserved=True)  # Only --reserved plays those.
         np.savez_compressed(packed := io.BytesIO(), **arrays)
-        require_new(export)
+        options.require_new(export)
         write_whole(export, packed.getvalue())
     if records:
         records.mkdir()

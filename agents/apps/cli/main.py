@@ -2,8 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import typer
@@ -41,7 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, by default the process's own, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with _plain_warnings():
+        with warnings.catch_warnings():
+            _shorten_own_warnings()
             return int(app(list(arguments) or ["--help"], "rummikub", standalone_mode=False) or 0)
     except typer.Abort:
         return 1
@@ -55,8 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return BAD_INPUT
 
 
-@contextmanager
-def _plain_warnings() -> Iterator[None]:
+def _shorten_own_warnings() -> None:
     """Show each of our own warnings as one line, and once: Python forgets what it has shown."""
     show_other, shown = warnings.showwarning, set()
 
@@ -67,6 +66,4 @@ def _plain_warnings() -> Iterator[None]:
             shown.add(str(message))
             print("warning:", printable(str(message)), file=sys.stderr)
 
-    with warnings.catch_warnings():
-        warnings.showwarning = show
-        yield
+    warnings.showwarning = show

@@ -1,6 +1,7 @@
 """Options and checks that several subcommands share."""
 
 import os
+from collections.abc import Sized
 from pathlib import Path
 from typing import Annotated
 
@@ -32,13 +33,14 @@ def rules_from(
     name: str | None,
     players: int | None,
     overrides: list[str] | None,
-    seats: int | None = None,
+    opponents: Sized = (),
 ) -> rk.Rules:
-    """The game that the options name. `seats` counts where neither a task nor `players` does."""
+    """The game that the options name. Several `opponents` have a seat each; one fills any table."""
     fixed = {"--rules": name, "--players": players, "--set": overrides or None}
     if found := rk.Task.of(task, **fixed):
         return found.rules
-    players = seats if players is None else players
+    if players is None and len(opponents) > 1:
+        players = len(opponents) + 1
     changes: dict[str, object] = {} if players is None else {"players": players}
     for override in overrides or []:
         rule, value = parse_setting(override) if "=" in override else (override, None)
@@ -48,19 +50,23 @@ def rules_from(
     return rk.Rules.preset("sabra" if name is None else name, **changes)
 
 
-def seats_for(opponents: list[str]) -> int | None:
-    """Several opponents fix the number of players. A single one fills a table of any size."""
-    return len(opponents) + 1 if len(opponents) > 1 else None
-
-
 def require_new(path: Path) -> None:
     """Checked before playing, so that a long run is not lost to a mistyped path."""
     if path.exists():
         raise ValueError(f"{path} already exists; choose another name")
-    require_writable(path)
+    _require_writable(path)
 
 
-def require_writable(path: Path) -> None:
+def require_replaceable(path: Path, what: str, mark: str, within: int) -> None:
+    """Overwrite only an earlier output, which can be made again. It has `mark` near its start."""
+    _require_writable(path)
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if mark.encode() not in file.read(within):
+                raise ValueError(f"{path} exists and is not a {what}; choose another with --out")
+
+
+def _require_writable(path: Path) -> None:
     if path.is_dir():
         raise ValueError(f"cannot write {path}: it is a folder")
     if not path.exists() and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):

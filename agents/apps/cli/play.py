@@ -10,20 +10,8 @@ from typing import Annotated
 import typer
 
 import rummikub_env as rk
-from agents.apps.cli.options import (
-    Deal,
-    Overrides,
-    Players,
-    RulesName,
-    TaskName,
-    require_new,
-    rules_from,
-    seats_for,
-)
-from agents.apps.cli.play_help import instructions
-from agents.apps.cli.play_prompt import read_line
-from agents.apps.cli.play_terminal import TerminalPlayer
-from agents.apps.person.human import SEAT
+from agents.apps.cli import options
+from agents.apps.cli.play_terminal import play_in_terminal
 from agents.apps.person.runner import MatchRunner
 
 
@@ -32,13 +20,13 @@ def play(
         list[str] | None,
         typer.Argument(help="One agent for all the other seats (by default greedy), or one each."),
     ] = None,
-    task: TaskName = None,
-    rules: RulesName = None,
-    players: Players = None,
-    overrides: Overrides = None,
+    task: options.TaskName = None,
+    rules: options.RulesName = None,
+    players: options.Players = None,
+    overrides: options.Overrides = None,
     games: Annotated[int, typer.Option(help="More than one makes a match.")] = 1,
     seed: Annotated[int | None, typer.Option(help="Chooses the deals; random by default.")] = None,
-    deal: Deal = None,
+    deal: options.Deal = None,
     clock: Annotated[
         bool, typer.Option("--clock", help="A turn that takes too long costs a tile.")
     ] = False,
@@ -64,7 +52,7 @@ def play(
     if web and not importlib.util.find_spec("flask"):
         raise ValueError('--web needs Flask: run make play, or pip install ".[web]" in a clone')
     specs = opponents or ["greedy"]
-    rule_set = rules_from(task, rules, players, overrides, seats_for(specs))
+    rule_set = options.rules_from(task, rules, players, overrides, specs)
     if seed is None and deal is not None:
         seed = 0  # so that the agents' choices repeat too
     match = rk.Match(
@@ -74,7 +62,7 @@ def play(
     if save and games > 1:
         files = [save.with_stem(f"{save.stem}-{number}") for number in range(1, games + 1)]
     for file in files:
-        require_new(file)
+        options.require_new(file)
     runner = MatchRunner(match, specs, penalties, files)
     if colour is None:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
@@ -90,31 +78,6 @@ def play(
 
                 serve(runner, port, has_clock=clock)
             else:
-                _play_in_terminal(runner, colour, clock)
+                play_in_terminal(runner, colour, clock)
         except (EOFError, KeyboardInterrupt):
             print("\nGoodbye.")
-
-
-def _play_in_terminal(runner: MatchRunner, colour: bool, clock: bool) -> None:
-    match = runner.match
-    print(instructions(match.rules))
-    if clock:
-        read_line("\nPress Enter to start the clock. ")
-    while not match.over:
-        game = runner.deal()
-        which = f"Game {len(match.games)} of {match.length}. " if match.length > 1 else ""
-        print(f"\n{which}The deal is --deal {game.seed}.")
-        player = TerminalPlayer(game, match.names, colour, runner.penalties)
-        while not game.over:
-            if game.player == SEAT:
-                player.move()
-            else:
-                print(runner.rival_turn().describe(match.names))
-            runner.save()
-        print(f"\n{rk.render.Viewer(names=match.names).text(game.position, colour, 'game over')}")
-        print(f"\n{game.outcome(match.names)}\n\n{match}")
-        if not match.over:
-            print(*runner.unsaved.values(), sep="\n")
-            read_line("Press Enter for the next game. ")
-    if match.length > 1:
-        print(f"\nThe match goes to: {', '.join(match.names[seat] for seat in match.winners)}")

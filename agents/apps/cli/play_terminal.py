@@ -1,23 +1,51 @@
-"""A person's turns in `rummikub play`: from typed lines to moves."""
+"""`rummikub play` in a terminal: from typed lines to moves."""
 
-import difflib
 import math
 import re
+import signal
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import rummikub_env as rk
 from agents.apps.cli.play_help import hint, instructions
-from agents.apps.cli.play_prompt import read_line
 from agents.apps.person.human import SEAT, Human, by_number, describe_penalty, format_tiles
+from agents.apps.person.runner import MatchRunner
 from rummikub_env.support.black import with_black_hint
+from rummikub_env.support.checks import require_known
 
 _SHORT = {"d": "draw", "pass": "draw", "h": "hint", "s": "sort", "q": "quit", "exit": "quit"}
 _SHORT |= {"?": "help", "end": "done", "": "show"}
 _DISCARD = re.compile(r"\b(?:discard|x)\b")
+_FIRST_WORD = re.compile(r"[a-z]+(?= [a-z]|$)")  # before a number, it would be a colour
 # The display puts these marks around tiles. They are ignored, so a line can be pasted back.
 _DECORATION = str.maketrans("{}", "[]", "+~^\ufeff")
+
+
+def play_in_terminal(runner: MatchRunner, colour: bool, clock: bool) -> None:
+    match = runner.match
+    print(instructions(match.rules))
+    if clock:
+        _read_line("\nPress Enter to start the clock. ")
+    while not match.over:
+        game = runner.deal()
+        which = f"Game {len(match.games)} of {match.length}. " if match.length > 1 else ""
+        print(f"\n{which}The deal is --deal {game.seed}.")
+        player = TerminalPlayer(game, match.names, colour, runner.penalties)
+        while not game.over:
+            if game.player == SEAT:
+                player.move()
+            else:
+                print(runner.rival_turn().describe(match.names))
+            runner.save()
+        print(f"\n{rk.render.Viewer(names=match.names).text(game.position, colour, 'game over')}")
+        print(f"\n{game.outcome(match.names)}\n\n{match}")
+        if not match.over:
+            print(*runner.unsaved.values(), sep="\n")
+            _read_line("Press Enter for the next game. ")
+    if match.length > 1:
+        print(f"\nThe match goes to: {', '.join(match.names[seat] for seat in match.winners)}")
 
 
 class TerminalPlayer:
@@ -59,7 +87,7 @@ class TerminalPlayer:
     def _ask(self, prompt: str, draft: str = "") -> str:
         seconds = self._game.seconds_left
         clock = "" if seconds is None else f"[{math.ceil(seconds)} s] "
-        return read_line(clock + prompt, seconds, draft).lower().translate(_DECORATION)
+        return _read_line(clock + prompt, seconds, draft).lower().translate(_DECORATION)
 
     def _execute(self, line: str) -> None:
         word, _, rest = line.partition(" ")
@@ -69,9 +97,6 @@ class TerminalPlayer:
         elif word in ("lay", "play"):
             self._lay_tiles(rest)
         elif word not in self._commands:
-            near = difflib.get_close_matches(word[:20], [*self._commands, "discard"], cutoff=0.7)
-            if near and near[0] != word:
-                raise ValueError(f"{word[:20]!r} is not a command; did you mean {near[0]}?")
             self._lay_tiles(line)
         elif rest:
             raise ValueError(f"type {word} by itself")
@@ -80,7 +105,13 @@ class TerminalPlayer:
 
     def _lay_tiles(self, line: str) -> None:
         text, *named = _DISCARD.split(line, maxsplit=1)
-        tiles = with_black_hint(self._from_rack, text)
+        try:
+            tiles = with_black_hint(self._from_rack, text)
+        except ValueError as error:
+            word = _FIRST_WORD.match(line)
+            if word and str(error).startswith(f"{word[0]!r} is not a tile;"):
+                require_known("command", [word[0]], [*self._commands, "discard"])
+            raise
         if not tiles and not named:
             raise ValueError("name the tiles to lay, or type help")
         discard = self._discard(named, tiles)
@@ -174,3 +205,25 @@ def _choices(position: rk.Position) -> str:
         return "tiles to lay, discard TILE, hint or help"
     otherwise = "done" if position.just_opened else "draw" if position.pool else "pass"
     return f"tiles to lay, {otherwise}, hint or help"
+
+
+def _read_line(prompt: str, seconds: float | None = None, draft: str = "") -> str:
+    """One line, with `draft` already typed in. Raises TimeoutError after `seconds`."""
+    with suppress(ImportError):
+        import readline  # importing it is also what gives `input` its history and arrow keys
+
+        readline.set_startup_hook(lambda: readline.insert_text(draft))
+    # Windows has no alarms. There the prompt waits, and the late move is penalised when it comes.
+    if seconds is None or not hasattr(signal, "SIGALRM"):
+        return input(prompt).strip()
+
+    def ring(*_: object) -> None:
+        raise TimeoutError
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, min(seconds + 0.01, 1e8))
+    try:
+        return input(prompt).strip()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agents.apps.cli.options import require_writable
+from agents.apps.cli.options import require_replaceable
 
 _SEARCHED_BYTES = 1 << 24  # a PDF has its metadata at the end
 
@@ -31,19 +31,8 @@ def plot(
     ] = None,
 ) -> None:
     """Draw learning curves, with 95% bands: a line for each run, and a mean for each sweep."""
-    from agents import curves
+    from agents.curves import drawing, plotting
 
-    _require_replaceable(out := out.expanduser())
-    curves.plot(runs, out, by=by, measure=measure, opponents=opponents)
+    require_replaceable(out := out.expanduser(), "plot", drawing.CREATOR, _SEARCHED_BYTES)
+    plotting.plot(runs, out, by=by, measure=measure, opponents=opponents)
     print(f"Open {out.resolve().as_uri()}")
-
-
-def _require_replaceable(path: Path) -> None:
-    """Overwrite only an earlier plot, which can be drawn again."""
-    from agents.curves.drawing import CREATOR
-
-    require_writable(path)
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            if CREATOR.encode() not in file.read(_SEARCHED_BYTES):
-                raise ValueError(f"{path} exists and is not a plot; choose another with --out")

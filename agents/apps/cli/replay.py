@@ -6,20 +6,11 @@ from typing import Annotated
 import typer
 
 import rummikub_env as rk
-from agents.apps.cli.options import (
-    Deal,
-    Overrides,
-    Players,
-    RulesName,
-    TaskName,
-    require_writable,
-    rules_from,
-    seats_for,
-)
+from agents.apps.cli import options
 from agents.arena.evaluation import play_deal
 from agents.arena.protocol import deal_seeds
 
-_OWN_TITLE = b"<title>Rummikub replay: "
+_OWN_TITLE = "<title>Rummikub replay: "
 
 
 def replay(
@@ -39,42 +30,33 @@ def replay(
     seat: Annotated[
         int | None, typer.Option(help="Open on this seat's view, counting from 0.")
     ] = None,
-    task: TaskName = None,
-    rules: RulesName = None,
-    players: Players = None,
-    overrides: Overrides = None,
+    task: options.TaskName = None,
+    rules: options.RulesName = None,
+    players: options.Players = None,
+    overrides: options.Overrides = None,
     seed: Annotated[
         int | None, typer.Option(help="Chooses a tuning deal, as in eval; 0 by default.")
     ] = None,
-    deal: Deal = None,
+    deal: options.Deal = None,
 ) -> None:
     """Write one HTML page of a saved game, or of a new game between agents."""
     first, *opponents = sources
+    if not (opponents or Path(first).is_file()):
+        raise ValueError(f"there is no file {first}; name a saved game, or two or more agents")
+    out = out or Path("replay" if opponents else first).with_suffix(".html")
+    options.require_replaceable(out, "replay", _OWN_TITLE, within=1024)
     if opponents:
         if seed is not None and deal is not None:
             raise ValueError("choose one of --seed and --deal")
-        rule_set = rules_from(task, rules, players, overrides, seats_for(opponents))
-        _require_replaceable(out := out or Path("replay.html"))
+        rule_set = options.rules_from(task, rules, players, overrides, opponents)
         deal = int(deal_seeds(1, seed or 0, tuning=True)[0]) if deal is None else deal
         record = play_deal(first, opponents, rule_set, deal)
-    elif not Path(first).is_file():
-        raise ValueError(f"there is no file {first}; name a saved game, or two or more agents")
     elif any(option is not None for option in (task, rules, players, seed, deal)) or overrides:
         raise ValueError("a saved game has its own rules and deal, so it takes no such options")
     else:
-        _require_replaceable(out := out or Path(first).with_suffix(".html"))
         record = rk.Record.load(first)
     rk.Replay(record, seat).save(out)
     if record.position is None:
         others = " This command always plays it; --seed N plays another." if opponents else ""
         print(f"The deal is --deal {record.seed}.{others}")
     print(f"Open {out.resolve().as_uri()}")
-
-
-def _require_replaceable(path: Path) -> None:
-    """Only a replay may be overwritten, since it can be made again."""
-    require_writable(path)
-    if path.is_file():
-        with path.open("rb") as file:
-            if _OWN_TITLE not in file.read(1024):
-                raise ValueError(f"{path} exists and is not a replay; choose another with --out")

@@ -9,14 +9,14 @@ from typing import Annotated, Any
 import typer
 
 import rummikub_env as rk
-from agents.apps.cli import solve_agent
 from agents.apps.cli.options import Overrides, RulesName, TaskName, rules_from
 from agents.apps.cli.position_file import read_position_file
-from agents.apps.person.advice import advise
+from agents.apps.person.advice import Advice, advise
 from agents.loading import load
 from rummikub_env.support.black import with_black_hint
 
 _DEFAULTS: dict[str, Any] = {"table": [], "opened": True, "objective": "tiles"}
+_OPTIONS_SHOWN = 5
 
 
 def solve(
@@ -61,14 +61,14 @@ def solve(
     asked = _DEFAULTS | written
     asked |= {key: value for key, value in options.items() if value is not None}
     racks = asked.get("racks")
-    seats = len(racks) if isinstance(racks, list) else None
+    rivals = racks[1:] if isinstance(racks, list) else []
     rk.Task.of(task, **{"the file's rules": written.get("rules")})
-    rule_set = rules_from(task, asked.pop("rules", None), None, overrides, seats)
+    rule_set = rules_from(task, asked.pop("rules", None), None, overrides, rivals)
     goal = asked.pop("objective")
 
     before, held, has_opened = with_black_hint(_movers_view, asked, rule_set, agent is not None)
     if agent is not None:
-        _print_agents_turn(agent, *solve_agent.game_at(asked, before, rule_set), as_json)
+        _print_agents_turn(agent, *_game_at(asked, before, rule_set), as_json)
         return
     play = rk.solve(before, held, rule_set, has_opened, goal, whole_turn=True)
     answer = _answer(before, play.table, play.tiles, _kept(held, play.tiles))
@@ -82,6 +82,38 @@ def solve(
         print(f"No play: {_why_no_play(before, held, rule_set, has_opened)}.")
 
 
+def _game_at(
+    spec: dict[str, Any], table: Sequence[rk.Meld], rules: rk.Rules
+) -> tuple[rk.Game, list[str]]:
+    """The game for a position, and a list of what was assumed where the position was silent."""
+    game = rk.Game(rules, position=spec)
+    mover, opened = game.player, spec["opened"]
+    rivals = [seat for seat in range(rules.players) if seat != mover]
+    assumed = []
+    if isinstance(opened, bool):
+        others = opened or bool(table)  # someone laid those melds
+        by_seat = [opened if seat == mover else others for seat in range(rules.players)]
+        game = rk.Game(rules, position=spec | {"opened": by_seat})
+        who = "the rival has" if len(rivals) == 1 else "the rivals have"
+        assumed.append(f"{who} {'opened' if others else 'not opened'}")
+
+    position, racks = game.position, spec.get("racks") or [None] * rules.players
+    assumed += [
+        f"seat {seat} holds {len(position.racks[seat])} tiles"
+        for seat in rivals
+        if racks[seat] is None
+    ]
+    if "pool" not in spec:
+        assumed.append(f"the pool holds {len(position.pool)}")
+    if rules.discards and "trump" not in spec:
+        assumed.append(f"the trump is {position.trump}")
+    if position.dead and "dead" not in spec:
+        assumed.append(f"{len(position.dead)} random tiles are out of the game")
+    if rules.discards and not spec.keys() & {"must_take", "discard"}:
+        assumed.append("this turn's tile is already in the rack")
+    return game, [*assumed, "no earlier turn was seen"]
+
+
 def _print_agents_turn(spec: str, game: rk.Game, assumed: list[str], as_json: bool) -> None:
     agent = load(spec, game.rules)
     advice, position = advise(game, agent), game.position
@@ -90,12 +122,23 @@ def _print_agents_turn(spec: str, game: rk.Game, assumed: list[str], as_json: bo
     left = _kept(held, [*turn.laid, *filter(None, [turn.discarded])])
     answer = _answer(position.table, turn.table, turn.laid, left)
     if as_json:
-        print(json.dumps(answer | solve_agent.as_data(agent.name, advice, assumed)))
+        answer |= {
+            "agent": agent.name,
+            "draws": bool(turn.drawn),
+            "takes": turn.took and str(turn.took),
+            "discard": turn.discarded and str(turn.discarded),
+            "steps": [
+                {"move": s["move"], "probabilities": dict(s["options"]), "value": s["value"]}
+                for s in advice.steps
+            ],
+            "assumed": assumed,
+        }
+        print(json.dumps(answer))
         return
     print(turn.describe([agent.name] * game.rules.players), "", sep="\n")
     if turn.laid:
         print(*_format_table(answer), "", sep="\n")
-    print(*solve_agent.format_steps(advice), sep="\n")
+    print(*_format_steps(advice), sep="\n")
     print(f"\nAssumed: {'; '.join(assumed)}.")
 
 
@@ -176,3 +219,18 @@ def _format_play(answer: dict[str, Any], rules: rk.Rules) -> str:
 def _format_table(answer: dict[str, Any]) -> list[str]:
     melds = zip(answer["table"], answer["changed"], strict=True)
     return ["Table (* new or changed)", *(f"{'*' if new else ' '} {meld}" for meld, new in melds)]
+
+
+def _format_steps(advice: Advice) -> list[str]:
+    if not any(step["options"] for step in advice.steps):
+        return ["It has no probabilities and no value."]
+    lines = [f"{'Step':<14}{'Value':<7}Probabilities"]
+    for step in advice.steps:
+        value = "" if step["value"] is None else f"{step['value']:+.2f}"
+        options = [
+            f"{move} {probability:.1%}"
+            for rank, (move, probability) in enumerate(step["options"])
+            if rank < _OPTIONS_SHOWN or move == step["move"]
+        ]
+        lines.append(f"{step['move']:<14}{value:<7}{', '.join(options)}")
+    return lines

@@ -1,16 +1,15 @@
 """What an agent would do in the mover's place."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import rummikub_env as rk
 from agents.apps.person.runner import agent_action, hashed_seed, play_agent_step
 from agents.base import Agent, reseed
 
 
-@dataclass(frozen=True)
-class Advice:
+class Advice(NamedTuple):
     """The rest of a `turn`, and each of its `steps` as `Move.describe` gives it.
 
     `first_table` is the table after the turn's first play. With `play_after_opening`, that is the

@@ -9,18 +9,13 @@ from pathlib import Path
 import numpy as np
 
 import rummikub_env as rk
-from agents.arena.failures import save_failure
+from agents.arena.export import save_failure
 from agents.base import act_explained
 from agents.loading import load
 
 
 class MatchRunner:
-    """A match in which a person has seat 0.
-
-    Args:
-        opponents: One agent for all the other seats, or one for each.
-        files: Where to save each game, if anywhere. None of them may exist yet.
-    """
+    """A match in which a person has seat 0. Each game is saved in one of the new `files`."""
 
     def __init__(
         self,
@@ -65,7 +60,7 @@ class MatchRunner:
                 play_agent_step(game, self._seating)
         except rk.AgentError as error:
             error.record = game.record(self.match.names)
-            raise rk.AgentError(f"{error}{save_failure(error)}") from error
+            raise save_failure(error) from error
         return game.history[-1]
 
     @contextmanager

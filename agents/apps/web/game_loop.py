@@ -6,9 +6,8 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
 
-from agents.apps.web.commands import Command
 from agents.apps.web.state import Json, state_of
-from agents.apps.web.web_game import WebGame
+from agents.apps.web.web_game import Command, WebGame
 
 _T = TypeVar("_T")
 
@@ -16,8 +15,7 @@ _T = TypeVar("_T")
 class GameLoop:
     """Runs a `WebGame` and publishes its state, so the page loads even while an agent thinks.
 
-    Args:
-        pause: Seconds before each rival's turn, so that the person can follow.
+    It waits `pause` seconds before each rival's turn, so that the person can follow.
     """
 
     def __init__(self, web: WebGame, pause: float = 0.6) -> None:

@@ -22,9 +22,8 @@ from werkzeug.serving import make_server
 
 import rummikub_env as rk
 from agents.apps.person.runner import MatchRunner
-from agents.apps.web.commands import Command
 from agents.apps.web.game_loop import GameLoop
-from agents.apps.web.web_game import WebGame
+from agents.apps.web.web_game import Command, WebGame
 
 _LOOPBACK, _DEFAULT_PORT = "127.0.0.1", 8642
 # Stated here, since Python takes types from the Windows registry, where they may be wrong.

@@ -4,19 +4,35 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel, NonNegativeInt
 
 import rummikub_env as rk
 from agents.apps.person.advice import Advice, advise
 from agents.apps.person.human import SEAT, Human, largest_play
 from agents.apps.person.runner import MatchRunner
-from agents.apps.web.commands import Command
-from agents.apps.web.draft import Draft
+from agents.apps.web.draft import Draft, Place
 from agents.base import Agent
 from agents.baselines import BASELINES
 from agents.loading import load
 from rummikub_env.support.checks import printable, require_known
 
 _TAKING = {"draw": rk.Action.DRAW, "take": rk.Action.TAKE_DISCARD, "trump": rk.Action.TAKE_TRUMP}
+DraftStep = Literal["move", "joker", "undo", "reset", "sort", "arrange", "follow"]
+GameStep = Literal["draw", "take", "trump", "play", "discard"]
+
+
+class Command(BaseModel, strict=True, extra="forbid"):
+    """One thing to `do`. It is refused unless `moment` is still that of the `WebGame`."""
+
+    do: DraftStep | GameStep | Literal["advise", "deal"]
+    moment: int
+    tiles: list[NonNegativeInt] = []
+    to: Place = "table"
+    near: NonNegativeInt | None = None
+    after: bool = True
+    adviser: str = ""
 
 
 class WebGame:

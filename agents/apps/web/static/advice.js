@@ -5,9 +5,7 @@ let shown;
 
 export function showAdvice({ advisers, game }) {
   const menu = get("adviser");
-  if (JSON.stringify([...menu.options].map(({ value }) => value)) !== JSON.stringify(advisers)) {
-    menu.replaceChildren(...advisers.map((name) => new Option(name, name)));
-  }
+  if (!menu.length) menu.append(...advisers.map((name) => new Option(name, name)));
   const advice = game?.advice;
   get("follow").hidden = !advice?.canFollow;
   if (shown === (shown = JSON.stringify(advice))) return; // so that opened steps stay open
