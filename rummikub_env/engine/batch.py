@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rummikub_env.engine import codec, stepping
+from rummikub_env.engine import codec
 from rummikub_env.engine.actions import IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.observation import Layout, checked_held, checked_observations
 from rummikub_env.engine.refusals import raise_if_fault, refusal
 from rummikub_env.engine.threads import advance_in_threads
 from rummikub_env.kernel import advance, outcomes, queries
-from rummikub_env.kernel.faults import Fault
+from rummikub_env.kernel.faults import UNLIKE
 from rummikub_env.kernel.jit import Array
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.plain_position import PositionLike
@@ -30,17 +30,8 @@ _MAX_THREADS = 1024
 class Step:
     """A batch after a step. Arrays have a row for each game unless noted, and are never reused.
 
-    Attributes:
-        observation, action_mask, player: For the seat to act; in the new game after a reset.
-        rewards, scores: By absolute seat, zero except where a game just ended.
-        terminated, truncated: A game just ended by the rules, or at `max_turns`.
-        done: A game is over and was not reset.
-        illegal: The action was masked, and so forfeited the game or cost the penalty.
-        turns: Turns played so far, or in all where a game just ended.
-        ending: An `Ending`, which is not `NONE` where a game just ended.
-        ended: The indices of the games that just ended.
-        final_observation: For each of `ended`, every seat's last observation.
-        final_state: For each of `ended`, its last state.
+    `observation`, `action_mask` and `player` are of the new game after a reset. `final_observation`
+    and `final_state` have a row for each of `ended`. docs/environment.md describes every field.
     """
 
     observation: Array
@@ -62,17 +53,7 @@ class Step:
 class BatchEnv:
     """Games that step together. Each depends on its seed and its actions alone.
 
-    Args:
-        num_games: How many.
-        rules: A `Rules` or a preset's name; by default `sabra`.
-        players: A count in place of that of `rules`, or one for each game.
-        seed: Decides every game's deals; None for a random one.
-        threads: How many share a step.
-        reward: `"win"` (the default) or `"score"`.
-        illegal: What a masked action does: `"raise"`, `"forfeit"` or `"penalty"`.
-        auto_reset: Deal a finished game again in the same step. If not, it ignores its actions.
-        skip_forced: Take an action at once where it is the only legal one.
-        task: One of `TASKS`, or its name, in place of `rules`, `players` and `reward`.
+    A `seed` of None draws a random one. docs/environment.md describes the other arguments.
     """
 
     def __init__(
@@ -100,16 +81,15 @@ class BatchEnv:
         self.layout = Layout(self.rules)
         self._illegal = illegal
         self.skip_forced = flag("skip_forced", skip_forced)
-        self._options = stepping.options(
-            reward, illegal, flag("auto_reset", auto_reset), self.skip_forced
-        )
+        auto_reset = flag("auto_reset", auto_reset)
+        self._options = codec.options(reward, illegal, auto_reset, self.skip_forced)
         self._games = codec.new_games(self.num_games, self.rules)
         self._games["rules"]["players"] = counts
         self._finished = np.zeros_like(self._games)
         self._is_dealt = False
         self._seats = self.players
         seed = secrets.randbits(64) if seed is None else seed
-        advance.seed_games(self._games, stepping.seed_word(seed))
+        advance.seed_games(self._games, codec.seed_word(seed))
 
     @property
     def players(self) -> Array:
@@ -140,10 +120,10 @@ class BatchEnv:
             raise ValueError("give either seed or seeds")
         if seeds is not None:
             listed = _one_each("seeds", np.asarray(seeds, object).reshape(-1), len(rows))
-            games["seed"] = [stepping.seed_word(deal) for deal in listed]
+            games["seed"] = [codec.seed_word(deal) for deal in listed]
         elif seed is not None:
             fresh = self._games.copy()
-            advance.seed_games(fresh, stepping.seed_word(seed))
+            advance.seed_games(fresh, codec.seed_word(seed))
             games = fresh[rows]
         elif self._is_dealt:
             advance.next_seeds(games)
@@ -191,7 +171,7 @@ class BatchEnv:
         if chosen.dtype.kind not in "iu" or ((chosen < 0) | (chosen >= self.players)).any():
             raise ValueError("a seat must be a whole number below its game's number of players")
         observations = np.empty((self.num_games, self.layout.size), np.int8)
-        queries.observe(self._games, chosen.astype(np.int64), observations)
+        queries.write_observations(self._games, chosen.astype(np.int64), observations)
         return observations
 
     def state(self) -> Array:
@@ -239,9 +219,9 @@ class BatchEnv:
         """
         rows = checked_observations(observations, self.layout)
         games, shown = codec.new_games(len(rows), self.rules), np.empty(self.layout.size, np.int8)
-        advance.seed_games(games, stepping.seed_word(seed))
+        advance.seed_games(games, codec.seed_word(seed))
         row, fault = advance.sample_games(games, rows, checked_held(held, rows, self.layout), shown)
-        if fault == Fault.UNLIKE:
+        if fault == UNLIKE:
             unlike = rows[row] != shown
             name = next(name for name, span in self.layout.slices.items() if unlike[span].any())
             raise refusal("observation", row, f"its `{name}` does not fit its other fields")
@@ -263,9 +243,7 @@ class BatchEnv:
 
     def _rules_of(self, game: Any) -> Rules:
         players = int(game["rules"]["players"])
-        return (
-            self.rules if players == self.rules.players else Rules.of(self.rules, players=players)
-        )
+        return Rules.of(self.rules, players=None if players == self.rules.players else players)
 
     def _rows(self, where: ArrayLike | None) -> Array:
         if where is None:
@@ -292,7 +270,7 @@ class BatchEnv:
 
     def _advance(self, commands: Array) -> Step:
         count, seats = self.num_games, self.rules.players
-        reports = np.empty(count, stepping.REPORT)
+        reports = np.empty(count, codec.REPORT)
         observations = np.empty((count, self.layout.size), np.int8)
         masks = np.empty((count, self.rules.num_actions), np.int8)
         arrays = (self._games, commands, self._finished, reports, observations, masks)

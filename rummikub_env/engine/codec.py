@@ -1,25 +1,29 @@
-"""Between the rule book's objects and the kernel's records, and the kernel's scratch memory."""
+"""Between Python's objects and the kernel's records, and the kernel's scratch memory."""
 
 import struct
 import threading
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
+from rummikub_env.kernel.advance import StepOptions
 from rummikub_env.kernel.jit import Array, dtype_of
 from rummikub_env.kernel.moves.arrange import MAX_MELDS, Table
 from rummikub_env.kernel.plays import Workspace
+from rummikub_env.kernel.score import Report
 from rummikub_env.kernel.state import Settings, State
 from rummikub_env.kernel.tiles import COLUMN, LANE, NUMBERED
 from rummikub_env.render.position import Position
 from rummikub_env.rulebook.melds import Meld
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.rulebook.tiles import JOKER, MAX_JOKERS, MAX_TILES, TILES, Tile
+from rummikub_env.rulebook.tiles import JOKER, MAX_JOKERS, MAX_TILES, TILES, Tile, tile_bits
+from rummikub_env.support.checks import require_known
+from rummikub_env.support.seeds import checked_seed
 
-STATE, TABLE = dtype_of(State), dtype_of(Table)
-_SETTINGS, _WORKSPACE = dtype_of(Settings), dtype_of(Workspace)
+STATE, TABLE, REPORT = dtype_of(State), dtype_of(Table), dtype_of(Report)
+_SETTINGS, _OPTIONS, _WORKSPACE = dtype_of(Settings), dtype_of(StepOptions), dtype_of(Workspace)
 _MELD = struct.Struct("2q")
 _PLACES, _NO_MELD = struct.Struct(f"{_MELD.size}s" * MAX_MELDS), bytes(_MELD.size)
 _per_thread = threading.local()
@@ -42,18 +46,24 @@ def settings(rules: Rules) -> Array:
     return record
 
 
+@cache
+def options(
+    reward: str, illegal: str, auto_reset: bool = False, skip_forced: bool = False
+) -> Array:
+    require_known("reward", [reward], ("win", "score"))
+    require_known("way to treat illegal actions", [illegal], ("raise", "forfeit", "penalty"))
+    return np.array([(reward == "score", auto_reset, skip_forced, illegal == "penalty")], _OPTIONS)
+
+
+def seed_word(seed: object) -> int:
+    """A seed as the signed word that the kernel stores."""
+    return int(np.uint64(checked_seed(seed)).view(np.int64))
+
+
 def new_games(count: int, rules: Rules) -> Array:
     games = np.zeros(count, STATE)
     games["rules"] = settings(rules)
     return games
-
-
-def tile_bits(tiles: Iterable[int]) -> tuple[int, int]:
-    ones = twos = 0
-    for tile in tiles:
-        twos |= ones & 1 << tile
-        ones |= 1 << tile
-    return ones, twos
 
 
 def _listed(bits: int) -> list[Tile]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rummikub_env.engine import codec, stepping
+from rummikub_env.engine import codec
 from rummikub_env.engine.actions import Action, IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.observation import LAYOUTS
 from rummikub_env.engine.threads import advance_in_threads
@@ -29,22 +29,22 @@ class LiveGame:
     ) -> None:
         self.rules, self._reward = rules, reward
         self._commands = np.zeros(1, np.int64)
-        self._reports = np.zeros(1, stepping.REPORT)
+        self._reports = np.zeros(1, codec.REPORT)
         self._observations = np.zeros((1, LAYOUTS[rules.discards].size), np.int8)
         self._masks = np.zeros((1, rules.num_actions), np.int8)
         self._melds: tuple[Meld, ...] = position.table if position else ()
         self._table = codec.encode_table(self._melds)
         self.player, self.over = 0, False
         if position:
-            self._games = codec.encode_position(position, stepping.seed_word(seed))
+            self._games = codec.encode_position(position, codec.seed_word(seed))
         else:
             self._games = codec.new_games(1, rules)
-            self._games["seed"] = stepping.seed_word(seed)
+            self._games["seed"] = codec.seed_word(seed)
         self._advance(advance.REFRESH if position else advance.DEAL)
 
     def _advance(self, command: int, illegal: str = "raise") -> None:
         self._commands[0] = command
-        options, games = stepping.options(self._reward, illegal), self._games
+        options, games = codec.options(self._reward, illegal), self._games
         outputs = self._reports, self._observations, self._masks
         advance_in_threads(1, options, games, self._commands, games, *outputs)
         self.player, self.over = self._reports["player"].item(), self._reports["done"].item()
@@ -63,6 +63,13 @@ class LiveGame:
         self._advance(action, illegal)
         advance.arrange_table(codec.workspace(), self._games, self._table, is_opening)
         return True
+
+    def draw_tile(self, tile: int) -> None:
+        """Draw this tile, from wherever it lies in the pool."""
+        pool = self._games["pool"][0, : self._games["pool_size"][0]]
+        place = (pool == tile).argmax()
+        pool[place], pool[-1] = pool[-1], tile
+        self.act(Action.DRAW.value)
 
     def lay(self, table: Sequence[Meld], discard: Tile | None = None, trump: bool = False) -> None:
         """Leave exactly these melds on the table. The referee must have accepted them."""
@@ -87,7 +94,7 @@ class LiveGame:
             return self._observations[0].copy()  # type: ignore[no-any-return]
         seat = whole_number("seat", seat, 0, self.rules.players - 1)
         observations = np.empty_like(self._observations)
-        queries.observe(self._games, np.array([seat], np.int64), observations)
+        queries.write_observations(self._games, np.array([seat], np.int64), observations)
         return observations[0]  # type: ignore[no-any-return]
 
     def action_mask(self, seat: int) -> Array:
@@ -107,9 +114,16 @@ class LiveGame:
         """A copy that looks the same from `seat`, with the hidden tiles dealt from `seed`."""
         self.require_under_way()
         other = copy.deepcopy(self)
-        other._games["seed"] = stepping.seed_word(seed)
+        other._games["seed"] = codec.seed_word(seed)
         advance.resample_game(other._games, int(seat), self.observe(seat))
         other._advance(advance.REFRESH)
+        return other
+
+    def __deepcopy__(self, memo: object) -> "LiveGame":
+        """Only the arrays ever change in place, and a search copies often."""
+        other = copy.copy(self)
+        arrays = {key: it.copy() for key, it in vars(self).items() if isinstance(it, np.ndarray)}
+        vars(other).update(arrays)
         return other
 
     @property

@@ -6,10 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from rummikub_env.envs import conventions
-from rummikub_env.envs.one_game import OneGameEnv
-from rummikub_env.envs.screen import RENDER_METADATA
-from rummikub_env.envs.spaces import ActionSpace, flat_space, observation_space
+from rummikub_env.engine.live import LiveGame
+from rummikub_env.envs.base import METADATA, ActionSpace, OneGameEnv, draw_seed, reset_needed
 from rummikub_env.kernel.state import Ending
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
@@ -20,41 +18,12 @@ from rummikub_env.support.seeds import checked_seed
 class RummikubAECEnv(OneGameEnv, AECEnv[str, Any, Any]):
     """Rummikub for `player_0` to `player_3`. One agent takes several steps in a turn.
 
-    ## Action Space
-
-    `Discrete(56)`: pick a tile (0 to 52), lay the picks (53), draw (54) or go out (55). With
-    discards, `Discrete(111)`: also take the discard (56) or the trump (57), and discard (58 on).
-
-    ## Observation Space
-
-    A dict of `observation`, the seat's own view as a flat int8 array that `layout.view` names,
-    and `action_mask`, which is exact, and all zero for a seat that is not to act. With
-    `flat=True` it is that array alone, in a `Box`, and the mask is `info["action_mask"]`.
-
-    ## Rewards
-
-    At the end only, summing to zero. `reward="win"` gives each of n - 1 losers -1 / (n - 1) and
-    the winners the rest; `reward="score"` gives the scaled score.
-
-    ## Episode End
-
-    Terminated when the rules end the game or a seat forfeits; truncated, with no reward, at
-    `rules.max_turns`. `info` then holds `score`, `ending` and `turns`.
-
-    ## Arguments
-
-    - `task`: one of `TASKS`, or its name, in place of `rules`, `players` and `reward`.
-    - `rules`, `players`: a `Rules` or a preset's name (by default "sabra"), and the number of
-      seats if not its own.
-    - `reward`: "win" (the default) or "score".
-    - `illegal`: what a masked action does: "forfeit" the game, "raise", or cost the "penalty".
-    - `render_mode`: "ansi", "human" or "rgb_array", with all racks shown.
-    - `flat`: observe a `Box`, as SuperSuit's wrappers need, with the mask in `info`.
-
-    `reset(options={"position": ...})` starts from a position; see `Position.from_spec`.
+    An agent observes a dict of `observation`, a flat int8 array that `layout.view` names, and an
+    exact `action_mask`. Rewards come at the end, and sum to zero. docs/environment.md describes
+    the actions, the observation and each argument.
     """
 
-    metadata = RENDER_METADATA | {"name": "Rummikub-v0", "is_parallelizable": False}
+    metadata = METADATA | {"name": "Rummikub-v0", "is_parallelizable": False}
 
     def __init__(
         self,
@@ -73,8 +42,8 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, Any, Any]):
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._flat = flag("flat", flat)
-        space = flat_space if self._flat else observation_space
-        self.observation_spaces = {agent: space(self.rules) for agent in self._seats}
+        self.observation_spaces = {agent: self._observation_space(flat) for agent in self._seats}
+        self.state_space = self._state_space()
         self.action_spaces = {agent: ActionSpace(self.rules.num_actions) for agent in self._seats}
         self._rng: np.random.Generator | None = None
 
@@ -88,21 +57,17 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, Any, Any]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the game of `seed`, or without one the next game that follows from the last seed."""
-        start = conventions.read_options(options, self.rules)
+        start = self._read_position(options)
         if seed is None:
             self._rng = self._rng or np.random.default_rng()
-            deal = conventions.draw_seed(self._rng)
+            deal = draw_seed(self._rng)
         else:
             deal = checked_seed(seed)
             self._rng = np.random.default_rng(deal)
         game = self._deal(deal, start)
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[game.player]
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: conventions.info(game, seat) for agent, seat in self._seats.items()}
+        self._set_outcome(game)
         self._put_masks_in_infos()
         if self.render_mode == "human":
             self.render()
@@ -119,31 +84,30 @@ class RummikubAECEnv(OneGameEnv, AECEnv[str, Any, Any]):
         game, agent = self._game(), self.agent_selection
         if game.over:
             if not self.agents:
-                raise conventions.reset_needed()
+                raise reset_needed()
             self._was_dead_step(action)
             return
         legal = game.act(action, self._illegal)
         if game.over:
-            self._finish()
+            self._set_outcome(game)
         else:
             self.agent_selection = self.possible_agents[game.player]
         if not legal or self.infos[agent]["illegal_action"]:
-            self.infos[agent] = conventions.info(game, self._seats[agent], illegal=not legal)
+            self.infos[agent] = self._info(self._seats[agent], illegal=not legal)
         self._put_masks_in_infos()
         if not legal:
             self._warn_of_forfeit(action)
         if self.render_mode == "human":
             self.render()
 
-    def _finish(self) -> None:
-        # Nothing was paid before, so there is no cumulative reward to clear or add to.
-        game = self._game()
+    def _set_outcome(self, game: LiveGame) -> None:
+        """Called at the start and the end. Nothing is paid between them, so nothing accumulates."""
         cut_off = game.ending == Ending.CUT_OFF
         self.rewards = dict(zip(self.agents, game.rewards, strict=True))
         self._cumulative_rewards = self.rewards.copy()
-        self.terminations = dict.fromkeys(self.agents, not cut_off)
+        self.terminations = dict.fromkeys(self.agents, game.over and not cut_off)
         self.truncations = dict.fromkeys(self.agents, cut_off)
-        self.infos = {agent: conventions.info(game, seat) for agent, seat in self._seats.items()}
+        self.infos = {agent: self._info(seat) for agent, seat in self._seats.items()}
 
     def _put_masks_in_infos(self) -> None:
         if self._flat:

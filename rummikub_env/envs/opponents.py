@@ -1,28 +1,19 @@
 """The seats that a Gymnasium environment plays itself."""
 
 import copy
-from collections.abc import Iterator, Sequence
-from typing import Any, Final, Protocol
+from collections.abc import Iterator
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rummikub_env.envs.conventions import draw_seed
+from rummikub_env.envs.base import draw_seed
 from rummikub_env.envs.seating import Seating, name_of
 from rummikub_env.rulebook.rules import Rules
 
 LEARNER: Final = 0
 MAX_DEALS: Final = 200
 """How often a game is dealt again for being over before the learner's first step."""
-
-
-class Opponent(Protocol):
-    """Anything with a batched `act`. What else an `agents.Agent` has is used if present."""
-
-    def act(self, observations: NDArray[np.int8], action_masks: NDArray[np.int8], /) -> Any: ...
-
-
-OpponentLike = Opponent | Sequence[Opponent] | None
 
 
 class RandomPlay:
@@ -35,14 +26,17 @@ class RandomPlay:
         return (action_masks + self._rng.random(action_masks.shape)).argmax(axis=1)
 
 
-class Opponents:
-    """Private copies of the agents in seats 1 and up of `num_games` games, and their rules."""
+class Opponents(Seating):
+    """Private copies of the agents in seats 1 and up of `num_games` games, and their rules.
+
+    `opponent` is one agent, a list with one for each seat, or None for random play.
+    """
 
     def __init__(
-        self, opponent: OpponentLike, rules: Rules | str | None, players: int | None, num_games: int
+        self, opponent: Any, rules: Rules | str | None, players: int | None, num_games: int
     ) -> None:
         listed = isinstance(opponent, list | tuple)
-        given: list[Any] = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
+        given = opponent if listed else [opponent]
         given = [RandomPlay() if agent is None else agent for agent in given]
         for agent in given:
             if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
@@ -63,14 +57,14 @@ class Opponents:
                 raise ValueError(f"the opponent {name_of(agent)} was made for {misfit}")
         copies = dict(enumerate(map(copy.deepcopy, given), start=LEARNER + 1))
         occupants = np.minimum(np.arange(self.rules.players), len(given))
-        self.seating = Seating(copies, np.tile(occupants, (num_games, 1)), blame=False)
+        super().__init__(copies, np.tile(occupants, (num_games, 1)), blame=False)
         #: By seat, whether its agent is asked about forced steps even under `skip_forced`.
         self.attentive = np.array(
-            [getattr(copies.get(n), "needs_every_turn", False) for n in occupants]
+            [getattr(copies.get(n), "needs_every_turn", False) for n in occupants], np.bool_
         )
 
     def seed(self, rng: np.random.Generator) -> None:
-        for agent in self.seating.agents.values():
+        for agent in self.agents.values():
             if hasattr(agent, "seed"):
                 agent.seed(draw_seed(rng))
 

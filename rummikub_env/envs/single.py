@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummikub_env.engine.live import LiveGame
-from rummikub_env.envs import conventions
-from rummikub_env.envs.one_game import OneGameEnv
-from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents, attempts_to_deal
-from rummikub_env.envs.screen import RENDER_METADATA
-from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space
+from rummikub_env.envs import base
+from rummikub_env.envs.base import ObservationDict
+from rummikub_env.envs.opponents import LEARNER, Opponents, attempts_to_deal
 from rummikub_env.kernel.state import Ending
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
@@ -19,27 +17,14 @@ from rummikub_env.support.checks import flag
 from rummikub_env.support.seeds import checked_seed
 
 
-class RummikubEnv(OneGameEnv, gymnasium.Env[ObservationDict, np.int64]):
+class RummikubEnv(base.OneGameEnv, gymnasium.Env[ObservationDict, np.int64]):
     """Rummikub from the seat of `player_0`. The deal decides who starts.
 
-    ## Action Space, Observation Space, Rewards, Episode End
-
-    Those of one seat of `rummikub_env.env`. A step returns when it is that seat's move again.
-
-    ## Arguments
-
-    - `opponent`: an agent for all the other seats, or a list of one for each; by default, random
-      legal play. The environment plays with its own copies, seeded by `reset`.
-    - `rules`, `players`: by default the opponent's, or else two-player `sabra`.
-    - `task`, `reward`, `illegal`: as in `rummikub_env.env`.
-    - `skip_forced`: play every step that has one legal action without asking.
-    - `render_mode`: "ansi", "human" or "rgb_array", with the other racks hidden.
-
-    `reset(options={"position": ...})` starts from a position. A game that is over before the
-    first step of `player_0` is dealt again.
+    The spaces and rewards are those of one seat of `rummikub_env.env`, and a step returns when it
+    is that seat's move again. docs/environment.md describes each argument.
     """
 
-    metadata = RENDER_METADATA
+    metadata = base.METADATA
 
     def __init__(
         self,
@@ -47,7 +32,7 @@ class RummikubEnv(OneGameEnv, gymnasium.Env[ObservationDict, np.int64]):
         players: int | None = None,
         *,
         task: str | Task | None = None,
-        opponent: OpponentLike = None,
+        opponent: Any = None,
         reward: str | None = None,
         illegal: str = "forfeit",
         skip_forced: bool = False,
@@ -55,60 +40,57 @@ class RummikubEnv(OneGameEnv, gymnasium.Env[ObservationDict, np.int64]):
     ) -> None:
         self.task, rules, reward = resolve(task, rules, players, reward)
         self._opponents = Opponents(opponent, rules, players, num_games=1)
-        self._skip_forced = flag("skip_forced", skip_forced)
+        self._skips_forced = flag("skip_forced", skip_forced) & ~self._opponents.attentive
         super().__init__(self._opponents.rules, reward, illegal, render_mode, LEARNER)
-        self.observation_space = observation_space(self.rules)
-        self.action_space = ActionSpace(self.rules.num_actions)
+        self.observation_space = self._observation_space()
+        self.state_space = self._state_space()
+        self.action_space = base.ActionSpace(self.rules.num_actions)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ObservationDict, dict[str, Any]]:
-        start = conventions.read_options(options, self.rules)
+        start = self._read_position(options)
         if seed is None:
-            deal = conventions.draw_seed(self.np_random)
+            deal = base.draw_seed(self.np_random)
         else:
             deal = checked_seed(seed)
             super().reset(seed=deal)
         self._opponents.seed(self.np_random)
         for _ in attempts_to_deal():
             game = self._deal(deal, start)
-            self._opponents.seating.start([0])
+            self._opponents.start([0])
             self._play_to_learner(game)
             if not game.over:
                 break
-            deal = conventions.draw_seed(self.np_random)
-        return self._observe(), conventions.info(game, LEARNER)
+            deal = base.draw_seed(self.np_random)
+        return self._observe(), self._info(LEARNER)
 
     def step(
         self, action: np.int64 | int
     ) -> tuple[ObservationDict, float, bool, bool, dict[str, Any]]:
         game = self._game()
         if game.over or game.player != LEARNER:
-            raise conventions.reset_needed()
+            raise base.reset_needed()
         legal = game.act(action, self._illegal)
         if not legal:
             self._warn_of_forfeit(action)
         self._play_to_learner(game)
         cut_off = game.ending == Ending.CUT_OFF
-        info = conventions.info(game, LEARNER, illegal=not legal)
+        info = self._info(LEARNER, illegal=not legal)
         return self._observe(), game.rewards[LEARNER], game.over and not cut_off, cut_off, info
 
     def _play_to_learner(self, game: LiveGame) -> None:
-        seating = self._opponents.seating
+        opponents = self._opponents
         while not game.over:
             seat = game.player
             mask = game.action_mask(seat)
-            if (
-                self._skip_forced
-                and np.count_nonzero(mask) == 1
-                and not self._opponents.attentive[seat]
-            ):
+            if self._skips_forced[seat] and np.count_nonzero(mask) == 1:
                 game.act(mask.argmax())
             elif seat == LEARNER:
                 return
-            else:  # For one game, `seating.act` would cost more than the step.
+            else:  # For one game, `opponents.act` would cost more than the step.
                 row = np.array([0]), np.array([seat]), game.observe(seat)[None], mask[None]
-                game.act(seating.ask(seating.occupants[0, seat], *row).item())
+                game.act(opponents.ask(opponents.occupants[0, seat], *row).item())
 
     def _observe(self) -> ObservationDict:
         if self.render_mode == "human":

@@ -9,10 +9,9 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from rummikub_env.engine.batch import BatchEnv, Step
-from rummikub_env.envs import conventions
-from rummikub_env.envs.opponents import LEARNER, OpponentLike, Opponents, attempts_to_deal
-from rummikub_env.envs.screen import RENDER_METADATA, Screen
-from rummikub_env.envs.spaces import ActionSpace, ObservationDict, observation_space, state_space
+from rummikub_env.envs import base
+from rummikub_env.envs.base import ObservationDict
+from rummikub_env.envs.opponents import LEARNER, Opponents, attempts_to_deal
 from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tasks import Task, resolve
 from rummikub_env.support.checks import flag, require_known, whole_number
@@ -23,19 +22,13 @@ Flags = NDArray[np.bool_]
 _UNLIMITED = 2**62
 
 
-class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
+class RummikubVectorEnv(base.BaseEnv, VectorEnv[ObservationDict, Any, Any]):
     """`num_envs` games from the seat of `player_0`, as `gymnasium.make_vec` makes them.
 
-    The spaces, rewards and arguments are those of `RummikubEnv`, and:
-
-    - `autoreset_mode`: "SameStep" deals a finished game again at once, and puts its end in
-      `info["final_obs"]` and `info["final_info"]`. "NextStep" returns the end, and the next step
-      ignores that game's action and deals it again.
-    - `max_episode_steps`: truncate a game after so many steps of `player_0`.
-    - `threads`: as in `BatchEnv`.
+    The spaces and rewards are those of `RummikubEnv`. docs/environment.md describes each argument.
     """
 
-    metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
+    metadata = base.METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
 
     def __init__(
         self,
@@ -44,7 +37,7 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         players: int | None = None,
         *,
         task: str | Task | None = None,
-        opponent: OpponentLike = None,
+        opponent: Any = None,
         reward: str | None = None,
         illegal: str = "forfeit",
         skip_forced: bool = False,
@@ -62,8 +55,8 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         self.task, rules, reward = resolve(task, rules, players, reward)
         self.num_envs = whole_number("num_envs", num_envs, 1, 2**24)
         self._opponents = Opponents(opponent, rules, players, self.num_envs)
-        self._skip_forced = flag("skip_forced", skip_forced)
-        self.rules = self._opponents.rules
+        self._skips_forced = flag("skip_forced", skip_forced) & ~self._opponents.attentive
+        super().__init__(self._opponents.rules, reward, illegal, render_mode, LEARNER)
         self._batch = BatchEnv(
             self.num_envs,
             self.rules,
@@ -71,17 +64,13 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
             reward=reward,
             illegal=illegal,
             auto_reset=False,
-            skip_forced=skip_forced and not self._opponents.attentive.any(),
+            skip_forced=all(self._skips_forced),
         )
-        self.layout = self._batch.layout
-        self.render_mode = render_mode
-        self.single_observation_space = observation_space(self.rules)
-        self.single_action_space = ActionSpace(self.rules.num_actions)
-        self.single_state_space = state_space(self.rules)
+        self.single_observation_space = self._observation_space()
+        self.single_action_space = base.ActionSpace(self.rules.num_actions)
+        self.single_state_space = self._state_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._warn_of_forfeit = conventions.ForfeitWarning(illegal)
-        self._screens = [Screen(render_mode, LEARNER) for _ in range(self.num_envs)]
         self._masks: Flags | None = None
         self._steps = np.zeros(self.num_envs, np.int64)
         self._waiting = np.zeros(self.num_envs, np.bool_)  # over, for the next step to deal again
@@ -96,12 +85,12 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
 
         `options` may hold a `position` for each game to start from, and a `reset_mask`.
         """
-        start = conventions.read_options(options, self.rules)
-        chosen = np.asarray(start.get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        start = self._read_position(options)
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_ or not chosen.any():
             raise ValueError(f"reset_mask must hold {self.num_envs} booleans, not all false")
         if self._masks is None and not chosen.all():
-            raise conventions.reset_needed()
+            raise base.reset_needed()
         seeds = self._read_seeds(seed)
         super().reset(seed=next((each for each in seeds if each is not None), None))
         self._opponents.seed(self.np_random)
@@ -163,24 +152,21 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
             ends = _batch_info({"final_obs": final, "final_info": _batch_info(info, over)}, over)
             info = {key: np.where(over, value.dtype.type(), value) for key, value in info.items()}
         if (games := np.flatnonzero(due)).size:
-            step = self._deal(games, [None] * len(games), {})
+            step = self._deal(games, [None] * len(games))
         return step, _batch_info(info, np.ones(self.num_envs, np.bool_)) | ends
 
-    def _deal(
-        self, games: Indices, seeds: list[int | None], options: conventions.ResetOptions
-    ) -> Step:
+    def _deal(self, games: Indices, seeds: list[int | None], spec: Any = None) -> Step:
         """Start these games, from new seeds where none are given, and play up to the learner."""
         self._masks, self._steps[games], self._waiting[games] = None, 0, False
-        spec = options.get("position")
         for _ in attempts_to_deal():
             step = self._batch.reset(
-                seeds=[conventions.draw_seed(self.np_random) if s is None else s for s in seeds],
+                seeds=[base.draw_seed(self.np_random) if s is None else s for s in seeds],
                 positions=None if spec is None else [spec] * len(games),
                 where=None if len(games) == self.num_envs else games,
             )
-            self._opponents.seating.start(games)
+            self._opponents.start(games)
             for game in games:
-                self._screens[game].clear()
+                self._viewers.pop(game, None)
             while following := self._step_opponents(step):
                 step = following
             games = games[step.done[games]]
@@ -190,14 +176,12 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
 
     def _step_opponents(self, step: Step) -> Step | None:
         """One action in each game that does not wait for the learner, or None if all do."""
-        masks, seating = step.action_mask, self._opponents.seating
-        asked, forced = ~step.done, None
-        if self._skip_forced:  # The batch skips none in a position, or that an opponent must see.
-            forced = (masks.sum(axis=1, dtype=np.int8) == 1) & ~self._opponents.attentive[
-                step.player
-            ]
+        masks, asked, forced = step.action_mask, ~step.done, None
+        # The batch skips no forced step in a position, and none that an opponent must see.
+        if self._skips_forced[LEARNER]:
+            forced = (masks.sum(axis=1, dtype=np.int8) == 1) & self._skips_forced[step.player]
             asked &= ~forced
-        actions = seating.act(step.player, step.observation, masks, asked)
+        actions = self._opponents.act(step.player, step.observation, masks, asked)
         if forced is not None:
             actions[forced] = masks[forced].argmax(axis=1)
         games = np.flatnonzero(actions >= 0)
@@ -215,12 +199,12 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         return {"observation": observation, "action_mask": step.action_mask}
 
     def _blank_info(self) -> dict[str, Any]:
-        return {key: np.full(self.num_envs, value) for key, value in conventions.BLANK_INFO.items()}
+        return {key: np.full(self.num_envs, value) for key, value in base.BLANK_INFO.items()}
 
     def action_masks(self) -> Flags:
         """The legal actions of every game."""
         if self._masks is None:
-            raise conventions.reset_needed()
+            raise base.reset_needed()
         return self._masks.copy()
 
     def state(self) -> NDArray[np.int8]:
@@ -228,9 +212,7 @@ class RummikubVectorEnv(VectorEnv[ObservationDict, Any, Any]):
         return self._batch.state()
 
     def render(self) -> Any:
-        return tuple(
-            screen.show(self._batch.position(game)) for game, screen in enumerate(self._screens)
-        )
+        return tuple(self._show(game, self._batch.position(game)) for game in range(self.num_envs))
 
 
 def _batch_info(values: dict[str, Any], present: Flags) -> dict[str, Any]:

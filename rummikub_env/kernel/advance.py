@@ -3,29 +3,21 @@
 from typing import Annotated
 
 from ..rulebook.rules import END_TURN, FAILED_ATTEMPT_TILES, MAX_PLAYERS
+from . import observe
 from .arrays import ByteRows, ByteRowSets, Bytes, Games, Ints, Reports, Tables, Workspaces
-from .deal import deal, deal_unseen, derived_seed, fill_racks, next_seed
-from .faults import Fault, view_fault
+from .deal import deal, derived_seed, fill_racks, next_seed
+from .faults import UNLIKE, view_fault
 from .jit import Array, count_up, entry, kernel, overlay
 from .legal import forced_action, is_legal, refresh
 from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
 from .moves.case import lock, unlock_all
-from .observe import (
-    OBSERVATION,
-    read_counts,
-    read_history,
-    read_turn,
-    unseen_by,
-    write_mask,
-    write_observation,
-)
 from .plays import Workspace, update_table
 from .score import Report, report_ending
 from .state import Ending, State, forget_racks, move_to_table, mover, whole_table
 from .step import act, finish_play, penalise
 from .tiles import Tiles, minus, plus, put, single, size
-from .trump import take_trump
+from .whole_turn import take_trump
 
 #: Commands beside the actions: only report; work out the mask of a game that was set or changed
 #: from outside; deal the game's seed.
@@ -66,8 +58,8 @@ def advance(
         while row < stop:
             game, report = games[row], reports[row]
             _advance_game(workspace[0], options[0], game, commands[row], report, finished, row)
-            write_observation(game, game.player, observations[row])
-            write_mask(game, masks[row])
+            observe.write_observation(game, game.player, observations[row])
+            observe.write_mask(game, masks[row])
             row = start + count_up(taken[share])
 
 
@@ -81,7 +73,9 @@ def _advance_game(
     finished: Array,
     row: int,
 ) -> None:
-    _clear_report(report)
+    report.ending, report.was_illegal = 0, False
+    for seat in range(MAX_PLAYERS):
+        report.scores[seat] = report.rewards[seat] = 0.0
     if command >= 0 and game.ending:
         command = WAIT
     while command != WAIT:
@@ -99,13 +93,6 @@ def _advance_game(
 
 
 @kernel
-def _clear_report(report: Report) -> None:
-    report.ending, report.was_illegal = 0, False
-    for seat in range(MAX_PLAYERS):
-        report.scores[seat] = report.rewards[seat] = 0.0
-
-
-@kernel
 def _carry_out(
     work: Workspace, options: StepOptions, game: State, command: int, report: Report
 ) -> None:
@@ -120,21 +107,16 @@ def _carry_out(
             is_pick = command < END_TURN
         elif command >= 0:
             report.was_illegal = True
-            _punish(options, game)
+            if options.penalty:
+                penalise(game, FAILED_ATTEMPT_TILES)
+            else:
+                game.ending = Ending.FORFEIT.value
         refresh(work, game, is_pick, True)
         command = forced_action(game) if skip else WAIT
         if is_new and game.ending:  # forced from start to end: show it, or it would go unreported
             command, skip = DEAL, False
         if command == WAIT:
             return
-
-
-@kernel
-def _punish(options: StepOptions, game: State) -> None:
-    if options.penalty:
-        penalise(game, FAILED_ATTEMPT_TILES)
-    else:
-        game.ending = Ending.FORFEIT.value
 
 
 @entry
@@ -187,27 +169,27 @@ def sample_games(
     """
     for row in range(len(games)):
         game, given = games[row], observations[row]
-        read_turn(game, given)
+        observe.read_turn(game, given)
         is_new = row == 0 or _differ(given, shown)  # a search repeats each many times
-        fault = view_fault(game, given) if is_new else Fault.NONE.value
+        fault = view_fault(game, given) if is_new else 0
         if fault:
             return row, fault
-        read_history(game, given)
+        observe.read_history(game, given)
         rest = _hand_out(game, held[row])
-        fill_racks(game, 0, rest, overlay(given, OBSERVATION).rack_size)
+        fill_racks(game, 0, rest, overlay(given, observe.OBSERVATION).rack_size)
         if is_new:
-            write_observation(game, 0, shown)
+            observe.write_observation(game, 0, shown)
             if _differ(given, shown):
-                return row, Fault.UNLIKE.value
-    return 0, Fault.NONE.value
+                return row, UNLIKE
+    return 0, 0
 
 
 @kernel
 def _hand_out(game: State, held: Array) -> Tiles:
     """Give seat 0's rivals these, and the discards that they took. Returns what else is unseen."""
-    rest = unseen_by(game, 0)
+    rest = observe.unseen_by(game, 0)
     for rival in range(game.rules.players - 1):
-        seat, tiles = game.seats[rival + 1], read_counts(held[rival])
+        seat, tiles = game.seats[rival + 1], observe.read_counts(held[rival])
         put(seat.rack, plus(seat.taken, tiles))
         rest = minus(rest, tiles)
     return rest
@@ -225,7 +207,11 @@ def _differ(first: Array, second: Array) -> bool:
 def resample_game(games: Games, viewer: int, observation: Bytes) -> None:
     """Deal again what a seat with this observation cannot see, the mover's picks among it."""
     game = games[0]
-    deal_unseen(game, viewer, unseen_by(game, viewer), overlay(observation, OBSERVATION).rack_size)
+    for seat in range(game.rules.players):
+        if seat != viewer:
+            game.seats[seat].rack = game.seats[seat].taken
+    rack_sizes = overlay(observation, observe.OBSERVATION).rack_size
+    fill_racks(game, viewer, observe.unseen_by(game, viewer), rack_sizes)
     if viewer != game.player:
         put(game.picks, single(0))
 

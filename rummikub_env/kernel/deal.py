@@ -7,7 +7,7 @@ from ..support.seeds import DRAWN_BITS, SEED_BITS
 from .jit import bit_index, count_bits, kernel
 from .melds import NO_MELD
 from .state import Seat, State, all_tiles, set_table
-from .tiles import JOKER, LANE, Tiles, get, plus, put, single, size
+from .tiles import JOKER, LANE, Tiles, plus, put, single, size
 
 # SplitMix64 (Steele, Lea and Flood, 2014): any seed gives a good stream, and it is one word.
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -118,17 +118,8 @@ def deal(game: State) -> None:
 
 
 @kernel
-def deal_unseen(game: State, viewer: int, unseen: Tiles, rack_sizes: list[int]) -> None:
-    """Share out the tiles that `viewer` cannot see, by `game.seed`. Sizes count from the viewer."""
-    for offset in range(1, game.rules.players):
-        seat = game.seats[(viewer + offset) % game.rules.players]
-        put(seat.rack, get(seat.taken))
-    fill_racks(game, viewer, unseen, rack_sizes)
-
-
-@kernel
 def fill_racks(game: State, viewer: int, tiles: Tiles, rack_sizes: list[int]) -> None:
-    """Shuffle these into the pool, and draw from it what the rivals' racks still lack."""
+    """Shuffle these into the pool, and fill the rivals' racks. Sizes count from the viewer."""
     _fill_pool(game, tiles)
     _shuffle(game, game.seed)
     for offset in range(1, game.rules.players):

@@ -4,13 +4,12 @@ The rest of the kernel checks nothing, so it is given only what has passed here.
 docs/environment.md lists what each entry point refuses.
 """
 
-from enum import IntEnum
-
-from ..rulebook.tiles import COLOURS, KINDS, MAX_JOKERS, MAX_TILES
-from .jit import Array, count_bits, kernel, overlay
-from .melds import MeldBits, is_meld, meld_tiles
+from ..rulebook.tiles import COLOURS, MAX_JOKERS, MAX_TILES
+from .jit import Array, count_bits, inlined, kernel, overlay
+from .legal import picks_can_be_laid
+from .melds import MeldBits, is_meld
 from .observe import MOST, OBSERVATION, Observation, read_counts, read_history, unseen_by
-from .plays import Workspace, picks_can_be_laid, table_is_melds
+from .plays import Workspace, table_is_melds
 from .state import Ending, State, all_tiles, mover, whole_table
 from .tiles import (
     COLUMN,
@@ -28,28 +27,31 @@ from .tiles import (
     size,
 )
 
+#: What is wrong, by a fault's number. The number 0 is no fault.
+CAUSES = [""]
 
-class Fault(IntEnum):
-    """`engine/refusals.py` has the words for each."""
 
-    NONE = 0
-    COUNT = 1
-    FOREIGN_TILES = 2
-    SMALLER_SET = 3
-    LOCKED = 4
-    JOKERS = 5
-    PICKS = 6
-    DISCARDS = 7
-    UNLIKE = 8
-    SEATS = 9
-    POOL = 10
-    NOT_THE_SET = 11
-    HISTORY = 12
-    TURN = 13
-    OVER = 14
-    TABLE = 15
-    DEAD_END = 16
+def _fault(cause: str) -> int:
+    CAUSES.append(cause)
+    return len(CAUSES) - 1
 
+
+_COUNT = _fault("`rack`, `picks`, `table`, `unseen` and `locked` hold only 0, 1 and 2")
+_FOREIGN_TILES = _fault("it has a tile that is not in the set, or more copies than there are")
+_SMALLER_SET = _fault("its tiles are those of a set with fewer numbers, colours or copies")
+_LOCKED = _fault("`locked` must hold melds with a joker, and only where jokers are locked")
+_JOKERS = _fault("its table and rack hold more than two jokers")
+_PICKS = _fault("its `picks` are not all in the rack")
+_DISCARDS = _fault("its `trump`, `discard`, `dead` or `must_take` cannot be as they are")
+_SEATS = _fault("it has too few players, or its `player` is none of them")
+_POOL = _fault("its `pool` and `pool_size` are not a list of tiles")
+_NOT_THE_SET = _fault("its table, racks, pool and discards do not hold each tile of the set once")
+_HISTORY = _fault("what a seat has `laid`, `taken` or `drawn` does not fit where the tiles are")
+_TURN = _fault("its `turns`, `passes`, `just_opened`, `must_take` or `ending` cannot be")
+_OVER = _fault("the game would be over, with an empty rack or pool or with no turn left")
+_TABLE = _fault("its `table` cannot be arranged into melds, with any locked joker in `locked`")
+_DEAD_END = _fault("no legal play holds its `picks`")
+UNLIKE = _fault("the game that it describes gives another observation")
 
 _MIN_PLAYERS, _MIN_NUMBERS = 2, 5
 #: An observation starts with these fields, whose every entry is 0, 1 or 2.
@@ -66,36 +68,36 @@ def view_fault(game: State, row: Array) -> int:
     """
     seen: Observation = overlay(row, OBSERVATION)
     rack, unseen = game.seats[0].rack, read_counts(seen.unseen)
-    if not _are_counts(row[:_TILES_END]):
-        return Fault.COUNT.value
+    if not _all_up_to(row[:_TILES_END], 2):
+        return _COUNT
     if not _locks_are_sound(game):
-        return Fault.LOCKED.value
+        return _LOCKED
     if count_bits(game.trump) > 1 or count_bits(game.discard) > 1:
-        return Fault.DISCARDS.value
+        return _DISCARDS
     trump = single(game.trump if game.must_take else 0)
     wild = count_bits(game.locked[0].wild) + count_bits(game.locked[1].wild)
     if wild + copies(game.table, JOKER) + copies(rack, JOKER) > MAX_JOKERS:
-        return Fault.JOKERS.value
+        return _JOKERS
     in_play, count = plus(plus(whole_table(game), rack), trump), size(rack) + size(trump)
     supply = all_tiles(game.rules)
     if size(in_play) != count + _table_size(game) or not _holds(supply, in_play):
-        return Fault.FOREIGN_TILES.value
+        return _FOREIGN_TILES
     if not _holds(supply, unseen):
-        return Fault.FOREIGN_TILES.value
+        return _FOREIGN_TILES
     if not _holds(rack, game.picks):
-        return Fault.PICKS.value
+        return _PICKS
     if not _was_dealt_here(game, seen):
         read_history(game, row)
         if _lacks_whole_kinds(supply, minus(unseen_by(game, 0), unseen)):
-            return Fault.SMALLER_SET.value
-    return Fault.NONE.value
+            return _SMALLER_SET
+    return 0
 
 
-@kernel
-def _are_counts(counts: Array) -> bool:
+@inlined
+def _all_up_to(items: list[int] | Array, most: int) -> bool:
     stray = False
-    for place in range(len(counts)):  # with no early way out, this is a few vector instructions
-        stray |= (counts[place] < 0) | (counts[place] > 2)
+    for place in range(len(items)):  # with no early way out, this is a few vector instructions
+        stray |= (items[place] < 0) | (items[place] > most)
     return not stray
 
 
@@ -158,38 +160,28 @@ def state_fault(work: Workspace, game: State, sound_table: Tiles) -> int:
     sound is not searched again.
     """
     if game.rules.players < _MIN_PLAYERS or not 0 <= game.player < game.rules.players:
-        return Fault.SEATS.value
-    if not _pool_is_tiles(game):
-        return Fault.POOL.value
+        return _SEATS
+    if not (0 <= game.pool_size <= MAX_TILES and _all_up_to(game.pool[: game.pool_size], JOKER)):
+        return _POOL
     if not _locks_are_sound(game):
-        return Fault.LOCKED.value
+        return _LOCKED
     if not _discards_are_sound(game):
-        return Fault.DISCARDS.value
+        return _DISCARDS
     if not _holds_the_set(game):
-        return Fault.NOT_THE_SET.value
+        return _NOT_THE_SET
     if not _holds(mover(game).rack, game.picks):
-        return Fault.PICKS.value
+        return _PICKS
     if not _history_fits(game):
-        return Fault.HISTORY.value
+        return _HISTORY
     if not game.ending and _would_be_over(game):
-        return Fault.OVER.value
+        return _OVER
     if not _turn_fits(game):
-        return Fault.TURN.value
+        return _TURN
     if not (same(game.table, sound_table) or table_is_melds(work, game)):
-        return Fault.TABLE.value
+        return _TABLE
     if game.picks.ones and not game.ending and not picks_can_be_laid(work, game):
-        return Fault.DEAD_END.value
-    return Fault.NONE.value
-
-
-@kernel
-def _pool_is_tiles(game: State) -> bool:
-    if not 0 <= game.pool_size <= MAX_TILES:
-        return False
-    stray = False
-    for place in range(game.pool_size):
-        stray |= (game.pool[place] < 0) | (game.pool[place] >= KINDS)
-    return not stray
+        return _DEAD_END
+    return 0
 
 
 @kernel
@@ -206,10 +198,8 @@ def _holds_the_set(game: State) -> bool:
     supply, face_up = all_tiles(game.rules), plus(single(game.trump), single(game.discard))
     if not (_holds(supply, game.table) and _holds(supply, game.dead)):
         return False
-    tiles = plus(plus(game.table, game.dead), face_up)
+    tiles = plus(plus(whole_table(game), game.dead), face_up)
     count = _table_size(game) + size(game.dead) + size(face_up) + game.pool_size
-    for meld in game.locked:
-        tiles = plus(tiles, meld_tiles(meld))
     for place in range(game.rules.players):
         rack = game.seats[place].rack
         if not _holds(supply, rack):

@@ -47,10 +47,6 @@ def count_bits(bits: int) -> int:
     return (int(bits) % 2**64).bit_count()
 
 
-def bit_index(bits: int) -> int:
-    return count_bits(~bits & bits - 1)
-
-
 def count_up(counter: np.ndarray[Any, Any]) -> int:
     with _COUNTING:
         counter[0] += 1

@@ -1,11 +1,8 @@
 """How kernels are compiled, and how their records are declared."""
 
 import gc
-import importlib
-import pkgutil
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
@@ -49,7 +46,7 @@ def entry(function: Function) -> Function:
     if _CONFIG.DISABLE_JIT:
         return cast(Function, interpreted.entry(function))
     if _DISPATCHERS or not function.__module__.startswith(f"{__package__}."):
-        raise ValueError(f"the entry point {function.__name__} is not in a module of the kernel")
+        raise ValueError(f"{function.__name__} is not in a module of the kernel imported at start")
     cache.folder()  # now, while the sources on disk are those that were imported
     _ENTRIES.append(function)
 
@@ -61,8 +58,6 @@ def entry(function: Function) -> Function:
 
 
 def _load() -> dict[Any, Any]:
-    for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
-        importlib.import_module(module.name)  # it may declare entry points
     with global_compiler_lock:
         if not _DISPATCHERS:
             _DISPATCHERS.update(image.loads(cache.fetch(lambda: _compile(_ENTRIES)), _ENTRIES))
@@ -130,13 +125,6 @@ def _count_bits(_context: Any, bits: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-def _bit_index(_context: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
-
-    return types.int64(types.int64), emit
-
-
 def _count_up(_context: Any, counter: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(counter)(context, builder, arguments[0]).data
@@ -153,7 +141,11 @@ def _primitive(compiled: Any, plain: Function) -> Function:
 overlay = _primitive(_overlay, interpreted.overlay)
 #: How many bits are set.
 count_bits = _primitive(_count_bits, interpreted.count_bits)
-#: The index of the lowest bit that is set.
-bit_index = _primitive(_bit_index, interpreted.bit_index)
 #: An array's first item, which then goes up by one. No two threads get the same.
 count_up = _primitive(_count_up, interpreted.count_up)
+
+
+@inlined
+def bit_index(bits: int) -> int:
+    """The index of the lowest bit that is set. LLVM makes one instruction of this."""
+    return count_bits(~bits & bits - 1)

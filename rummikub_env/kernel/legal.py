@@ -18,7 +18,7 @@ from .tiles import (
     single,
     size,
 )
-from .trump import plan_trump_win
+from .whole_turn import plan_trump_win
 
 PICKS = NUMBERED | JOKER_BIT
 
@@ -120,6 +120,15 @@ def _further_picks(
 
 
 @kernel
+def picks_can_be_laid(work: Workspace, game: State) -> bool:
+    """Whether a legal play holds the picks. With discards it must leave a tile."""
+    picks, spare = get(game.picks), minus(mover(game).rack, game.picks)
+    if game.rules.discards:
+        return _keeping_one(work, game, picks, spare, ANY_PLAY) != 0
+    return next_tiles(work, game, picks, spare, ANY_PLAY) != 0
+
+
+@kernel
 def _keeping_one(work: Workspace, game: State, picks: Tiles, spare: Tiles, wanted: int) -> int:
     """Those of `wanted` that lie in a play which leaves a tile to discard."""
     found, candidates = 0, spare.ones
@@ -127,5 +136,5 @@ def _keeping_one(work: Workspace, game: State, picks: Tiles, spare: Tiles, wante
         kept = lowest(candidates)
         candidates ^= kept
         rest = minus(spare, single(kept))
-        found |= next_tiles(work, game, picks, rest, wanted & rest.ones & ~found)
+        found |= next_tiles(work, game, picks, rest, wanted & (rest.ones | ANY_PLAY) & ~found)
     return found

@@ -75,22 +75,6 @@ def is_play(work: Workspace, game: State, tiles: Tiles) -> bool:
 
 
 @kernel
-def picks_can_be_laid(work: Workspace, game: State) -> bool:
-    """Whether a legal play holds the picks. With discards it must leave a tile."""
-    picks, spare = get(game.picks), minus(mover(game).rack, game.picks)
-    if not game.rules.discards:
-        pose(work, game, picks, spare)
-        return has_play(work.search, work.base)
-    candidates = spare.ones
-    while candidates:
-        pose(work, game, picks, minus(spare, single(lowest(candidates))))
-        if has_play(work.search, work.base):
-            return True
-        candidates &= candidates - 1
-    return False
-
-
-@kernel
 def table_is_melds(work: Workspace, game: State) -> bool:
     """Whether the unlocked tiles make melds, as they do after every legal play."""
     if game.rules.locked_jokers and game.table.ones & JOKER_BIT:
@@ -149,15 +133,6 @@ def _best_keeping_one(
         result = best_play(work.search, work.base, measure, most - 1)
     is_legal = result.ones != 0 or (spare.ones != 0 and is_play(work, game, picks))
     return plus(picks, result) if is_legal else single(0)
-
-
-@kernel
-def note_opening(work: Workspace, game: State, opening: Case) -> None:
-    """Set `work.opening` and `work.locked` to the melds that a case of an opening has chosen."""
-    work.opening, work.locked = opening.extra, game.locked
-    for meld in opening.locked:
-        if meld.faces and game.rules.locked_jokers:
-            lock(work.locked, get_meld(meld))
 
 
 @kernel

@@ -1,28 +1,20 @@
 """The entry points that read games and observations, and change nothing.
 
-Those that are given something from outside return the first row that fails, and its `Fault`.
+Those that are given something from outside return the first row that fails, and its fault.
 """
 
 from ..rulebook.tiles import KINDS
+from . import observe
 from .arrays import ByteRows, FactRows, Flags, Games, Ints, RuleSets, Tables, Workspaces
 from .deal import clear
 from .facts.position import describe_position
-from .faults import Fault, state_fault, view_fault
+from .faults import state_fault, view_fault
 from .jit import Array, count_bits, entry, kernel, overlay
 from .legal import refresh
 from .melds import get_meld, meld_tiles
 from .moves.arrange import Table
 from .moves.case import lock
 from .moves.losses import BY_POINTS, BY_TILES, POINTS_FIRST, TILES_FIRST
-from .observe import (
-    OBSERVATION,
-    read_counts,
-    read_turn,
-    write_counts,
-    write_mask,
-    write_observation,
-    write_state,
-)
 from .plays import Workspace, best_tiles, is_play, lay_sparingly, update_table
 from .preview import find_small_plays, lets_out
 from .state import Settings, State, all_tiles, move_to_table, mover, whole_table
@@ -34,18 +26,15 @@ NOT_IN_SET = -1
 
 
 @entry
-def observe(games: Games, seats: Ints, observations: ByteRows) -> None:
+def write_observations(games: Games, seats: Ints, observations: ByteRows) -> None:
     for row in range(len(games)):
-        if seats[row] < games[row].rules.players:
-            write_observation(games[row], seats[row], observations[row])
-        else:
-            observations[row][:] = 0
+        observe.write_observation(games[row], seats[row], observations[row])
 
 
 @entry
 def write_states(games: Games, states: ByteRows) -> None:
     for row in range(len(games)):
-        write_state(games[row], states[row])
+        observe.write_state(games[row], states[row])
 
 
 @entry
@@ -56,14 +45,14 @@ def check_games(workspace: Workspaces, games: Games) -> tuple[int, int]:
         if fault:
             return row, fault
         sound = get(games[row].table)
-    return 0, Fault.NONE.value
+    return 0, 0
 
 
 @kernel
 def _rebuild(game: State, rules: Settings, observation: Array) -> int:
     """Make the viewer's game, as if it were to move, and give the observation's fault."""
     game.rules = rules
-    read_turn(game, observation)
+    observe.read_turn(game, observation)
     if game.player:
         game.player, game.just_opened = 0, False
     return view_fault(game, observation)
@@ -79,8 +68,8 @@ def action_masks(
         if fault:
             return row, fault
         refresh(work, game, False, False)
-        write_mask(game, masks[row])
-    return 0, Fault.NONE.value
+        observe.write_mask(game, masks[row])
+    return 0, 0
 
 
 @entry
@@ -98,8 +87,8 @@ def best_plays(
         fault = _rebuild(game, rules[0], observations[row])
         if fault:
             return row, fault
-        write_counts(plays[row], best_tiles(work, game, measure, jokers))
-    return 0, Fault.NONE.value
+        observe.write_counts(plays[row], best_tiles(work, game, measure, jokers))
+    return 0, 0
 
 
 @entry
@@ -114,7 +103,7 @@ def unseen_go_out(
         is_complete = game.picks.ones != 0 and is_play(work, game, get(game.picks))
         laid = get(game.picks) if is_complete else single(0)
         answers[row] = lets_out(work, game, laid, _unseen(observations[row]))
-    return 0, Fault.NONE.value
+    return 0, 0
 
 
 @entry
@@ -131,9 +120,9 @@ def small_plays(
         fault = _rebuild(game, rules[0], observations[row])
         if fault:
             return row, fault
-        able, unseen = read_counts(masks[row][:KINDS]).ones, _unseen(observations[row])
+        able, unseen = observe.read_counts(masks[row][:KINDS]).ones, _unseen(observations[row])
         find_small_plays(work, game, able, unseen, sizes[row], safe[row])
-    return 0, Fault.NONE.value
+    return 0, 0
 
 
 @entry
@@ -145,14 +134,14 @@ def describe(
         fault = _rebuild(game, rules[0], observations[row])
         if fault:
             return row, fault
-        seen = overlay(observations[row], OBSERVATION)
+        seen = overlay(observations[row], observe.OBSERVATION)
         describe_position(work, game, seen, masks[row], facts[row])
-    return 0, Fault.NONE.value
+    return 0, 0
 
 
 @kernel
 def _unseen(observation: Array) -> Tiles:
-    return read_counts(overlay(observation, OBSERVATION).unseen)
+    return observe.read_counts(overlay(observation, observe.OBSERVATION).unseen)
 
 
 @entry

@@ -6,7 +6,7 @@ from .jit import kernel
 from .plays import Workspace, lay, winning_discard
 from .state import Ending, State, give_up, mover
 from .tiles import Tiles, get, minus, plus, put, single
-from .trump import plan_trump_win, take_trump
+from .whole_turn import plan_trump_win, take_trump
 
 
 @kernel

@@ -161,9 +161,7 @@ def meldable(bits: int, jokers: int) -> int:
     if jokers >= MAX_JOKERS:
         return bits
     below, above = up(bits), down(bits)
-    second = (bits << LANE | bits >> 3 * LANE) & NUMBERED
-    third = (bits << 2 * LANE | bits >> 2 * LANE) & NUMBERED
-    fourth = (bits << 3 * LANE | bits >> LANE) & NUMBERED
+    second, third, fourth = _recoloured(bits, 1), _recoloured(bits, 2), _recoloured(bits, 3)
     if jokers:
         return bits & (below | above | up(below) | down(above) | second | third | fourth)
     in_run = (below & above) | (below & up(below)) | (above & down(above))

@@ -22,7 +22,7 @@ from rummikub_env.rulebook.notation import (
     parse_tiles,
 )
 from rummikub_env.rulebook.rules import Rules
-from rummikub_env.rulebook.tiles import COLOURS, NUMBERS, Tile, format_tiles
+from rummikub_env.rulebook.tiles import COLOURS, NUMBERS, Tile, format_tiles, tile_bits
 from rummikub_env.support.black import with_black_hint
 from rummikub_env.support.checks import flag
 
@@ -99,7 +99,7 @@ def _solve_canonical(
         held = canonical_tiles(rack)
     except (KeyError, TypeError):
         return None
-    ones, twos = bits = codec.tile_bits(held)
+    ones, twos = bits = tile_bits(held)
     if settings is None or ones.bit_count() + twos.bit_count() < len(held):
         return None
     return _ask(settings, melds, packed, bits, (0, 0), opened, points)
@@ -143,7 +143,7 @@ def _best_play(
     opened: bool,
     points: bool,
 ) -> Play:
-    held, picked = codec.tile_bits(rack), codec.tile_bits(picks)
+    held, picked = tile_bits(rack), tile_bits(picks)
     play = _ask(codec.settings(rules), table, codec.pack_melds(table), held, picked, opened, points)
     assert play is not None, "`_read` has counted the tiles"
     return play
@@ -152,7 +152,7 @@ def _best_play(
 def _best_turn(
     rules: Rules, table: tuple[Meld, ...], rack: Sequence[Tile], picks: Sequence[Tile], points: bool
 ) -> Play:
-    encoded, held, picked = codec.encode_table(table), codec.tile_bits(rack), codec.tile_bits(picks)
+    encoded, held, picked = codec.encode_table(table), tile_bits(rack), tile_bits(picks)
     queries.open_to_play_on(codec.workspace(), codec.settings(rules), encoded, held, picked, points)
     between = codec.decode_table(encoded, table)
     opening = between[len(table) :]

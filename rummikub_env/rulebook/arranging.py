@@ -10,9 +10,10 @@ from itertools import combinations, count
 from typing import Final, NamedTuple, TypeAlias, TypeVar
 
 from rummikub_env.rulebook.grammar import Written, quote
+from rummikub_env.rulebook.locks import locks_of
 from rummikub_env.rulebook.melds import MIN_MELD, Meld, every_meld
 from rummikub_env.rulebook.rules import Rules, require_in_range
-from rummikub_env.rulebook.tiles import JOKER, NUMBERS, TILES, Tile
+from rummikub_env.rulebook.tiles import JOKER, NUMBERS, TILES, Tile, tile_bits
 from rummikub_env.rulebook.written_melds import InvalidMeld, readings
 
 #: Melds tried before the search gives up, which bounds its time.
@@ -72,19 +73,13 @@ def _tables(
             if next(tries) > _PATIENCE:
                 raise ValueError("no arrangement of the table was found; put commas between melds")
             for others in search(smaller):
-                locks = _locks(table := (meld, *others), rules)
+                locks = locks_of(rules, table := (meld, *others))
                 found.setdefault(locks, table)
                 if not locks or len(found) > 1:
                     return list(found.values())
         return list(found.values())
 
     return search(tiles)
-
-
-def _locks(table: _Table, rules: Rules) -> tuple[tuple[Tile, ...], ...]:
-    """Equal for tables that are the same in play: a joker's face counts only in a run."""
-    locked = [meld for meld in table if rules.locked_jokers and meld.has_joker]
-    return tuple(sorted(m.tiles + m.faces if m.is_run else tuple(sorted(m)) for m in locked))
 
 
 def _leading_melds(
@@ -96,9 +91,7 @@ def _leading_melds(
 
 
 def _heap(written: Sequence[Written]) -> _Loose:
-    ones = twos = 0
-    for bit in (1 << tile.tile for tile in written if tile.tile != JOKER):
-        ones, twos = ones | bit, twos | ones & bit
+    ones, twos = tile_bits(tile.tile for tile in written if tile.tile != JOKER)
     return _Loose(ones, twos, tuple(tile.face for tile in written if tile.tile == JOKER))
 
 
@@ -145,17 +138,13 @@ def _without(heap: _Loose, bits: int, wild: Sequence[Tile]) -> _Loose | None:
     return _Loose(heap.ones & ~bits | heap.twos & bits, heap.twos & ~bits, tuple(jokers))
 
 
-def _bits(faces: Sequence[Tile]) -> int:
-    return sum(1 << face for face in faces)
-
-
 @cache
 def _threes(numbers: int, colours: int) -> list[int]:
-    return [_bits(faces) for faces in every_meld(numbers, colours) if len(faces) == MIN_MELD]
+    return [tile_bits(meld)[0] for meld in every_meld(numbers, colours) if len(meld) == MIN_MELD]
 
 
 @cache
 def _shapes_by_tile(numbers: int, colours: int) -> dict[int, list[tuple[int, tuple[Tile, ...]]]]:
     """The bits and the faces of the melds that hold each tile, the longest first."""
     shapes = sorted(every_meld(numbers, colours), key=lambda faces: (-len(faces), faces))
-    return {tile: [(_bits(faces), faces) for faces in shapes if tile in faces] for tile in TILES}
+    return {tile: [(tile_bits(one)[0], one) for one in shapes if tile in one] for tile in TILES}

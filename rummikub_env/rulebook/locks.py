@@ -21,6 +21,18 @@ class _Swap(NamedTuple):
     meld: Meld
 
 
+def identity(rules: Rules, meld: Meld) -> tuple[Tile, ...]:
+    """Equal for melds that are the same in play: a joker's face counts only in a locked run."""
+    if rules.locked_jokers and meld.is_run:
+        return meld.tiles + meld.faces
+    return tuple(sorted(meld.tiles))
+
+
+def locks_of(rules: Rules, table: Sequence[Meld]) -> tuple[tuple[Tile, ...], ...]:
+    """Equal for tables whose locked melds are the same in play."""
+    return tuple(sorted(identity(rules, m) for m in table if rules.locked_jokers and m.has_joker))
+
+
 def judge_locks(
     rules: Rules, before: Sequence[Meld], after: Sequence[Meld], laid: Sequence[Tile]
 ) -> str | None:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from rummikub_env.rulebook.locks import judge_locks
+from rummikub_env.rulebook.locks import identity, judge_locks, locks_of
 from rummikub_env.rulebook.melds import Meld, every_meld, tiles_on, without
 from rummikub_env.rulebook.plain_position import PlainPosition
 from rummikub_env.rulebook.rules import Rules
@@ -83,15 +83,14 @@ def judge_play(
 
 def interchangeable(rules: Rules, table: Sequence[Meld], other: Sequence[Meld]) -> bool:
     """Whether two tables allow the same plays: they have the same tiles and locked melds."""
-    locked = [[m for m in melds if m.has_joker and rules.locked_jokers] for melds in (table, other)]
     same_tiles = sorted(tiles_on(table)) == sorted(tiles_on(other))
-    return same_tiles and _identities(rules, locked[0]) == _identities(rules, locked[1])
+    return same_tiles and locks_of(rules, table) == locks_of(rules, other)
 
 
 def _judge_opening(rules: Rules, before: Sequence[Meld], after: Sequence[Meld]) -> str | None:
     new = list(after)
     for meld in before:
-        alike = [other for other in new if _identity(rules, other) == _identity(rules, meld)]
+        alike = [other for other in new if identity(rules, other) == identity(rules, meld)]
         if not alike:
             return f"an opening is made from the rack alone, so {meld} must stay as it is"
         new.remove(meld if meld in alike else alike[0])
@@ -148,12 +147,5 @@ def _openings(
             yield from _openings(rules, rest, fitting[index:], (*chosen, meld))
 
 
-def _identity(rules: Rules, meld: Meld) -> tuple[Tile, ...]:
-    """Equal for melds that are the same in play: a joker's face counts only in a locked run."""
-    if rules.locked_jokers and meld.is_run:
-        return meld.tiles + meld.faces
-    return tuple(sorted(meld.tiles))
-
-
 def _identities(rules: Rules, table: Iterable[Meld]) -> Counter[tuple[Tile, ...]]:
-    return Counter(_identity(rules, meld) for meld in table)
+    return Counter(identity(rules, meld) for meld in table)

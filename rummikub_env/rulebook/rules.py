@@ -51,13 +51,6 @@ _RANGES: Final = {
     "rack_size": (1, MAX_TILES),
     "max_turns": (1, 1_000_000),
 }
-_FLAGS: Final = (
-    "locked_jokers",
-    "discards",
-    "play_on_empty_pool",
-    "must_play",
-    "play_after_opening",
-)
 # An observation tells an agent the first two, and agents play without a clock.
 _FREE_TO_DIFFER: Final = ("players", "max_turns", "turn_seconds")
 
@@ -66,22 +59,7 @@ _FREE_TO_DIFFER: Final = ("players", "max_turns", "turn_seconds")
 class Rules:
     """What game is played. The defaults are `sabra` for two; see also `Rules.preset`.
 
-    Attributes:
-        players: Seats at the table, 2 to 4.
-        opening_points: What a player's first play must be worth.
-        locked_jokers: A meld with a joker may only grow, or have its joker swapped.
-        discards: A turn is take, play, discard, and a trump lies face up (`american`).
-        play_on_empty_pool: Once the pool is empty, play goes on until everyone passes.
-        turn_seconds: Time for a turn, in a `Game` that was given a clock.
-        must_play: A player who can play has to.
-        play_after_opening: The table may be used in the very turn of the opening.
-        numbers: The highest number, 5 to 13.
-        colours: 3 or 4.
-        copies: Of each numbered tile, 1 or 2.
-        jokers: 0 to 2.
-        rack_size: Tiles dealt to each seat.
-        max_turns: The game is cut off after this many turns, counting each seat's.
-        hold_limit: A player with this many tiles or more who can play has to. 1 is `must_play`.
+    docs/rules.md describes each field.
     """
 
     players: int = 2
@@ -104,7 +82,7 @@ class Rules:
         # Values are stored as plain Python ones, so that equal rules serialise alike.
         for name, (low, high) in _RANGES.items():
             object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
-        for name in _FLAGS:
+        for name in (field.name for field in fields(self) if field.type is bool):
             object.__setattr__(self, name, flag(name, getattr(self, name)))
         if self.hold_limit is not None:
             limit = whole_number("hold_limit", self.hold_limit, *_RANGES["rack_size"])
@@ -197,10 +175,8 @@ class Rules:
 
     def require_in_set(self, tiles: Iterable[Tile]) -> None:
         """Raise ValueError unless one set of tiles holds all of these at once."""
-        supply, counts = self._supply, Counter(tiles)
-        if max(counts.values(), default=0) <= self._least_supply:
-            return
-        for tile, count in counts.items():
+        supply = self._supply
+        for tile, count in Counter(tiles).items():
             if count <= supply[tile]:
                 continue
             if tile == JOKER:
@@ -211,10 +187,6 @@ class Rules:
     @cached_property
     def _supply(self) -> list[int]:
         return [self.tiles.count(tile) for tile in TILES]
-
-    @cached_property
-    def _least_supply(self) -> int:
-        return min(self._supply)
 
 
 def require_in_range(tile: Tile, numbers: int, colours: int) -> None:

@@ -56,6 +56,15 @@ TILES: Final[tuple[Tile, ...]] = tuple(Tile(index) for index in range(KINDS))
 JOKER: Final[Tile] = TILES[-1]
 
 
+def tile_bits(tiles: Iterable[int]) -> tuple[int, int]:
+    """The tiles held once or more, and those held twice, as bits."""
+    ones = twos = 0
+    for tile in tiles:
+        twos |= ones & 1 << tile
+        ones |= 1 << tile
+    return ones, twos
+
+
 def format_tiles(tiles: Iterable[int]) -> str:
     """Tiles in the notation, in the order given: "k9 r5 j"."""
     return " ".join(_NAMES[tile] for tile in tiles)

@@ -27,10 +27,6 @@ def test_one_call_makes_every_entry_ready():
     assert set(declared_entries()) == set(jit._DISPATCHERS) and len(jit._DISPATCHERS) > 20
 
 
-def test_every_folder_is_a_package_in_which_entries_are_found():
-    assert all(file.with_name("__init__.py").exists() for file in KERNEL.rglob("*.py"))
-
-
 def test_an_entry_outside_the_kernel_is_refused():
     with pytest.raises(ValueError, match="not in a module of the kernel"):
         jit.entry(declared_entries)

@@ -1,10 +1,9 @@
 """A game in which chance is a player: the caller names who starts, and each tile that comes up."""
 
 import copy
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Final, Self
-
-import numpy as np
 
 from rummikub_env.engine.actions import Action, IllegalAction, checked_action, illegal_action
 from rummikub_env.engine.live import LiveGame
@@ -18,22 +17,6 @@ from rummikub_env.rulebook.tiles import KINDS, TILES
 STARTER: Final = KINDS
 
 
-class StackedGame(LiveGame):
-    """A game whose pool has no order until a tile is drawn."""
-
-    def draw(self, tile: int) -> None:
-        pool = self._games["pool"][0, : self._games["pool_size"][0]]
-        place = (pool == tile).argmax()
-        pool[place], pool[-1] = pool[-1], tile
-        self.act(Action.DRAW.value)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        other = copy.copy(self)
-        arrays = {key: it.copy() for key, it in vars(self).items() if isinstance(it, np.ndarray)}
-        vars(other).update(arrays)
-        return other
-
-
 class Course:
     """A game as far as `history` goes. Serialised states hold this class by its import path.
 
@@ -45,7 +28,7 @@ class Course:
     def __init__(self, rules: Rules, reward: str, history: Iterable[int] = ()) -> None:
         self.rules, self._reward = rules, reward
         self.history: list[int] = []
-        self.live: StackedGame | None = None
+        self.live: LiveGame | None = None
         self.events: list[list[Event]] = [[] for _ in range(rules.players)]
         self.is_chance = True
         self._face_down = list(rules.tiles)
@@ -56,11 +39,7 @@ class Course:
         """What chance can do now, in order, with the probabilities."""
         if not self.history:
             return [(STARTER + seat, 1 / self.rules.players) for seat in range(self.rules.players)]
-        chances: dict[int, float] = {}
-        share = 1 / len(self._face_down)
-        for tile in self._face_down:
-            chances[tile] = chances.get(tile, 0.0) + share
-        return list(chances.items())
+        return [(tile, n / len(self._face_down)) for tile, n in Counter(self._face_down).items()]
 
     def apply(self, action: int) -> None:
         """Take the mover's action, or chance's. An illegal one changes nothing."""
@@ -93,16 +72,16 @@ class Course:
             must_take=rules.discards,
             trump=trump,
         )
-        self.live = StackedGame(rules, position=position, reward=self._reward)
+        self.live = LiveGame(rules, position=position, reward=self._reward)
         self.events = [deal_events(rules, s, starter, rack, trump) for s, rack in enumerate(racks)]
         self.is_chance = False
 
-    def _draw(self, live: StackedGame, tile: int) -> None:
+    def _draw(self, live: LiveGame, tile: int) -> None:
         self._tell(Event(live.player, GETS, (tile,)), Event(live.player, GETS, (HIDDEN,)))
-        live.draw(tile)
+        live.draw_tile(tile)
         self.is_chance = False
 
-    def _decide(self, live: StackedGame, action: int) -> None:
+    def _decide(self, live: LiveGame, action: int) -> None:
         own = Event(live.player, action)
         if action < Action.END_TURN:
             live.act(action)
@@ -116,7 +95,7 @@ class Course:
         else:
             self._tell(own, self._play(live, action))
 
-    def _play(self, live: StackedGame, action: int) -> Event:
+    def _play(self, live: LiveGame, action: int) -> Event:
         """Take an action that is neither a pick nor a draw, and say what the others see of it."""
         seat, view = live.player, LAYOUTS[self.rules.discards].view
         before = view(live.observe(seat))

@@ -7,7 +7,6 @@ rival who drew at the hold limit must have had no play.
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -27,14 +26,9 @@ _SEARCHES, _SWAPS = 200, 300
 _SLACK: Final = 2.0
 
 
-def sample_history(
-    rules: Rules, viewer: int, events: Sequence[Event], rng: np.random.Generator
-) -> list[int]:
-    """A legal history in which `viewer` has these events. Raises ValueError if there is none."""
-    return _determinizer(rules, viewer, tuple(events)).sample(rng)
+class Determinizer:
+    """Samples legal histories in which `viewer` has these events, or raises ValueError."""
 
-
-class _Determinizer:
     def __init__(self, rules: Rules, viewer: int, events: Sequence[Event]) -> None:
         self._rules, self._viewer, self._events = rules, viewer, events
         owners: list[int] = []  # of the hidden places, in the order of the game
@@ -164,10 +158,6 @@ class _Determinizer:
             if kind >= 0:
                 history.append(kind)
         return history
-
-
-# A search samples many times from the same events.
-_determinizer = lru_cache(maxsize=8)(_Determinizer)
 
 
 def _any(allowed: Array, rng: np.random.Generator) -> int:

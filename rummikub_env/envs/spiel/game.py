@@ -2,6 +2,7 @@
 """OpenSpiel's game, state and observer. Importing this registers the game."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Final
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from rummikub_env.engine.actions import action_name
 from rummikub_env.engine.observation import Layout
 from rummikub_env.envs.spiel.course import STARTER, Course
-from rummikub_env.envs.spiel.determinization import sample_history
+from rummikub_env.envs.spiel.determinization import Determinizer
 from rummikub_env.envs.spiel.events import Event, describe, listed
 from rummikub_env.kernel.jit import Array
 from rummikub_env.kernel.score import SCORE_SCALE
@@ -46,6 +47,8 @@ _TYPE: Final = pyspiel.GameType(
     parameter_specification=_DEFAULTS,
 )
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+# A search samples many times from the same events.
+_determinizer = lru_cache(maxsize=8)(Determinizer)
 
 
 def _info(task: Task) -> Any:
@@ -177,7 +180,7 @@ def sample_state(
     game: RummikubGame, seat: int, events: Sequence[Event], sampler: Sampler
 ) -> RummikubState:
     rng = np.random.default_rng(int(sampler() * 2**53))
-    return _replayed(game, sample_history(game.task.rules, seat, events, rng))
+    return _replayed(game, _determinizer(game.task.rules, seat, tuple(events)).sample(rng))
 
 
 def _replayed(game: RummikubGame, history: Iterable[int]) -> RummikubState:

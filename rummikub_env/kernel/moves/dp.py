@@ -25,29 +25,9 @@ from ..tiles import (
     size,
     up,
 )
+from . import menus, runs
 from .case import Case
-from .menus import (
-    COSTS,
-    COUNTED,
-    EXACT,
-    NO_JOKERS,
-    THREE_COLOURS,
-    Menu,
-    Menus,
-    counts_at,
-    find_menu,
-    make_room,
-    with_seat,
-)
-from .runs import (
-    CLOSED,
-    every_colour_lives,
-    join_locked_run,
-    leave_locked_run,
-    mirror,
-    select,
-    successors,
-)
+from .menus import COSTS, Menu, Menus
 
 LEVELS = LANE + 1
 
@@ -77,27 +57,27 @@ def prepare(dp: DP, case: Case, low: Tiles, high: Tiles, flags: int) -> bool:
     put(dp.low, low)
     put(dp.high, high)
     owed, jokers = copies(low, JOKER), copies(high, JOKER)
-    exact = flags & EXACT != 0 or not has_room(case, low, high, owed)
-    flags |= 0 if jokers else NO_JOKERS  # such menus are far quicker to build
-    admit(dp, case.deck, case.locked, flags | (EXACT if exact else 0))
+    exact = flags & menus.EXACT != 0 or not has_room(case, low, high, owed)
+    flags |= 0 if jokers else menus.NO_JOKERS  # such menus are far quicker to build
+    admit(dp, case.deck, case.locked, flags | (menus.EXACT if exact else 0))
     if case.freed == jokers > 0:
         for level in range(dp.numbers):
-            dp.kinds[level] |= 0 if case.joker_levels >> level & 1 else NO_JOKERS
+            dp.kinds[level] |= 0 if case.joker_levels >> level & 1 else menus.NO_JOKERS
     # Most passes have no joker, and the constant compiles to a copy with no loops over them.
     if not (_look_ahead(dp, jokers) if jokers else _look_ahead(dp, 0)):
         return False
-    dp.start = CLOSED | (1 << jokers if exact else (2 << jokers) - 1) << JOKER
+    dp.start = runs.CLOSED | (1 << jokers if exact else (2 << jokers) - 1) << JOKER
     dp.goal = (2 << jokers - owed) - 1 << JOKER
-    return dp.ahead[0][jokers] & CLOSED == CLOSED
+    return dp.ahead[0][jokers] & runs.CLOSED == runs.CLOSED
 
 
 @kernel
 def admit(dp: DP, deck: Deck, locked: list[MeldBits], flags: int) -> None:
     """Set the kind of each level's menu, and the junctions, for these locked melds."""
-    make_room(dp.store)
+    menus.make_room(dp.store)
     dp.numbers, dp.junctions = deck.numbers, 0
     for level in range(dp.numbers):
-        dp.kinds[level] = flags | (THREE_COLOURS if deck.colours < COLOURS else 0)
+        dp.kinds[level] = flags | (menus.THREE_COLOURS if deck.colours < COLOURS else 0)
     for slot in range(MAX_JOKERS):
         _admit_locked(dp, deck, slot, locked[slot])
 
@@ -129,17 +109,17 @@ def _admit_locked(dp: DP, deck: Deck, slot: int, meld: MeldBits) -> None:
         dp.junctions |= levels(dp.heads[slot] | dp.tails[slot])
     elif 0 < count_bits(meld.faces) < deck.colours:
         level = level_of(meld.faces)
-        dp.kinds[level] = with_seat(dp.kinds[level], missing_colours(deck, meld) >> level)
+        dp.kinds[level] = menus.with_seat(dp.kinds[level], missing_colours(deck, meld) >> level)
 
 
 @kernel
 def _cross(sets: int, level: int, joined: list[int], left: list[int]) -> int:
     for tile in joined:
         if tile >> level & COLUMN:
-            sets = join_locked_run(sets, lane_of(tile))
+            sets = runs.join_locked_run(sets, lane_of(tile))
     for tile in left:
         if tile >> level & COLUMN:
-            sets = leave_locked_run(sets, lane_of(tile))
+            sets = runs.leave_locked_run(sets, lane_of(tile))
     return sets
 
 
@@ -148,21 +128,21 @@ def _look_ahead(dp: DP, jokers: int) -> bool:
     """Walk down from the top with all nodes of a level merged, which can only allow too much."""
     ahead = dp.ahead
     for left in range(jokers + 1):
-        ahead[dp.numbers][left] = CLOSED
+        ahead[dp.numbers][left] = runs.CLOSED
     for level in range(dp.numbers - 1, -1, -1):
-        low, high = counts_at(dp.low, level), counts_at(dp.high, level)
-        dp.places[level] = find_menu(dp.store, dp.kinds[level], low, high)
+        low, high = menus.counts_at(dp.low, level), menus.counts_at(dp.high, level)
+        dp.places[level] = menus.find_menu(dp.store, dp.kinds[level], low, high)
         menu = dp.store.menus[dp.places[level]]
         for left in range(jokers + 1):
             ahead[level][left] = 0
         for later in range(jokers + 1):
-            packed = successors(mirror(ahead[level + 1][later]))
+            packed = runs.successors(runs.mirror(ahead[level + 1][later]))
             for cost in range(jokers + 1 - later):
                 ahead[level][later + cost] |= _merged(dp, level, menu, cost, packed)
         sets = 0
         for left in range(jokers + 1):
             sets |= ahead[level][left]
-            ahead[level][left] = mirror(cross_junction_downwards(dp, level, sets))
+            ahead[level][left] = runs.mirror(cross_junction_downwards(dp, level, sets))
         if not sets:
             return False
     return True
@@ -171,15 +151,15 @@ def _look_ahead(dp: DP, jokers: int) -> bool:
 @inlined
 def _merged(dp: DP, level: int, menu: Menu, cost: int, packed: int) -> int:
     """The union of the children by options of one cost. It stops once it can grow no more."""
-    merged, most = 0, select(packed, menu.loosest[cost])
-    if not every_colour_lives(most):
+    merged, most = 0, runs.select(packed, menu.loosest[cost])
+    if not runs.every_colour_lives(most):
         return 0
-    if cost and not dp.kinds[level] & COUNTED:  # so many options repay only a best play's search
-        return most
+    if cost and not dp.kinds[level] & menus.COUNTED:
+        return most  # so many options repay only a best play's search
     place = menu.bounds[cost]
     while merged != most and place < menu.bounds[cost + 1]:
-        sets = select(packed, dp.store.options[place])
-        merged |= sets if every_colour_lives(sets) else 0
+        sets = runs.select(packed, dp.store.options[place])
+        merged |= sets if runs.every_colour_lives(sets) else 0
         place += 1
     return merged
 
@@ -198,7 +178,7 @@ def cross_junction_downwards(dp: DP, level: int, sets: int) -> int:
 @kernel
 def unfold(dp: DP, level: int, node: int) -> int:
     """A node's successors, packed for `select`."""
-    return successors(cross_junction(dp, level, node))
+    return runs.successors(cross_junction(dp, level, node))
 
 
 @kernel
