@@ -22,18 +22,6 @@ ARRAYS_VERSION = 1
 MAX_ARRAY_BYTES = 4 * 2**30
 
 
-def rule_changes(rules: rk.Rules) -> dict[str, Any]:
-    """The rules that differ from the nearest preset, except the number of players."""
-    preset = rk.Rules.preset(rules.name, players=rules.players).to_dict()
-    return {key: value for key, value in rules.to_dict().items() if value != preset[key]}
-
-
-def describe(rules: rk.Rules) -> str:
-    """The nearest preset's name, and then its changes."""
-    changes = [f"{key}={value}" for key, value in rule_changes(rules).items()]
-    return " ".join([rules.name, *changes])
-
-
 def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
     """One flat row for each result's `to_dict()`."""
     import pandas as pd
@@ -47,7 +35,7 @@ def figures_frame(results: Sequence[dict[str, Any]]) -> "pd.DataFrame":
             row[f"{figure}_low"], row[f"{figure}_high"] = result[f"{figure}_ci"]
         rules = rk.Rules.from_dict(result["rules"])
         row |= {"mean_turns": result["mean_turns"], **result["endings"]}
-        row |= {"rules": describe(rules), "players": rules.players}
+        row |= {"rules": rules.describe(), "players": rules.players}
         setting = ("deals", "seed", "tuning", "protocol", "task", "standard")
         rows.append(row | {key: result[key] for key in setting if key in result})
     return pd.DataFrame(rows)

@@ -8,7 +8,6 @@ from rich.table import Table
 from rich.text import Text
 
 from agents.arena.evaluation import Comparison
-from agents.arena.export import describe
 from agents.arena.figures import STYLES, Figures, Setting, estimate
 from agents.arena.scorecards import OVERALL, Scorecard
 from agents.arena.tournament import RoundRobin
@@ -68,7 +67,7 @@ def _heading(setting: Setting) -> Text:
     kind = "tuning" if setting.tuning else "reserved"
     task = f"{setting.task_name}: " if setting.task else ""
     return Text(
-        f"{task}{describe(setting.rules)}, {setting.rules.players} players, {setting.deals:,} "
+        f"{task}{setting.rules.describe()}, {setting.rules.players} players, {setting.deals:,} "
         f"{kind} deal{'s' * (setting.deals > 1)} (seed {setting.seed}), each from every seat"
     )
 

@@ -1,8 +1,8 @@
 """The stored format: one dict of tensors and plain values, written whole or not at all.
 
 A policy file holds `format`, `version` and what `describe_policy` returns. Older ones lack `task`,
-`reward`, `deterministic` or `features`. A run's has `departures` too, and its checkpoints add
-`training`: all that it takes to resume.
+`reward`, `deterministic`, `source` or `features`. A run's has `departures` too, and its
+checkpoints add `training`: all that it takes to resume.
 """
 
 import io
@@ -16,7 +16,8 @@ import torch
 from torch import nn
 
 from agents.networks.protocols import features_version
-from agents.networks.registry import recipe_of
+from agents.networks.registry import digest, recipe_of
+from agents.support.importing import sources_of
 from rummikub_env import Layout, Rules, Task
 from rummikub_env.support.files import write_whole
 
@@ -51,6 +52,7 @@ def describe_policy(
         "deterministic": bool(deterministic),
         "rules": recipe.rules.to_dict(),
         "network": recipe.name,
+        "source": next(map(digest, sources_of(recipe.name).values()), None),
         "network_options": recipe.options,
         "features": features_version(network),
         "weights": {key: value.cpu() for key, value in network.state_dict().items()},

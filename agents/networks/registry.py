@@ -1,8 +1,10 @@
 """From a network's name to a network. No file can make this import a module of its choosing."""
 
+import hashlib
 import inspect
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from torch import nn
@@ -55,18 +57,25 @@ def trust_network(name: str) -> None:
 def trusted_name(policy: Mapping[str, Any]) -> str:
     """The name by which to make a stored network. A user's class is taken from where it is trusted.
 
-    That need not be where its author had it.
+    That is where its author had it, or any exact copy of the author's file.
     """
     if ":" not in (name := str(policy["network"])):
         return name
     allowed = [*_trusted, *os.environ.get(TRUST_VARIABLE, "").split(",")]
-    if copies := [other for other in allowed if portable_name(other) == portable_name(name)]:
-        return name if name in copies else copies[0]
+    for other in [name] if name in allowed else allowed:
+        file = Path(other.rpartition(":")[0]).expanduser()
+        differs = file.is_file() and policy.get("source") not in (None, digest(file.read_bytes()))
+        if other == name or (portable_name(other) == portable_name(name) and not differs):
+            return other
     raise ValueError(
         f"the network {name!r} is a user's class, and importing it runs their code. To allow "
         f"that, set {TRUST_VARIABLE} to that name, or to the copy in the run's folder: "
         f"{TRUST_VARIABLE}=RUN/code/{portable_name(name)}"
     )
+
+
+def digest(source: bytes) -> str:
+    return hashlib.sha256(source).hexdigest()
 
 
 def recipe_of(network: nn.Module) -> Recipe:

@@ -8,6 +8,8 @@ from typing import Any
 
 _named: dict[str, type] = {}  # so that a class in the running script does not run it again
 _copies: list[Path] = []
+SOURCES: dict[str, bytes] = {}
+"""The files of users' classes, by path, as they were when they were imported."""
 
 
 def import_class(name: str) -> Any:
@@ -28,7 +30,9 @@ def import_class(name: str) -> Any:
         module = importlib.import_module(file.stem if file else module_name)
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot import {module_name}: {type(error).__name__}: {error}") from error
-    if file and not _is_loaded_from(file, module):
+    loaded = Path(module.__dict__.get("__file__") or "")
+    source = _source(str(loaded)) if loaded.is_file() else None
+    if file and loaded.resolve() != file and source != file.read_bytes():  # a copy will do
         raise ValueError(f"another module is already called {file.stem}; rename {module_name}")
     if not hasattr(module, class_name):
         raise ValueError(f"{module_name} has no class {class_name}")
@@ -55,7 +59,15 @@ def fall_back_on(folder: Path) -> None:
     _copies.insert(0, folder.resolve())
 
 
-def _is_loaded_from(file: Path, module: object) -> bool:
-    """From this file, or from a copy of it."""
-    source = Path(getattr(module, "__file__", None) or "")
-    return source.is_file() and source.read_bytes() == file.read_bytes()
+def sources_of(*names: str) -> dict[str, bytes]:
+    """The code of the users' classes among these names, by file name. A notebook's has none."""
+    sources = {}
+    for name in filter(lambda name: ":" in name, names):
+        file = getattr(sys.modules.get(import_class(name).__module__), "__file__", None)
+        if file:
+            sources[portable_name(name).partition(":")[0]] = _source(file)
+    return sources
+
+
+def _source(file: str) -> bytes:
+    return SOURCES.get(file) or SOURCES.setdefault(file, Path(file).read_bytes())

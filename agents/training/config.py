@@ -18,7 +18,6 @@ from pydantic import (
     model_validator,
 )
 
-from agents.arena.export import rule_changes
 from agents.networks.registry import accepts_option
 from agents.pretrained import PRETRAINED, generalist
 from agents.support.importing import name_class
@@ -181,7 +180,7 @@ class RunConfig(BaseModel):
         return cls._tuned_for(task.name, given.get("network"))[0] | {
             "task": task.name,
             "rules": task.rules.name,
-            "rule_options": rule_changes(task.rules),
+            "rule_options": task.rules.changes,
             "players": [task.rules.players],
             "reward": task.reward,
             "steps": task.budget,

@@ -65,6 +65,9 @@ class Decisions:
     ) -> dict[str, Tensor]:
         """These rows of the inputs, `actions`, `log_probs` and any columns of the caller's."""
         columns: Columns = {**self.inputs, "actions": self.actions, "log_probs": self.log_probs}
+        for name, column in more.items():
+            if len(column) != len(self.actions):
+                raise ValueError(f"{name} needs an entry for every decision, the open ones too")
         columns |= more
         return {name: torch.from_numpy(column[rows]).to(device) for name, column in columns.items()}
 

@@ -3,7 +3,6 @@
 import json
 import platform
 import secrets
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +16,6 @@ import yaml
 import rummikub_env as rk
 from agents.curves.reading import CURVE_FILE
 from agents.networks.policy_file import POLICY_FILE, read_checkpoint, write_checkpoint
-from agents.support.importing import portable_name
 from agents.training import legacy
 from agents.training.config import read_settings
 from rummikub_env.support.files import PARTIAL, write_whole
@@ -95,17 +93,20 @@ class RunFolder:
         if not self.versions.exists():
             write_whole(self.versions, json.dumps(_versions(), indent=2))
 
-    def keep_code(self, name: str, cls: type, steps: int) -> None:
-        """Copy the file of a user's class. A copy that it replaces is kept, with its last step."""
-        file = getattr(sys.modules.get(cls.__module__), "__file__", None)  # a notebook has none
-        if ":" not in name or not file:
-            return
-        source, copy = Path(file).read_bytes(), self.code / portable_name(name).partition(":")[0]
-        self.code.mkdir(exist_ok=True)
-        earlier = copy.with_suffix(f".until-step-{steps}.py")
-        if steps and copy.exists() and copy.read_bytes() != source and not earlier.exists():
-            copy.rename(earlier)
-        write_whole(copy, source)
+    def edited_code(self, sources: Mapping[str, bytes]) -> list[Path]:
+        """The run's copies of the user's files that differ from these."""
+        copies = {self.code / name: source for name, source in sources.items()}
+        return [path for path in copies if path.exists() and path.read_bytes() != copies[path]]
+
+    def keep_code(self, sources: Mapping[str, bytes], steps: int) -> None:
+        """Copy the user's files. A copy that has trained is kept too, with its last step."""
+        for copy in self.edited_code(sources):
+            if steps and not (earlier := copy.with_suffix(f".until-step-{steps}.py")).exists():
+                print(f"{copy.name} has changed. The version so far is kept as {earlier}.")
+                copy.rename(earlier)
+        for name, source in sources.items():
+            self.code.mkdir(exist_ok=True)
+            write_whole(self.code / name, source)
 
     def save(self, policy: Mapping[str, Any], training: Mapping[str, Any], keep: int) -> None:
         """Add a checkpoint and renew the policy file. Only then do old checkpoints go."""

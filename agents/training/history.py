@@ -23,7 +23,7 @@ FIXED_KEYS = (  # what a run's weights and games depend on
 def history_with(config: RunConfig, checkpoint: Mapping[str, Any] | None) -> list[Stage]:
     """The history of a run that goes on from `checkpoint` under `config`."""
     stages = _trained_stages(checkpoint)
-    new = config.model_dump() | {key: dict(config)[key] for key in GAME_KEYS}
+    new = config.model_dump(mode="json") | {key: dict(config)[key] for key in GAME_KEYS}
     if stages and not _differing(stages[-1]["config"], new):
         return stages
     return [*stages, {"steps": checkpoint["training"]["steps"] if checkpoint else 0, "config": new}]
@@ -41,7 +41,7 @@ def changes_in(history: list[Stage]) -> list[dict[str, Any]]:
 
 def checked_changes(config: RunConfig, checkpoint: Mapping[str, Any], run: object) -> list[str]:
     """The keys by which `config` would change what the run learns, if it may change them."""
-    training, new = checkpoint["training"], dict(config) | config.model_dump()
+    training, new = checkpoint["training"], dict(config) | config.model_dump(mode="json")
     rules = rk.Rules.from_dict(checkpoint["rules"]).to_dict()
     old = training["history"][-1]["config"]
     fixed = {key: old[key] for key in FIXED_KEYS if key in old}

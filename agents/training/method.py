@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any, SupportsFloat
 
 import numpy as np
@@ -64,6 +65,8 @@ class Method:
             load_weights(self.network, initial, "the checkpoint" if updates else "init_from")
         self.network.to(self.device).eval()
         self.optimiser = self.make_optimiser()
+        groups, usual = self.optimiser.param_groups, self.optimiser.defaults["lr"]
+        self._scheduled = [group["lr"] == usual for group in groups]  # The others have their own.
         self.collector = self._make_collector()
         self.collector.rollouts, self.collector.watch = updates, self.watch
         self.setup()
@@ -150,10 +153,10 @@ class Method:
 
     # What a run calls
 
-    def update(self, progress: float) -> dict[str, float]:
+    def run_iteration(self, progress: float) -> dict[str, float]:
         """Set the learning rate and `iterate`. Returns what was logged."""
         rate = anneal(self.config.learning_rate, self.config.final_learning_rate, progress)
-        for group in self.optimiser.param_groups:
+        for group in compress(self.optimiser.param_groups, self._scheduled):
             group["lr"] = rate
         self._logged.clear()
         self.log(**{"charts/learning_rate": rate})

@@ -15,7 +15,7 @@ import torch
 from agents.loading import OtherRulesWarning
 from agents.networks.agent import Diverged, as_agent
 from agents.networks.policy_file import describe_policy
-from agents.support.importing import fall_back_on
+from agents.support.importing import fall_back_on, sources_of
 from agents.support.tables import to_csv
 from agents.training import report
 from agents.training.config import RunConfig
@@ -130,11 +130,10 @@ class Run:
 
     def begin(self) -> None:
         config, folder, method = self.config, self.folder, self.method
-        folder.begin(config.model_dump(), changes_in(self.history))
-        folder.keep_code(config.method, type(method), method.steps)
-        folder.keep_code(config.network, type(method.network), method.steps)
+        folder.begin(config.model_dump(mode="json"), changes_in(self.history))
         if config.progress(method.steps, method.watch.seconds) < 1:
             folder.results.unlink(missing_ok=True)  # They are of weights that are about to go.
+            folder.keep_code(sources_of(config.method, config.network), method.steps)
         report.announce(config, method.steps, self.ranks, folder.path)
         if self.redealt:
             print("The release or `processes` has changed, so unfinished games are dealt anew.")
@@ -160,7 +159,7 @@ class Run:
                 return int(max(self.ranks.gather(max(caught))))
 
             try:
-                scalars = method.update(progress)
+                scalars = method.run_iteration(progress)
             except Diverged as error:
                 retry = "a new sweep" if self.folder.sweep else f"--resume {self.folder}"
                 raise ValueError(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from agents.curves.reading import SEED_PREFIX, read_run, read_table
 from agents.curves.seeds import mean_curve, mean_table, require_comparable
-from agents.support.importing import fall_back_on
+from agents.support.importing import fall_back_on, sources_of
 from agents.support.tables import to_csv
 from agents.training import launch, report
 from agents.training.config import BUDGETS, RunConfig
@@ -107,7 +107,7 @@ def _train_seeds(
             None
         ):  # Only once a seed has accepted the config, so a bad one leaves no trace.
             stack.enter_context(sweep.locked(resuming))
-            settings = shared.model_dump(exclude={"seed"}) | {"seeds": seeds}
+            settings = shared.model_dump(mode="json", exclude={"seed"}) | {"seeds": seeds}
             write_settings(sweep.sweep_config, settings, last="seeds")
             for outdated in sweep.results, sweep.curve:
                 outdated.unlink(missing_ok=True)
@@ -129,12 +129,13 @@ def _finished(config: RunConfig, folder: RunFolder) -> Outcome | None:
     """How the run ended, if it ran to its end under this very config."""
     if not (checkpoint := folder.last_checkpoint()):
         return None
-    if changed := [
-        key for key in checked_changes(config, checkpoint, folder) if key not in BUDGETS
-    ]:
+    changed = [key for key in checked_changes(config, checkpoint, folder) if key not in BUDGETS]
+    if checkpoint["training"]["steps"]:
+        changed += map(str, folder.edited_code(sources_of(config.method, config.network)))
+    if changed:
         raise ValueError(
-            f"{folder} has trained with another {', '.join(changed)}, and a sweep's seeds must "
-            "share their settings: only its budget can change, so start a new sweep"
+            f"a sweep's seeds must share their settings and code, but {folder} has trained with "
+            f"its own {', '.join(changed)}: put that back, or start a new sweep"
         )
     if not folder.finished.exists() or config.of(stored_settings(folder.config)) != config:
         return None

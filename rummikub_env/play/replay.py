@@ -11,7 +11,7 @@ from string import Template
 from typing import Any
 
 from rummikub_env.play.game import Game, Record
-from rummikub_env.render.browser import asset, describe_rules, pieces_data, shelf_data
+from rummikub_env.render.browser import asset, pieces_data, shelf_data
 from rummikub_env.render.places import grid_area
 from rummikub_env.render.scene import Shelf, ShownMeld, seat_labels, shortened
 from rummikub_env.render.viewer import Viewer
@@ -45,7 +45,7 @@ class Replay:
         self.html = Template(asset("page.html")).substitute(
             title=escape(" v ".join(labels)),
             full_title=escape(" v ".join(names)),
-            setting=f"{describe_rules(record.rules)}; {start}",
+            setting=f"{record.rules.describe(', ').lower()}; {start}",
             views="".join(
                 f"<option{' selected' * (view == seat)}>{escape(name)}</option>"
                 for view, name in [(None, "All racks"), *enumerate(labels)]

@@ -8,7 +8,6 @@ from typing import Any
 
 from rummikub_env.render.markup import definitions
 from rummikub_env.render.scene import Mark, Piece, Shelf
-from rummikub_env.rulebook.rules import Rules
 from rummikub_env.rulebook.tiles import JOKER, TILES
 
 
@@ -37,11 +36,3 @@ def pieces_data(pieces: Iterable[Piece]) -> list[dict[str, Any]]:
         }
         for piece in pieces
     ]
-
-
-@cache
-def describe_rules(rules: Rules) -> str:
-    """The nearest preset, and each rule that differs from it as `--set` takes it."""
-    preset = Rules.preset(rules.name, players=rules.players).to_dict()
-    changes = [f"{key}={value}" for key, value in rules.to_dict().items() if value != preset[key]]
-    return ", ".join([rules.name, *changes]).lower()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummikub_env.render.browser import describe_rules, pieces_data, shelf_data
+from rummikub_env.render.browser import pieces_data, shelf_data
 from rummikub_env.render.drawing import draw, greatest_height
 from rummikub_env.render.markup import to_svg
 from rummikub_env.render.places import place
@@ -54,7 +54,7 @@ class Viewer:
         """What the pictures show, ready for JSON and for the pages' `board.js`."""
         scene = self.scene(position)
         return {
-            "rules": describe_rules(position.rules),
+            "rules": position.rules.describe(", ").lower(),
             "melds": [pieces_data(meld.pieces) for meld in scene.melds],
             "offers": [*map(shelf_data, scene.offers)],
             "shelves": [*map(shelf_data, scene.shelves)],

@@ -149,6 +149,15 @@ class Rules:
         likenesses = (not self.locked_jokers) + self.play_on_empty_pool + low_opening
         return "modern" if likenesses >= 2 else "sabra"
 
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The fields that differ from that preset, except the number of players."""
+        preset = Rules.preset(self.name, players=self.players).to_dict()
+        return {key: value for key, value in self.to_dict().items() if value != preset[key]}
+
+    def describe(self, separator: str = " ") -> str:
+        return separator.join([self.name, *(f"{key}={to}" for key, to in self.changes.items())])
+
     def misfit(self, game: "Rules") -> str | None:
         """In words, what would mislead an agent made for these rules in `game`, if anything."""
         own, other = self.to_dict(), game.to_dict()

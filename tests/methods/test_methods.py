@@ -3,6 +3,7 @@
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from agents.apps.cli.main import main
 from agents.methods import DMC, MMD, PPO, PPOConfig, RunConfig
 from agents.methods.mmd import kl_divergence
 from agents.networks.policy_file import read_checkpoint
+from agents.support import importing
 
 MINE = """
 import torch
@@ -50,6 +52,13 @@ class Mine(Method):
     def load_state_dict(self, state):
         self.baseline = state["baseline"]
 """
+
+
+def edit(folder, source):
+    """As if between two commands."""
+    (folder / "my_method.py").write_text(source)
+    sys.modules.pop("my_method", None)
+    importing.SOURCES.clear()
 
 
 def config_of(method, base=QUICK, **settings):
@@ -95,10 +104,44 @@ def test_a_method_gets_tasks_seeds_and_its_own_keys(mine, tmp_path):
 
 def test_a_run_keeps_each_version_of_its_code(mine, tmp_path):
     steps = ppo.train(config_of(mine, steps=300), "run").steps
-    (tmp_path / "my_method.py").write_text(edited := MINE.replace("40", "50"))
+    edit(tmp_path, edited := MINE.replace("40", "50"))
     ppo.resume("run", overrides=["steps=1500"])
     kept = {path.name: path.read_text() for path in (tmp_path / "run/code").iterdir()}
     assert kept == {"my_method.py": edited, f"my_method.until-step-{steps}.py": MINE}
+
+
+def test_a_sweeps_seeds_share_their_code_and_keep_what_really_ran(mine, tmp_path):
+    config = config_of(mine, steps=100)
+    (tmp_path / "my_method.py").write_text("raise SystemExit('edited after the start')")
+    ppo.sweep(config, [0], "sweep")
+    assert (tmp_path / "sweep/seed-0/code/my_method.py").read_text() == MINE
+    edit(tmp_path, MINE.replace("-(chosen", "(chosen"))
+    with pytest.raises(ValueError, match=r"must share .* its own sweep/seed-0/code/my_method.py"):
+        ppo.resume("sweep", seeds=[0, 1])
+
+
+def test_a_bug_in_a_method_keeps_its_traceback(mine, tmp_path):
+    edit(tmp_path, MINE.replace("=decisions.returns", "=decisions.returns[decisions.closed]"))
+    with pytest.raises(ValueError, match="returns needs an entry for every decision"):
+        main(["train", "--task", "tiny-v0", f"method={mine}", "processes=1", "evaluations=0"])
+
+
+def test_a_method_may_have_a_path_as_a_setting_and_a_group_with_its_own_rate(tmp_path):
+    class SlowHeadConfig(PPOConfig):
+        data: Path = Path("games.npz")
+
+    class SlowHead(PPO):
+        config_class = SlowHeadConfig
+
+        def make_optimiser(self):
+            head = {"params": self.network.actor.parameters(), "lr": 0.0}
+            return torch.optim.Adam([{"params": self.network.trunk.parameters()}, head])
+
+    ppo.train(SlowHeadConfig(method=SlowHead, **QUICK | {"steps": 1}), tmp_path)
+    first, last = (read_checkpoint(path)["weights"] for path in checkpoints(tmp_path))
+    assert torch.equal(first["actor.weight"], last["actor.weight"])
+    assert not torch.equal(first["trunk.0.weight"], last["trunk.0.weight"])
+    assert ppo.resume(tmp_path, overrides=["steps=400"]).steps >= 400
 
 
 def test_a_class_with_no_file_reaches_other_processes_and_must_keep_them_in_step(tmp_path):
@@ -176,13 +219,13 @@ def test_the_kl_divergence_ignores_illegal_actions():
 def test_the_magnet_trails_the_policy_and_holds_it_back():
     def drift(**settings):
         method = MMD(config_of("mmd", learning_rate=0.02, magnet_rate=0, **settings))
-        return [method.update(0.0)["losses/magnet_kl"] for _ in range(20)][-1]
+        return [method.run_iteration(0.0)["losses/magnet_kl"] for _ in range(20)][-1]
 
     assert drift(magnet_coef=10) < drift(magnet_coef=0) / 5
 
     method = MMD(config_of("mmd", magnet_rate=0.25))
     before = method.magnet.actor.weight.clone()
-    method.update(0.0)
+    method.run_iteration(0.0)
     moved = method.network.actor.weight - before
     torch.testing.assert_close(method.magnet.actor.weight - before, moved / 4)
 

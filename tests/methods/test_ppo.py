@@ -106,7 +106,7 @@ def test_the_loss_on_a_worked_example():
 
 def test_both_schedules_anneal():
     learner = learner_of(learning_rate=0.4, final_learning_rate=0, ent_coef=0.1, final_ent_coef=0.5)
-    scalars = learner.update(0.75)
+    scalars = learner.run_iteration(0.75)
     assert learner.optimiser.param_groups[0]["lr"] == pytest.approx(0.1)
     assert scalars["charts/ent_coef"] == pytest.approx(0.4)
 
@@ -121,7 +121,7 @@ def test_the_values_targets_may_have_a_lambda_of_their_own(monkeypatch):
     monkeypatch.setattr(PPO, "loss", noted)
     for more in {}, {"value_lambda": 0.2}, {"value_lambda": 1}:
         lambdas = {"gae_lambda": 0.2, "gae_lambda_within_turn": 0.2}
-        learner_of(num_minibatches=1, update_epochs=1, **lambdas, **more).update(0)
+        learner_of(num_minibatches=1, update_epochs=1, **lambdas, **more).run_iteration(0)
     plain, same, longer = batches
     assert torch.equal(plain["returns"], same["returns"])
     assert torch.equal(plain["advantages"], longer["advantages"])

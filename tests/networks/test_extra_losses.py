@@ -58,7 +58,7 @@ def test_no_action_depends_on_the_labels(env):
 @pytest.mark.parametrize(("coef", "learns"), [(1, True), (0, False)])
 def test_the_loss_is_logged_and_trained_on_by_its_weight(coef, learns):
     learner = learner_of(network="predictor", network_options=SMALL | {"rack_coef": coef})
-    assert 0 < learner.update(0.0)["losses/network/racks"] < np.log(2)
+    assert 0 < learner.run_iteration(0.0)["losses/network/racks"] < np.log(2)
     assert learner.network.rack_scorer.weight.any() == learns
 
 

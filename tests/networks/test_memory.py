@@ -201,5 +201,5 @@ def test_only_a_memory_solves_a_task_that_needs_one(name, low, high):
     settings = {"num_games": 64, "rollout_steps": 4, "update_epochs": 2, "late_starts": 0}
     config = quick(network=name, network_options=SMALL, opponents="self", **settings)
     learner = OnCues(config)
-    returns = [learner.update(0.0)["charts/episodic_return"] for _ in range(60)]
+    returns = [learner.run_iteration(0.0)["charts/episodic_return"] for _ in range(60)]
     assert low <= np.mean(returns[-5:]) <= high

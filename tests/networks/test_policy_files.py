@@ -136,7 +136,9 @@ def test_a_colleague_trusts_a_network_by_where_the_runs_copy_now_lies(tmp_path, 
     with pytest.raises(ValueError, match=r"RUN/code/handed_over\.py:Deep"):
         agents.load(given, RULES)
     assert "handed_over" not in sys.modules
-    monkeypatch.setenv("RUMMIKUB_TRUST_NETWORK", f"{given}/code/handed_over.py:Deep")
+    (tmp_path / "handed_over.py").write_text("raise SystemExit('another class of that name')")
+    trusted = f"{tmp_path}/handed_over.py:Deep,{given}/code/handed_over.py:Deep"
+    monkeypatch.setenv("RUMMIKUB_TRUST_NETWORK", trusted)
     assert type(agents.load(given, RULES).network).__name__ == "Deep"
 
     as_a_new_process()

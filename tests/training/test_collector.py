@@ -29,7 +29,7 @@ def test_sampling_follows_the_probabilities():
 def test_the_rollout_holds_real_choices_only(rules):
     learner = learner_of(rules=rules, players=[2, 3, 4], critic_sees_state=True)
     for _ in range(3):
-        scalars = learner.update(0.0)
+        scalars = learner.run_iteration(0.0)
     played = learner.collect()
     assert (automatic_actions(played.inputs["masks"]) == UNDECIDED).all()
     assert played.inputs["masks"][np.arange(len(played.inputs["masks"])), played.actions].all()
@@ -73,7 +73,7 @@ def test_rules_with_nothing_to_decide_are_refused(monkeypatch):
         "agents.training.collector.automatic_actions", lambda masks: masks.argmax(1)
     )
     with pytest.raises(ValueError, match="nothing to decide"):
-        learner.update(0.0)
+        learner.run_iteration(0.0)
 
 
 class Diarist(agents.BASELINES["random"]):
@@ -95,7 +95,7 @@ class Diarist(agents.BASELINES["random"]):
 def test_an_opponent_with_memory_is_told_when_games_begin(monkeypatch):
     monkeypatch.setitem(agents.BASELINES, "diarist", Diarist)
     learner = learner_of(opponents="diarist", rollout_steps=64)
-    learner.update(0.0)
+    learner.run_iteration(0.0)
     assert 16 < learner.collector.league.named[1].games_begun < learner.steps / 2
 
 
@@ -151,6 +151,6 @@ def test_a_game_keeps_its_snapshot_and_no_newcomer_is_credited_with_it():
 
     collector._choose, league.record = watched, recorded
     for _ in range(40):
-        learner.update(0.0)
+        learner.run_iteration(0.0)
     assert len(outlived) > 32
     assert len(league.retired) <= 16  # Those whose games have ended are forgotten.

@@ -1,6 +1,7 @@
 """Gathers the subcommands, and turns bad input into one line and exit status 2."""
 
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from agents.apps.cli.solve import solve
 from agents.apps.cli.tasks import tasks
 from agents.apps.cli.train import exploit, train
 from agents.loading import OtherRulesWarning
+from agents.support.importing import SOURCES
 from rummikub_env.support.checks import printable
 
 BAD_INPUT = 2
@@ -50,6 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         message = f"{error.strerror}: {error.filename!r}" if error.filename else str(error)
     except ValueError as error:
+        if any(frame.filename in SOURCES for frame in traceback.extract_tb(error.__traceback__)):
+            raise  # A bug in the user's own class needs its traceback.
         message = str(error)
     print("error:", printable(message), file=sys.stderr)
     return BAD_INPUT

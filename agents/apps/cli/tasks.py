@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 import rummikub_env as rk
-from agents.arena.export import describe
 
 
 def tasks(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
@@ -18,7 +17,7 @@ def tasks(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] =
     for task in rk.TASKS.values():
         print(
             f"{task.name}: {task.purpose}\n"
-            f"  game       {describe(task.rules)}, {task.rules.players} players\n"
+            f"  game       {task.rules.describe()}, {task.rules.players} players\n"
             f"  training   reward {task.reward}, {task.budget:,} steps\n"
             f"  scorecard  {task.deals:,} deals each: {', '.join(task.opponents)}\n"
         )
