@@ -6,8 +6,10 @@ const SVG = "http://www.w3.org/2000/svg";
 export const get = (id) => document.getElementById(id);
 
 // Strings among the children become text, so a name can never be taken for markup.
-export function element(tag, properties, ...children) {
+export function element(tag, { dataset, style = {}, ...properties }, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
+  Object.assign(made.dataset, dataset);
+  for (const [name, value] of Object.entries(style)) made.style.setProperty(name, value);
   made.append(...children);
   return made;
 }
@@ -43,8 +45,7 @@ export const percent = (probability) => `${(100 * probability).toFixed(1)}%`;
 export function optionRows(options, chosen, words = (move) => [move]) {
   return options.map(([move, probability]) => {
     const cells = [element("span", {}, ...words(move)), element("span", {}, percent(probability))];
-    const row = element("li", { className: move === chosen ? "chosen" : "" }, ...cells);
-    row.style.setProperty("--share", percent(probability));
-    return row;
+    const style = { "--share": percent(probability) };
+    return element("li", { className: move === chosen ? "chosen" : "", style }, ...cells);
   });
 }

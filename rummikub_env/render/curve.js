@@ -1,4 +1,4 @@
-// The policies' values through the game: a curve for each seat, which can be clicked.
+// The policies' values through the game: a curve for each seat.
 import { element, figure, get, signed } from "./board.js";
 
 export function valueCurves(frames, names) {
@@ -27,12 +27,4 @@ export function showCurves(curves, now, last) {
     const value = element("output", {}, latest ? signed(latest.value) : "");
     return element("li", { className: `seat-${seat}` }, element("span", {}, name), value);
   }));
-}
-
-// Calls `seek` with the share of the game that lies left of a click or a drag.
-export function onSeek(seek) {
-  get("curves").onpointerdown = get("curves").onpointermove = ({ buttons, clientX }) => {
-    const { left, width } = get("curves").getBoundingClientRect();
-    if (buttons) seek((clientX - left) / width);
-  };
 }

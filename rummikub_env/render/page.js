@@ -1,6 +1,6 @@
 // The replay: shows one frame, and steps between them.
 import { element, get, optionRows, picture } from "./board.js";
-import { onSeek, showCurves, valueCurves } from "./curve.js";
+import { showCurves, valueCurves } from "./curve.js";
 
 async function unpack(text) {
   const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
@@ -17,7 +17,7 @@ const allCurves = valueCurves(frames, names);
 const mayWatch = (seat) => view.selectedIndex === 0 || view.selectedIndex === seat + 1;
 // Another seat's picks change nothing that this seat sees, so they are skipped.
 const isStep = (frame) => !frame.picking || mayWatch(frame.player);
-const row = (className, pieces) => element("div", { className }, ...pieces.map(picture));
+const row = (className, pieces, style) => element("div", { className, style }, ...pieces.map(picture));
 
 function show() {
   const index = slider.valueAsNumber;
@@ -37,11 +37,8 @@ function showBoard(frame) {
   get("standing").textContent = frame.title;
   get("offers").replaceChildren(...frame.offers.map((id) =>
     element("div", {}, shelves[id].label, row("rack", shelves[id].pieces))));
-  get("table").replaceChildren(...frame.melds.map((id) => {
-    const meld = row("meld", melds[id].pieces);
-    meld.style.setProperty("--area", melds[id].area);
-    return meld;
-  }));
+  get("table").replaceChildren(...frame.melds.map((id) =>
+    row("meld", melds[id].pieces, { "--area": melds[id].area })));
   get("shelves").replaceChildren(...frame.views[view.selectedIndex].map((id) => {
     const { label, pieces, toMove } = shelves[id];
     return element("div", {}, element("p", { className: toMove ? "to-move" : "" }, label), row("rack", pieces));
@@ -118,7 +115,10 @@ get("next-turn").addEventListener("click", () => stepTurn(1));
 slider.addEventListener("input", () => go(slider.valueAsNumber));
 view.addEventListener("change", () => look(view.selectedIndex));
 window.addEventListener("hashchange", readAddress);
-onSeek((share) => go(Math.round(share * lastFrame)));
+get("curves").onpointerdown = get("curves").onpointermove = ({ buttons, clientX }) => {
+  const { left, width } = get("curves").getBoundingClientRect();
+  if (buttons) go(Math.round(((clientX - left) / width) * lastFrame));
+};
 
 document.body.insertAdjacentHTML("beforeend", tiles); // our own SVG, which holds no one's text
 readAddress();

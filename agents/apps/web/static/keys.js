@@ -1,25 +1,24 @@
 // Playing by keyboard. A button's letter is its data-key.
 import { get } from "./board.js";
 import { choose, chooseFrom, chosen, idOf, tilesIn, toggle } from "./choice.js";
+import { put } from "./link.js";
 import { nearest } from "./places.js";
 
-export function watchKeys(put) {
-  document.addEventListener("keydown", (event) => {
-    const isElsewhere = event.target.matches("select") || get("help").open;
-    if (isElsewhere || event.altKey || event.ctrlKey || event.metaKey) return;
-    const meaning = meaningOf(event, put);
-    if (!meaning) return;
-    event.preventDefault();
-    if (!event.repeat || event.key.startsWith("Arrow")) meaning();
-  });
-  // A click with no pointer behind it comes from Space, or from a screen reader.
-  document.addEventListener("click", ({ target, detail, pointerType }) => {
-    const tile = target.closest("[data-id]");
-    if (tile && detail === 0 && !pointerType) toggle(tile);
-  });
-}
+document.addEventListener("keydown", (event) => {
+  const isElsewhere = event.target.matches("select") || get("help").open;
+  if (isElsewhere || event.altKey || event.ctrlKey || event.metaKey) return;
+  const meaning = meaningOf(event);
+  if (!meaning) return;
+  event.preventDefault();
+  if (!event.repeat || event.key.startsWith("Arrow")) meaning();
+});
+// A click with no pointer behind it comes from Space, or from a screen reader.
+document.addEventListener("click", ({ target, detail, pointerType }) => {
+  const tile = target.closest("[data-id]");
+  if (tile && detail === 0 && !pointerType) toggle(tile);
+});
 
-function meaningOf({ key, shiftKey, target }, put) {
+function meaningOf({ key, shiftKey, target }) {
   const tile = target.closest("[data-id]");
   const putIn = (to, near = null) => () => chosen().length && put(chosen(), { to, near, after: !shiftKey });
   if (key.startsWith("Arrow") && !target.closest("aside")) return () => neighbour(tile, key)?.focus();

@@ -1,24 +1,42 @@
 // Talking to the server, which holds the game and the half-made turn.
+import { choose } from "./choice.js";
+import { say, setClock, showStatus } from "./status.js";
 
 let latest = null;
 let queue = Promise.resolve();
-let listener;
+let isInTrouble = false;
 let polledAt = 0;
+let onChange;
 
 export const state = () => latest;
-export const answered = () => queue;
 
-// `heard.change` gets each newer state, `heard.time` the seconds left, and `heard.trouble` the
-// reason that the server cannot be used, or "" if it can.
-export function connect(heard) {
-  listener = heard;
+// `show(now, earlier)` gets each newer state.
+export function connect(show) {
+  onChange = show;
   poll();
+}
+
+export async function command(name, more = {}) {
+  const { moment } = latest;
+  if (name === "play" || name === "discard") {
+    await queue; // a tile still on its way may put the play at stake
+    const isRisky = latest.moment === moment && latest.game.turn?.atStake;
+    if (isRisky && !confirm("Make this play, at the risk of three tiles?")) return;
+  }
+  const refusal = await send({ do: name, moment, ...more });
+  if (refusal) say(refusal, "fault");
+}
+
+// The choice ends at once, so that the next one can begin before the server has answered.
+export function put(tiles, { to, near, after }) {
+  choose([]);
+  return to === "discard" ? command("discard", { tiles }) : command("move", { tiles, to, near, after });
 }
 
 // Commands go out one after another, each for the moment that was shown when it was given.
 // Resolves to the server's refusal, if there is one.
-export function send(command) {
-  const body = JSON.stringify({ moment: latest.moment, ...command });
+export function send(fields) {
+  const body = JSON.stringify({ moment: latest.moment, ...fields });
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body };
   queue = queue.then(() => request("command", options));
   return queue;
@@ -28,21 +46,28 @@ async function request(address, options) {
   let reply;
   try {
     const response = await fetch(address, options);
-    if (response.status === 403) listener.trouble(await response.clone().text());
+    if (response.status === 403) showTrouble(await response.clone().text());
     if (!response.ok) return await response.text();
     reply = await response.json();
   } catch {
-    listener.trouble("The server does not answer. Is rummikub play still running?");
+    showTrouble("The server does not answer. Is rummikub play still running?");
     return "the server did not answer";
   }
-  listener.trouble("");
+  showTrouble("");
   if (!latest || reply.version > latest.version) {
     const earlier = latest;
     latest = reply;
-    listener.change(latest, earlier);
+    onChange(latest, earlier);
   }
-  if (reply.version === latest.version) listener.time(reply.seconds);
+  if (reply.version === latest.version) setClock(latest.game?.turn ? reply.seconds : null);
   return reply.refusal;
+}
+
+// Why the server cannot be used, or "" if it can.
+function showTrouble(text) {
+  if (text) say(text, "trouble");
+  else if (isInTrouble) showStatus(latest?.game);
+  isInTrouble = Boolean(text);
 }
 
 // Rivals, the clock and other tabs all change the game without being asked from here.

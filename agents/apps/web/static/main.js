@@ -2,11 +2,11 @@
 import { showAdvice, showAdviceNote } from "./advice.js";
 import { get } from "./board.js";
 import { choose, chosen } from "./choice.js";
-import { watchKeys } from "./keys.js";
-import { answered, connect, send, state } from "./link.js";
+import "./keys.js";
+import { command, connect, send, state } from "./link.js";
 import { showPanels } from "./panels.js";
-import { abandonPress, isPressOnTable, watchPointer } from "./pointer.js";
-import { say, setClock, showStatus } from "./status.js";
+import { abandonPress, isPressOnTable } from "./pointer.js";
+import { showStatus } from "./status.js";
 import { fitTiles, showTable } from "./table.js";
 
 const MOVES = ["draw", "take", "trump", "play", "discard"];
@@ -48,23 +48,6 @@ function showButtons() {
   document.body.classList.toggle("choosing", chosen().length > 0);
 }
 
-async function command(name, more = {}) {
-  const { moment } = state();
-  if (name === "play" || name === "discard") {
-    await answered(); // a tile still on its way may put the play at stake
-    const isRisky = state().moment === moment && state().game.turn?.atStake;
-    if (isRisky && !confirm("Make this play, at the risk of three tiles?")) return;
-  }
-  const refusal = await send({ do: name, moment, ...more });
-  if (refusal) say(refusal, "fault");
-}
-
-// The choice ends at once, so that the next one can begin before the server has answered.
-function put(tiles, { to, near, after }) {
-  choose([]);
-  return to === "discard" ? command("discard", { tiles }) : command("move", { tiles, to, near, after });
-}
-
 async function advise() {
   document.body.classList.add("side-open");
   showAdviceNote("Thinking…");
@@ -101,18 +84,7 @@ document.addEventListener("click", (event) => {
 });
 document.addEventListener("choice", showButtons);
 window.addEventListener("resize", fitTiles);
-watchPointer(put);
-watchKeys(put);
 showButtons();
 
 history.replaceState(null, "", location.pathname); // a cookie holds the token from now on
-let lastTrouble = "";
-connect({
-  change: show,
-  time: (seconds) => setClock(state().game?.turn ? seconds : null),
-  trouble(text) {
-    if (text) say(text, "trouble");
-    else if (lastTrouble) showStatus(state()?.game);
-    lastTrouble = text;
-  },
-});
+connect(show);

@@ -32,9 +32,8 @@ function rival({ held, known, opened, toMove, did }, name) {
 function piles({ pool, offers: [trump, discard], turn }) {
   const pile = (id, label, pieces, move) => {
     const top = pieces.length ? picture(pieces[0]) : element("span", { className: "tile" });
-    const made = element("div", { id, className: turn?.moves[move] ? "open" : "" }, top, element("small", {}, label));
-    made.dataset.move = move;
-    return made;
+    const className = turn?.moves[move] ? "open" : "";
+    return element("div", { id, className, dataset: { move } }, top, element("small", {}, label));
   };
   const faceDown = pile("pool", `Pool ${pool}`, pool ? [{}] : [], "draw");
   if (!trump) return [faceDown];

@@ -1,6 +1,7 @@
 // Dragging, tapping and holding tiles, with a mouse or a finger.
 import { element, get } from "./board.js";
 import { choose, chooseFrom, chosen, idOf, tilesIn, toggle } from "./choice.js";
+import { put } from "./link.js";
 import { placeAt } from "./places.js";
 
 const SLOP = 7; // pixels that a tap may stray
@@ -8,21 +9,16 @@ const HOLD = 500; // milliseconds
 const EDGE = 20; // pixels from the table's edge within which a drag scrolls it
 
 let press = null;
-let put;
 
-// `putTiles(ids, place)` resolves once the page shows the outcome.
-export function watchPointer(putTiles) {
-  put = putTiles;
-  for (const area of [get("table"), get("rack")]) {
-    area.addEventListener("pointerdown", begin);
-    area.addEventListener("contextmenu", (event) => press && event.preventDefault());
-    // Or Chrome takes a quick drag for a fling, and the next tap for its end.
-    area.addEventListener("touchmove", (event) => press?.tile && event.preventDefault(), { passive: false });
-  }
-  document.addEventListener("pointermove", move);
-  document.addEventListener("pointerup", end);
-  document.addEventListener("pointercancel", abandonPress);
+for (const area of [get("table"), get("rack")]) {
+  area.addEventListener("pointerdown", begin);
+  area.addEventListener("contextmenu", (event) => press && event.preventDefault());
+  // Or Chrome takes a quick drag for a fling, and the next tap for its end.
+  area.addEventListener("touchmove", (event) => press?.tile && event.preventDefault(), { passive: false });
 }
+document.addEventListener("pointermove", move);
+document.addEventListener("pointerup", end);
+document.addEventListener("pointercancel", abandonPress);
 
 export const isPressOnTable = () => Boolean(press?.isOnTable);
 
@@ -67,14 +63,13 @@ function lift() {
   press.ids = chosen().includes(id) ? chosen() : [id];
   const tiles = press.ids.map((each) => tilesIn(document).find((tile) => idOf(tile) === each));
   const { left, top, width } = press.box;
-  press.ghost = element("div", { className: "ghost" }, ...tiles.map((tile) => {
+  const style = { left: `${left - press.ids.indexOf(id) * width}px`, top: `${top}px`, "--tile": `${width}px` };
+  press.ghost = element("div", { className: "ghost", style }, ...tiles.map((tile) => {
     const copy = tile.firstChild.cloneNode(true);
     copy.dataset.id = tile.dataset.id;
     tile.classList.add("lifted");
     return copy;
   }));
-  Object.assign(press.ghost.style, { left: `${left - press.ids.indexOf(id) * width}px`, top: `${top}px` });
-  press.ghost.style.setProperty("--tile", `${width}px`);
   document.body.append(press.ghost);
   document.body.setPointerCapture(press.pointerId);
 }

@@ -24,15 +24,12 @@ export function showTable({ rows, rack }, sameTiles) {
 }
 
 function tileButton(piece) {
-  const button = element("button", { tabIndex: -1 }, picture(piece));
-  button.dataset.id = piece.id;
-  return button;
+  return element("button", { tabIndex: -1, dataset: { id: piece.id } }, picture(piece));
 }
 
 function meld({ pieces, fault, ambiguous }) {
-  const properties = { className: fault ? "meld invalid" : "meld", title: fault };
+  const properties = { className: fault ? "meld invalid" : "meld", title: fault, role: "group" };
   const row = element("div", properties, ...pieces.map(tileButton));
-  row.setAttribute("role", "group");
   if (ambiguous) {
     const title = "Let the joker stand for another tile";
     row.append(element("button", { className: "turn-joker", title, value: pieces[0].id }, "↻"));
