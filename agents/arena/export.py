@@ -47,7 +47,7 @@ def record(rules: rk.Rules, seed: int, actions: bytes, seated: Sequence[Agent]) 
     again = {n: copy.deepcopy(agent) for n, agent in enumerate(seated) if agent.needs_every_turn}
     seating = rk.Seating(again, [range(len(seated))])
     for action in actions:
-        seating.act(np.array([game.player]), game.observe()[None], game.action_mask()[None])
+        seating.action_in(game)
         act_explained(game, again.get(game.player, seated[game.player]), action)
     return game.record(names=[agent.name for agent in seated])
 

@@ -2,17 +2,13 @@
 
 import ast
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 MAX_LENGTH = 1000
 _TEXT_OR_BRACKET = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[()]""")
 
-
-class Arguments(NamedTuple):
-    positional: list[Any]
-    named: dict[str, Any]
-    text: str
-    """The text between the brackets, normalised."""
+Arguments = tuple[list[Any], dict[str, Any], str]
+"""The positional ones, the named ones, and the text between the brackets, normalised."""
 
 
 def parse_arguments(written: str) -> Arguments:
@@ -35,7 +31,7 @@ def parse_arguments(written: str) -> Arguments:
         if keyword.arg in named:
             raise ValueError(f"the argument {keyword.arg} is given twice")
         named[keyword.arg] = _literal(keyword.value)
-    return Arguments([_literal(node) for node in call.args], named, text)
+    return [_literal(node) for node in call.args], named, text
 
 
 def end_of_arguments(text: str, start: int) -> int | None:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rummikub_env.engine.actions import action_name
 from rummikub_env.kernel.jit import Array
-from rummikub_env.play.game import Record
+from rummikub_env.play.game import Game, Record
 
 
 class Context(NamedTuple):
@@ -94,6 +94,11 @@ class Seating:
                 rows = players[games], observations[games], masks[games]
                 actions[games] = self.ask(number, games, *rows)
         return actions
+
+    def action_in(self, game: Game) -> int:
+        """`act` for a seating of one game."""
+        seen = game.observe()[None], game.action_mask()[None]
+        return int(self.act(np.array([game.player]), *seen)[0])
 
     def ask(
         self, number: int, games: Array, seats: Array, observations: Array, masks: Array

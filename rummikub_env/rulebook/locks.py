@@ -73,8 +73,7 @@ def _swaps(rules: Rules, meld: Meld) -> Iterator[_Swap]:
         for replacements in combinations(stand_ins, count):
             real = [*(tile for tile in meld if tile != JOKER), *replacements]
             faces = sorted([*real, *without(stand_ins, replacements)][: len(meld)])
-            tiles = [face if face in real else JOKER for face in faces]
-            yield _Swap(replacements, Meld(tuple(tiles), tuple(faces)))
+            yield _Swap(replacements, Meld.of(faces, real))
 
 
 def _explains(swaps: Sequence[_Swap], homes: Sequence[Meld], laid: Sequence[Tile]) -> bool:

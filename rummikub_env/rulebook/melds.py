@@ -1,7 +1,7 @@
 """Runs and groups."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
@@ -22,6 +22,11 @@ class Meld:
 
     tiles: tuple[Tile, ...]
     faces: tuple[Tile, ...]
+
+    @staticmethod
+    def of(faces: Sequence[Tile], real: Container[Tile]) -> "Meld":
+        """The meld with these faces, in which a joker stands for each that is not `real`."""
+        return Meld(tuple(face if face in real else JOKER for face in faces), tuple(faces))
 
     @property
     def is_run(self) -> bool:

@@ -4,13 +4,13 @@ import re
 import reprlib
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any, Final
 
-from rummikub_env.rulebook.melds import MIN_MELD
+from rummikub_env.rulebook.melds import MIN_MELD, Meld, completions, why_no_meld
 from rummikub_env.rulebook.tiles import (
     COLOUR_NAMES,
     COLOURS,
@@ -181,6 +181,16 @@ class Rules:
         """The whole set, sorted, each copy listed."""
         kinds = [Tile.of(c, n + 1) for c in range(self.colours) for n in range(self.numbers)]
         return tuple(sorted(kinds * self.copies + [JOKER] * self.jokers))
+
+    def melds_of(self, tiles: Sequence[Tile]) -> list[Meld]:
+        """The melds that these tiles make, one for each meaning that their jokers can have."""
+        real = [tile for tile in tiles if tile != JOKER]
+        found = completions(real, len(tiles), self.numbers, self.colours)
+        return [Meld.of(faces, real) for faces in found]
+
+    def why_no_meld(self, tiles: Sequence[Tile]) -> str:
+        real = [tile for tile in tiles if tile != JOKER]
+        return why_no_meld(real, len(tiles), self.numbers, self.colours)
 
     def require_in_set(self, tiles: Iterable[Tile]) -> None:
         """Raise ValueError unless one set of tiles holds all of these at once."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from rummikub_env.rulebook.grammar import Written, quote, scan, split_before
 from rummikub_env.rulebook.melds import MIN_MELD, Meld, completions, why_no_meld
 from rummikub_env.rulebook.rules import Rules, require_in_range
-from rummikub_env.rulebook.tiles import JOKER, NUMBERS, Tile
+from rummikub_env.rulebook.tiles import NUMBERS, Tile
 
 
 class InvalidMeld(ValueError):
@@ -30,10 +30,8 @@ def interpret(written: Sequence[Written], numbers: int, colours: int, locked_jok
 def readings(written: Sequence[Written], numbers: int, colours: int) -> list[Meld]:
     """The melds that these tiles can be, once bare jokers are read from their places."""
     real = {tile.tile for tile in written}
-    melds = [
-        Meld(tuple(face if face in real else JOKER for face in faces), tuple(faces))
-        for faces in completions(_faces(written), len(written), numbers, colours)
-    ]
+    found = completions(_faces(written), len(written), numbers, colours)
+    melds = [Meld.of(faces, real) for faces in found]
     runs = [meld for meld in melds if meld.is_run]
     groups = [meld for meld in melds if not meld.is_run]
     for order in (written, written[::-1]):

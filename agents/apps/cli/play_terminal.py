@@ -3,14 +3,13 @@
 import math
 import re
 import signal
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import rummikub_env as rk
 from agents.apps.cli.play_help import hint, instructions
-from agents.apps.person.human import SEAT, Human, by_number, describe_penalty, format_tiles
+from agents.apps.person.human import SEAT, Human, by_number, describe_penalty, format_tiles, without
 from agents.apps.person.runner import MatchRunner
 from rummikub_env.support.black import with_black_hint
 from rummikub_env.support.checks import require_known
@@ -138,11 +137,11 @@ class TerminalPlayer:
 
     def _added(self, table: str) -> tuple[rk.Tile, ...]:
         """The tiles that this new table takes from the rack."""
-        written = Counter(rk.parse_tiles(table, self._game.rules))
-        lying = Counter(tile for meld in self._game.position.table for tile in meld)
-        if missing := format_tiles((lying - written).elements()):
+        written = rk.parse_tiles(table, self._game.rules)
+        lying = [tile for meld in self._game.position.table for tile in meld]
+        if missing := format_tiles(without(lying, written)):
             raise ValueError(f"write the whole table; you left out {missing}")
-        return self._from_rack(format_tiles((written - lying).elements()))
+        return self._from_rack(format_tiles(without(written, lying)))
 
     def _discard(self, named: Sequence[str], laid: Sequence[rk.Tile]) -> rk.Tile | None:
         """The tile to discard, asked for if the turn needs one and none was `named`."""
@@ -190,9 +189,8 @@ class TerminalPlayer:
         turn = game.history[-1] if game.over or game.player != SEAT else None
         if turn and turn.penalty:
             print(describe_penalty(turn))
-        held, holds = Counter(before.racks[SEAT]), Counter(game.position.racks[SEAT])
-        if gained := holds - held:
-            print(f"You take {format_tiles(gained.elements())}")
+        if gained := without(game.position.racks[SEAT], before.racks[SEAT]):
+            print(f"You take {format_tiles(gained)}")
         if game.position.table != before.table and game.player != SEAT:
             self._picture()  # so that the next picture marks only what the others did
 

@@ -1,7 +1,6 @@
 """`rummikub solve`: the best play in a position, or an agent's turn."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +11,7 @@ import rummikub_env as rk
 from agents.apps.cli.options import Overrides, RulesName, TaskName, rules_from
 from agents.apps.cli.position_file import read_position_file
 from agents.apps.person.advice import Advice, advise
+from agents.apps.person.human import without
 from agents.loading import load
 from rummikub_env.support.black import with_black_hint
 
@@ -71,7 +71,7 @@ def solve(
         _print_agents_turn(agent, *_game_at(asked, before, rule_set), as_json)
         return
     play = rk.solve(before, held, rule_set, has_opened, goal, whole_turn=True)
-    answer = _answer(before, play.table, play.tiles, _kept(held, play.tiles))
+    answer = _answer(before, play.table, play.tiles, without(held, play.tiles))
     if play.opening:
         answer["opening"] = _names(play.opening)
     if as_json:
@@ -119,7 +119,7 @@ def _print_agents_turn(spec: str, game: rk.Game, assumed: list[str], as_json: bo
     advice, position = advise(game, agent), game.position
     turn = advice.turn
     held = [*position.rack, *filter(None, [turn.took])]
-    left = _kept(held, [*turn.laid, *filter(None, [turn.discarded])])
+    left = without(held, [*turn.laid, *filter(None, [turn.discarded])])
     answer = _answer(position.table, turn.table, turn.laid, left)
     if as_json:
         answer |= {
@@ -184,10 +184,6 @@ def _movers_view(
 
 def _names(things: Iterable[object]) -> list[str]:
     return [str(thing) for thing in things]
-
-
-def _kept(rack: Iterable[rk.Tile], laid: Iterable[rk.Tile]) -> list[rk.Tile]:
-    return sorted((Counter(rack) - Counter(laid)).elements())
 
 
 def _why_no_play(

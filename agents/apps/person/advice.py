@@ -1,12 +1,13 @@
 """What an agent would do in the mover's place."""
 
-from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import rummikub_env as rk
-from agents.apps.person.runner import agent_action, hashed_seed, play_agent_step
-from agents.base import Agent, reseed
+from agents.apps.person.human import without
+from agents.apps.person.runner import hashed_seed
+from agents.base import Agent, act_explained, reseed
 
 
 class Advice(NamedTuple):
@@ -30,12 +31,12 @@ def advise(game: rk.Game, agent: Agent) -> Advice:
     if agent.needs_context:
         for earlier, move in game.record().walk():
             if move and earlier.player == seat:
-                agent_action(earlier, seating)  # to fill its memory
+                seating.action_in(earlier)  # to fill its memory
 
     trial, steps, opening = game.resample(seat), [], None
     while True:
         position = trial.position
-        play_agent_step(trial, seating)
+        act_explained(trial, agent, seating.action_in(trial))
         move = trial.record().moves[-1]
         steps.append(move.describe(position))
         if trial.position.just_opened and not position.just_opened:
@@ -51,5 +52,4 @@ def _since(position: rk.Position, turn: rk.Turn) -> rk.Turn:
     """`turn` without the tile taken, or the opening laid, before `position`."""
     if position.rules.discards and not position.must_take:
         turn = replace(turn, drawn=0, took=None)
-    now, then = (Counter(t for meld in side.table for t in meld) for side in (turn, position))
-    return replace(turn, laid=tuple(sorted((now - then).elements())))
+    return replace(turn, laid=tuple(without(chain(*turn.table), chain(*position.table))))

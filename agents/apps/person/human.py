@@ -64,16 +64,15 @@ class Human:
             raise ValueError("a turn ends when you lay tiles or draw")
         self.game.act(rk.Action.END_TURN)
 
-    def kept(self, tiles: Iterable[rk.Tile]) -> list[rk.Tile]:
+    def kept(self, tiles: Sequence[rk.Tile]) -> list[rk.Tile]:
         """The rack without `tiles`. Naming a tile that is not there is never penalised."""
         if self.game.position.must_take:
             raise ValueError(_TAKE_FIRST)
-        rack, named = Counter(self.game.position.rack), Counter(tiles)
-        if lacking := named - rack:
-            raise ValueError(f"your rack lacks {format_tiles(lacking.elements())}")
-        return list((rack - named).elements())
+        if lacking := without(tiles, rack := self.game.position.rack):
+            raise ValueError(f"your rack lacks {format_tiles(lacking)}")
+        return without(rack, tiles)
 
-    def discardable(self, tiles: Iterable[rk.Tile]) -> list[rk.Tile]:
+    def discardable(self, tiles: Sequence[rk.Tile]) -> list[rk.Tile]:
         """What is left to discard once `tiles` are laid."""
         if not self.game.rules.discards:
             raise ValueError("these rules have no discards")
@@ -81,7 +80,7 @@ class Human:
             raise ValueError("keep one tile back to discard")
         return kept
 
-    def any_discard(self, tiles: Iterable[rk.Tile]) -> rk.Tile | None:
+    def any_discard(self, tiles: Sequence[rk.Tile]) -> rk.Tile | None:
         """A discard with which to try out laying `tiles`, if one is needed."""
         return self.discardable(tiles)[0] if self.must_discard else None
 
@@ -134,6 +133,10 @@ def describe_penalty(turn: rk.Turn) -> str:
 def by_number(tile: rk.Tile) -> tuple[int, int]:
     """The sort key for a rack by number. Without a key, tiles sort by colour."""
     return tile.value, tile
+
+
+def without(tiles: Iterable[rk.Tile], removed: Iterable[rk.Tile]) -> list[rk.Tile]:
+    return sorted((Counter(tiles) - Counter(removed)).elements())
 
 
 def format_tiles(tiles: Iterable[rk.Tile]) -> str:

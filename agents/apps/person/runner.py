@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 import rummikub_env as rk
 from agents.arena.export import save_failure
 from agents.base import act_explained
@@ -57,7 +55,8 @@ class MatchRunner:
         game, turns = self.game, len(self.game.history)
         try:
             while len(game.history) == turns:
-                play_agent_step(game, self._seating)
+                rival = self._seating.agents[game.player]
+                act_explained(game, rival, self._seating.action_in(game))
         except rk.AgentError as error:
             error.record = game.record(self.match.names)
             raise save_failure(error) from error
@@ -104,13 +103,3 @@ class MatchRunner:
 def hashed_seed(*parts: object) -> int:
     """A seed that these values decide, and from which an agent cannot work them out."""
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4])
-
-
-def agent_action(game: rk.Game, seating: rk.Seating) -> int:
-    """The action that the agent in the mover's seat chooses."""
-    seen = game.observe()[None], game.action_mask()[None]
-    return int(seating.act(np.array([game.player]), *seen)[0])
-
-
-def play_agent_step(game: rk.Game, seating: rk.Seating) -> None:
-    act_explained(game, seating.agents[game.player], agent_action(game, seating))

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 import rummikub_env as rk
 from agents.apps.person.human import SEAT, by_number
-from agents.apps.web.readings import readings
 
 Place = Literal["rack", "meld", "table"]
 Sorting = Literal["colour", "number"]
@@ -85,8 +84,11 @@ class Draft:
     def tiles_of(self, ids: Iterable[int]) -> tuple[rk.Tile, ...]:
         return tuple(self.tiles[id] for id in ids)
 
-    def readings_of(self, ids: Iterable[int]) -> tuple[rk.Meld, ...]:
-        return readings(self.tiles_of(ids), self._rules)
+    def readings_of(self, ids: Iterable[int]) -> list[rk.Meld]:
+        """The melds that these tiles can be. The one that keeps their order is first."""
+        tiles = self.tiles_of(ids)
+        melds = self._rules.melds_of(tiles)
+        return sorted(melds, key=lambda m: (m.tiles != tiles, m.tiles != tiles[::-1], -m.points))
 
     def sort(self, sorting: Sorting) -> None:
         """Sort the rack, now and as tiles come in, until one is moved within it."""

@@ -5,7 +5,6 @@ from typing import Any
 import rummikub_env as rk
 from agents.apps.person.human import SEAT, describe_penalty, summarise_rules
 from agents.apps.web.draft import Row
-from agents.apps.web.readings import why_no_meld
 from agents.apps.web.web_game import WebGame
 
 Json = dict[str, Any]
@@ -68,19 +67,17 @@ def _game(web: WebGame) -> Json:
 
 
 def _row(web: WebGame, row: Row, pieces: list[Json]) -> Json:
-    draft, laid = web.draft, web.draft.laid
+    draft, laid, rules = web.draft, web.draft.laid, web.runner.match.rules
     shown = [pieces[id] | {"id": id, "face": None} for id in row.ids]
     for index, piece in enumerate(shown):
         if row.meld and row.meld.tiles[index].is_joker:
             piece["face"] = str(row.meld.faces[index])
         if draft.is_changed:  # the rivals' marks would be taken for the person's own
             piece["mark"] = "new" if piece["id"] in laid else "none"
-    is_open = web.is_humans_turn and (
-        row not in draft.start or not web.human.game.rules.locked_jokers
-    )
+    is_open = web.is_humans_turn and (row not in draft.start or not rules.locked_jokers)
     return {
         "pieces": shown,
-        "fault": "" if row.meld else why_no_meld(draft.tiles_of(row.ids), web.human.game.rules),
+        "fault": "" if row.meld else rules.why_no_meld(draft.tiles_of(row.ids)),
         "ambiguous": is_open and len(draft.readings_of(row.ids)) > 1,
     }
 

@@ -31,6 +31,7 @@ class Determinizer:
 
     def __init__(self, rules: Rules, viewer: int, events: Sequence[Event]) -> None:
         self._rules, self._viewer, self._events = rules, viewer, events
+        self._limit = rules.limit_in_force or np.inf
         owners: list[int] = []  # of the hidden places, in the order of the game
         shown: list[tuple[int, int, int]] = []  # a tile, by whom, and the places until then
         stuck: list[tuple[int, int, int]] = []  # a draw at the limit: who, places and shown tiles
@@ -49,7 +50,7 @@ class Determinizer:
                 sizes[seat] += len(tiles)
             elif kind == Action.TAKE_DISCARD:
                 taken[seat, discard] += 1
-            elif kind == Action.DRAW and self._at_limit(sizes[seat]):
+            elif kind == Action.DRAW and sizes[seat] >= self._limit:
                 stuck.append((seat, len(owners), len(shown)))
             else:
                 sizes[seat] -= len(tiles)
@@ -82,10 +83,6 @@ class Determinizer:
                 return self._history(places, rng)
         raise ValueError("no deal was found in which every draw at the hold limit is legal")
 
-    def _at_limit(self, size: int) -> bool:
-        limit = self._rules.limit_in_force
-        return limit is not None and size >= limit
-
     def _scatter(self, rng: np.random.Generator) -> Array:
         """Each tile's place. Those shown first have the fewest to choose from, so they go first."""
         places, free = np.empty_like(self._tiles), np.ones(len(self._tiles), np.bool_)
@@ -104,7 +101,7 @@ class Determinizer:
             course.apply(action)
             if course.is_chance and (live := course.live) and live.player != self._viewer:
                 view = live.observe(live.player)
-                if self._at_limit(layout.view(view).rack_size[0]):
+                if layout.view(view).rack_size[0] >= self._limit:
                     views.append(view)
         return np.array(views)
 
