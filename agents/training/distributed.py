@@ -177,8 +177,9 @@ def _store_in(folder: str) -> Store:
 
 @contextmanager
 def _process_group(rank: int, size: int, store: Store | None = None) -> Iterator[Ranks]:
-    has_nccl = torch.cuda.is_available() and dist.is_nccl_available()
-    backend = "cpu:gloo,cuda:nccl" if has_nccl else "gloo"  # each tensor goes by its device
+    # NCCL needs a GPU for each rank. Gloo carries their tensors too, by way of the CPU.
+    has_own_gpu = int(os.environ.get("LOCAL_WORLD_SIZE", size)) <= torch.cuda.device_count()
+    backend = "cpu:gloo,cuda:nccl" if has_own_gpu and dist.is_nccl_available() else "gloo"
     with ExitStack() as stack, _communicating("gloo cannot start, so use processes=1"):
         # Gloo's threads inherit a policy under which they do not interrupt others when they wake.
         # With no core to spare, they otherwise take turns badly, at milliseconds an exchange.

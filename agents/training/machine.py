@@ -1,52 +1,65 @@
-"""What this machine offers a run: processes, devices and memory."""
+"""What this machine offers a run: cores, devices and memory."""
 
+import ctypes
 import os
-import sys
+import platform
 from contextlib import suppress
 from pathlib import Path
 
+import joblib
 import psutil
 import torch
 import torch.distributed as dist
 
-from agents.networks.registry import make_network
 from agents.training.config import RunConfig
-from agents.training.distributed import Ranks, can_start_workers
+from agents.training.distributed import can_start_workers
 
-GPU_WEIGHTS = 250_000
-"""A smaller network is a small part of a run's time, and a GPU could only speed up that part."""
+_GAMES_PER_PROCESS = 32  # With fewer, a process spends most of its time on PyTorch's overhead.
+_BYTES_PER_PROCESS = 2**30
+_PROCESSES_PER_GPU = 4  # Each holds its own CUDA context.
+
+
+def allowed_cores() -> int:
+    """By this process's affinity, a container's quota, and what SLURM has granted."""
+    granted = [os.environ.get(name, "") for name in ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE")]
+    return min(int(cores) for cores in [joblib.cpu_count(), *filter(str.isdecimal, granted)])
 
 
 def count_processes(config: RunConfig) -> int:
-    """torchrun's count, else the config's, else two where there are cores and no use for a GPU."""
+    """torchrun's count, else the config's, else as many as the machine and the batch can use."""
     if dist.is_torchelastic_launched():
         return int(os.environ["WORLD_SIZE"])
     if config.processes is not None:
         return config.processes
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    two_fit = cores >= 2 * config.threads and config.num_games >= 2
-    return 2 if two_fit and not _wants_gpu(config) and can_start_workers() else 1
-
-
-def choose_device(config: RunConfig, ranks: Ranks) -> torch.device:
-    """A GPU of its own for every rank, or else the CPU for all. All ranks must call this."""
-    index = int(os.environ["LOCAL_RANK"]) if dist.is_torchelastic_launched() else ranks.rank
-    if all(ranks.gather(_wants_gpu(config) and index < torch.cuda.device_count())):
-        torch.cuda.set_device(index)
-        return torch.device("cuda", index)
+    limits = [
+        allowed_cores() // config.threads,
+        _memory_bytes() // _BYTES_PER_PROCESS,
+        config.num_games // _GAMES_PER_PROCESS,
+        config.batch_size // config.num_minibatches // _GAMES_PER_PROCESS,
+    ]
     if config.device == "cuda":
-        raise ValueError(
-            f"device: torch finds {torch.cuda.device_count()} GPUs, and each process needs one; "
-            "use --device auto, or fewer processes"
-        )
-    return torch.device("cpu")
+        limits.append(_PROCESSES_PER_GPU * torch.cuda.device_count())
+    return min(limits) if min(limits) > 1 and can_start_workers() else 1
 
 
-def _wants_gpu(config: RunConfig) -> bool:
-    if config.device != "auto" or not torch.cuda.is_available():
-        return config.device == "cuda"
-    network = make_network(config.network, config.game_rules(), **config.all_network_options)
-    return sum(weights.numel() for weights in network.parameters()) >= GPU_WEIGHTS
+def choose_device(device: str, rank: int) -> torch.device:
+    """With `cuda`, the ranks of a machine take its GPUs in turn, and so may share one."""
+    if device != "cuda":
+        return torch.device("cpu")
+    if not torch.cuda.device_count():
+        raise ValueError("device: torch finds no GPU; use --device cpu")
+    torch.cuda.set_device(
+        index := int(os.environ.get("LOCAL_RANK", rank)) % torch.cuda.device_count()
+    )
+    return torch.device("cuda", index)
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand large tensors back to the system, and fault their pages in at every step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**28)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
 
 
 def require_memory(config: RunConfig, decision_bytes: int) -> None:
@@ -56,10 +69,8 @@ def require_memory(config: RunConfig, decision_bytes: int) -> None:
         share = int(os.environ["LOCAL_WORLD_SIZE"]) / int(os.environ["WORLD_SIZE"])
     stored = config.batch_size + 4 * config.num_games * max(config.players)
     # A minibatch is copied, and widened to floats for the first layer and its gradient.
-    needed, have = (
-        share * (stored + 9 * config.batch_size / config.num_minibatches) * decision_bytes,
-        _memory_bytes(),
-    )
+    rows = stored + 9 * config.batch_size / config.num_minibatches
+    needed, have = share * rows * decision_bytes, _memory_bytes()
     if needed > have:
         raise ValueError(
             f"num_games x rollout_steps = {config.batch_size:,} decisions need at least "

@@ -15,6 +15,7 @@ from agents.training.config import RunConfig
 from agents.training.distributed import Ranks
 from agents.training.evaluator import Row
 from agents.training.logging import Stopwatch
+from agents.training.machine import allowed_cores
 
 _SELF_PLAY_DEALS = 300
 
@@ -24,8 +25,9 @@ def announce(config: RunConfig, steps: int, ranks: Ranks, folder: Path) -> None:
     players = ", ".join(map(str, config.players))
     print(
         f"{start} {config.method} with the network {config.network}, on "
-        f"{config.task or config.rules} for {players} players, on {ranks.size} x "
-        f"{ranks.device.type}, in {folder}",
+        f"{config.task or config.rules} for {players} players, in {folder}\n"
+        f"Using {ranks.size} x {ranks.device.type}: {ranks.size * config.threads} threads, "
+        f"where this machine allows {allowed_cores()}",
         flush=True,
     )
     if config.task and (departures := config.departures(config.steps or 0)):

@@ -26,7 +26,7 @@ from agents.training.history import changes_in, checked_changes, history_with
 from agents.training.init_from import initial_policy
 from agents.training.league import copies_with
 from agents.training.logging import Log
-from agents.training.machine import choose_device, require_memory
+from agents.training.machine import choose_device, keep_freed_memory, require_memory
 from agents.training.method import Method
 from agents.training.signals import catching_signals
 from rummikub_env.support.files import write_whole
@@ -54,6 +54,7 @@ def run_rank(
     ranks: Ranks,
     before_writing: Callable[[], None] = lambda: None,
 ) -> Outcome:
+    keep_freed_memory()
     with ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(config.threads)
@@ -61,7 +62,7 @@ def run_rank(
         if ranks.rank > 0:  # rank 0 says it for all
             stack.enter_context(warnings.catch_warnings())
             warnings.simplefilter("ignore", OtherRulesWarning)
-        ranks = replace(ranks, device=choose_device(config, ranks))
+        ranks = replace(ranks, device=choose_device(config.device, ranks.rank))
         checkpoint = ranks.broadcast_from_rank0(folder.last_checkpoint) if resuming else None
         if checkpoint:
             checked_changes(config, checkpoint, folder)

@@ -167,8 +167,11 @@ def test_no_thread_of_a_worker_waits_on_its_input():
 
 def test_where_gloo_cannot_start_a_default_run_takes_one_process(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "absent0")
-    monkeypatch.setattr("os.sched_getaffinity", lambda process: range(2), raising=False)
-    assert ppo.train(training_kit.quick(processes=None, steps=100), tmp_path).steps >= 100
-    assert "on 1 x cpu" in capsys.readouterr().out
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    assert (
+        ppo.train(training_kit.quick(processes=None, num_games=64, steps=100), tmp_path).steps
+        >= 100
+    )
+    assert "Using 1 x cpu" in capsys.readouterr().out
     with pytest.raises(OSError, match="gloo cannot start, so use processes=1"):
         ppo.resume(tmp_path, overrides=["processes=2"])

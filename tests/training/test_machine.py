@@ -1,61 +1,70 @@
-"""The choice of device, on a machine that is made to seem to have one GPU."""
+"""What a run takes of machines that this one is made to seem like."""
+
+import os
+import sys
 
 import pytest
 import torch
-from training_kit import quick
 
 from agents import ppo
-from agents.training.distributed import Ranks
-from agents.training.machine import choose_device, count_processes
+from agents.training import machine
+from agents.training.machine import allowed_cores, choose_device, count_processes
 
-LARGE = {"network_options": {"width": 512}}
+BATCH = {"num_games": 1024, "rollout_steps": 8, "num_minibatches": 8}
 
 
 @pytest.fixture
-def one_gpu(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+def workstation(monkeypatch):
+    """16 cores, 64 GiB and one GPU."""
+    monkeypatch.setattr("joblib.cpu_count", lambda: 16)
+    monkeypatch.setattr(machine, "_memory_bytes", lambda: 64 * 2**30)
+    monkeypatch.setattr(machine, "can_start_workers", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "set_device", lambda index: None)
-    monkeypatch.setattr("os.sched_getaffinity", lambda process: range(8), raising=False)
-
-
-def devices(**settings):
-    """Each rank's choice, once it has heard from the others."""
-    config, said = ppo.Config(**settings), {}
-    size = count_processes(config)
-
-    class Heard(Ranks):
-        def gather(self, value):
-            said[self.rank] = value
-            return list(said.values())
-
-    choose_device(config, Heard(size - 1, size))
-    return [choose_device(config, Heard(rank, size)).type for rank in range(size)]
+    for name in "SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE":
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.mark.parametrize(
-    ("settings", "expected"),
+    ("settings", "processes"),
     [
-        ({}, ["cpu"] * 2),
-        ({"processes": 4}, ["cpu"] * 4),
-        (LARGE, ["cuda"]),
-        (LARGE | {"processes": 2}, ["cpu"] * 2),
-        (LARGE | {"device": "cpu"}, ["cpu"] * 2),
-        ({"device": "cuda"}, ["cuda"]),
+        ({}, 16),
+        ({"processes": 3}, 3),
+        ({"threads": 4}, 4),
+        ({"threads": 32}, 1),
+        ({"num_games": 128}, 4),
+        ({"num_minibatches": 128}, 2),
+        ({"device": "cuda"}, 4),
     ],
 )
-def test_auto_takes_a_gpu_where_it_can_and_where_it_pays(one_gpu, settings, expected):
-    assert devices(**settings) == expected
+def test_a_run_takes_the_cores_that_its_batch_can_use(workstation, settings, processes):
+    assert count_processes(ppo.Config(**BATCH | settings)) == processes
 
 
-def test_asking_for_more_gpus_than_there_are_is_refused(one_gpu):
-    with pytest.raises(ValueError, match="finds 1 GPUs, and each process needs one"):
-        devices(device="cuda", processes=2)
+def test_it_keeps_to_slurms_cores_and_to_the_memory(workstation, monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "12")
+    assert count_processes(ppo.Config(**BATCH)) == 12
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "6")
+    assert count_processes(ppo.Config(**BATCH)) == 6
+    monkeypatch.setattr(machine, "_memory_bytes", lambda: 3 * 2**30)
+    assert count_processes(ppo.Config(**BATCH)) == 3
 
 
-def test_a_run_of_two_processes_resumes_beside_one_gpu(tmp_path, monkeypatch, capsys):
-    ppo.train(quick(device="auto", processes=2, steps=100), tmp_path)
-    monkeypatch.setattr("agents.training.machine._wants_gpu", lambda config: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    assert ppo.resume(tmp_path, overrides=["steps=400"]).steps >= 400
-    assert capsys.readouterr().out.count("on 2 x cpu") == 2
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the affinity")
+def test_it_keeps_to_its_affinity():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(allowed)])
+    try:
+        assert allowed_cores() == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def test_ranks_take_the_gpus_in_turn_and_only_if_asked(workstation, monkeypatch):
+    assert choose_device("auto", 0).type == "cpu"
+    assert [choose_device("cuda", rank).index for rank in range(4)] == [0, 0, 0, 0]
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    assert [choose_device("cuda", rank).index for rank in range(4)] == [0, 1, 0, 1]
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    with pytest.raises(ValueError, match="finds no GPU"):
+        choose_device("cuda", 0)
