@@ -24,6 +24,7 @@ QUICK = {
     "opponents": {"self": 1, "greedy": 1},
     "num_games": 16,
     "rollout_steps": 8,
+    "optimiser": "adam",
     "update_epochs": 1,
     "num_minibatches": 2,
     "eval_opponents": ["greedy"],

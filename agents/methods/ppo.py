@@ -8,15 +8,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from agents.baselines.tactics import KINDS
 from agents.networks.outputs import Outputs, outputs_of
 from agents.training.config import Amount, Positive, RunConfig, Share
-from agents.training.decisions import NONE, Decisions
+from agents.training.decisions import Decisions
 from agents.training.method import Batch, Method, anneal
 
 
 class PPOConfig(RunConfig):
     ent_coef: Amount = 0.004  # the entropy bonus, at the start of the budget...
     final_ent_coef: Amount = 0.0  # ...and at its end
+    stop_coef: Amount = 0.0  # weighs `stop_loss` at the start, and falls to 0 over the budget
+    all_seats: bool = False  # returns run along the decisions of all seats, not only the mover's
     gae_lambda: Share = 0.85  # from one turn to a seat's next
     gae_lambda_within_turn: Share = 0.85  # between the decisions of one turn
     value_lambda: Share | None = None  # for the value's targets, in place of those two
@@ -28,6 +31,10 @@ class PPOConfig(RunConfig):
 class PPO(Method):
     config_class: type[PPOConfig] = PPOConfig
     config: PPOConfig
+
+    @property
+    def all_seats(self) -> bool:  # type: ignore[override]
+        return self.config.all_seats
 
     def iterate(self, progress: float) -> dict[str, float]:
         decisions = self.collect()
@@ -48,6 +55,9 @@ class PPO(Method):
         returns = errors + decisions.values
         if variance := returns[rows].var():
             self.log(explained_variance=1 - errors[rows].var() / variance)
+        if self.all_seats:
+            advantages = advantages[np.arange(len(advantages)), decisions.seats]
+            returns = np.take_along_axis(returns, decisions.inputs["seat_order"], 1)
         return {"advantages": advantages, "returns": returns}
 
     def loss(self, outputs: Outputs, batch: Batch, progress: float) -> Tensor:
@@ -62,7 +72,8 @@ class PPO(Method):
 
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
-        value_loss = 0.5 * (outputs.values - batch["returns"]).square().mean()
+        returns = batch["returns"].view(len(ratio), -1)[:, : outputs.seat_values.shape[1]]
+        value_loss = 0.5 * (outputs.seat_values[:, : returns.shape[1]] - returns).square().mean()
         entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
         ent_coef = self.ent_coef(progress)
 
@@ -75,7 +86,20 @@ class PPO(Method):
             clipfrac=(clipped != ratio).float().mean(),
             **{f"losses/network/{name}": loss for name, loss in outputs.losses.items()},
         )
-        return policy_loss + config.vf_coef * value_loss - ent_coef * entropy + outputs.extra_loss
+        loss = policy_loss + config.vf_coef * value_loss - ent_coef * entropy + outputs.extra_loss
+        if config.stop_coef:
+            loss += config.stop_coef * (1 - progress) * stop_loss(log_probs, batch["masks"])
+        return loss
+
+
+def stop_loss(log_probs: Tensor, masks: Tensor) -> Tensor:
+    """The negative log-probability of picking no more tiles, where that is legal.
+
+    Laying tiles pays at once, and holding them only later. An entropy bonus cannot keep the second
+    alive until then, since its gradient vanishes with the probability.
+    """
+    can_stop = masks[:, KINDS:].any(1)
+    return -(log_probs[:, KINDS:].logsumexp(1) * can_stop).mean()
 
 
 def gae(decisions: Decisions, between_turns: float, within_turn: float) -> NDArray[np.float32]:
@@ -83,12 +107,11 @@ def gae(decisions: Decisions, between_turns: float, within_turn: float) -> NDArr
 
     The arguments are lambda for the two kinds of step. Open decisions get zero.
     """
-    rewards, values = decisions.rewards.tolist(), decisions.values.tolist()
-    turns, successors = decisions.turns.tolist(), decisions.successors.tolist()
-    advantages = [0.0] * len(values)
-    for row in decisions.closed[::-1].tolist():
-        advantages[row] = rewards[row] - values[row]
-        if (successor := successors[row]) != NONE:
-            trace = within_turn if turns[successor] == turns[row] else between_turns
-            advantages[row] += values[successor] + trace * advantages[successor]
-    return np.array(advantages, np.float32)
+    values, turns = decisions.values.astype(np.float64), decisions.turns
+    advantages = np.zeros_like(values)
+    for rows, linked in decisions.backwards():
+        later = decisions.successors[linked]
+        trace = np.where(turns[later] == turns[linked], within_turn, between_turns)
+        advantages[rows] = decisions.rewards[rows] - values[rows]
+        advantages[linked] += values[later] + (trace * advantages[later].T).T
+    return advantages.astype(np.float32)

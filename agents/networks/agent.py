@@ -27,7 +27,7 @@ class Diverged(ValueError):
 
 
 def infer(network: nn.Module, **columns: NDArray[Any]) -> tuple[Floats, Floats]:
-    """Each row's action probabilities and value, for the columns that `outputs_of` reads."""
+    """Each row's probabilities and `seat_values`, for the columns that `outputs_of` reads."""
     device = next(network.parameters()).device
     with playing(network):
         batch = {name: torch.as_tensor(column, device=device) for name, column in columns.items()}
@@ -35,7 +35,7 @@ def infer(network: nn.Module, **columns: NDArray[Any]) -> tuple[Floats, Floats]:
         probabilities = outputs.log_probs.softmax(1).cpu().numpy()
         if not np.isfinite(probabilities).all():
             raise Diverged("the network's output is not finite")
-        return probabilities, outputs.values.float().cpu().numpy()
+        return probabilities, outputs.seat_values.float().cpu().numpy()
 
 
 def sample(probabilities: Floats, rng: np.random.Generator) -> Actions:
@@ -124,7 +124,7 @@ class NetworkAgent(Policy):
         probabilities, values = infer(self.network, features=features, masks=masks, **more)
         if self.deterministic:
             probabilities = np.eye(masks.shape[1], dtype=np.float32)[probabilities.argmax(axis=1)]
-        return probabilities, values
+        return probabilities, values[:, 0]
 
     def _see(self, observations: Observations, context: Context) -> Past:
         games, seats, new_game = context

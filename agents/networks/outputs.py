@@ -20,6 +20,8 @@ class Outputs(NamedTuple):
     Attributes:
         logits: `[n, actions]`, not masked.
         log_probs: Their log-softmax over the legal actions.
+        values: `[n]`, for the mover.
+        seat_values: `[n, 4]` from the mover on, or `[n, 1]` if the network values only the mover.
         losses: The network's own, by name, if the batch has `racks`.
         extra_loss: Their weighted sum, to add to the method's loss.
     """
@@ -27,6 +29,7 @@ class Outputs(NamedTuple):
     logits: Tensor
     log_probs: Tensor
     values: Tensor
+    seat_values: Tensor
     losses: dict[str, Tensor]
     extra_loss: Tensor | float
 
@@ -45,7 +48,8 @@ def outputs_of(network: object, batch: Mapping[str, Tensor]) -> Outputs:
     if "racks" in batch and isinstance(network, HasLosses):
         losses = network.losses(more[0], batch["racks"])
     extra = sum(loss_coefs(network).get(name, 1.0) * loss for name, loss in losses.items())
-    return Outputs(logits, log_probs, values, losses, extra)
+    values = values[:, None] if values.ndim == 1 else values
+    return Outputs(logits, log_probs, values[:, 0], values, losses, extra)
 
 
 def features_of(network: Any, observations: Observations, masks: Masks) -> NDArray[Any]:

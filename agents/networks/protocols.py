@@ -20,7 +20,10 @@ class Network(Protocol):
         """The input, a row for each decision. It is stored, so it must not depend on weights."""
 
     def forward(self, features: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Unmasked logits `[N, actions]` and values `[N]`. `state` may affect only the values."""
+        """Unmasked logits `[N, actions]`, and values `[N]` or, from the mover on, `[N, 4]`.
+
+        `state` may affect only the values.
+        """
 
 
 @runtime_checkable

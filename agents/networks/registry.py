@@ -9,6 +9,7 @@ from typing import Any
 
 from torch import nn
 
+from agents.networks.grid.network import GridNetwork
 from agents.networks.legacy import stored_class
 from agents.networks.mlp import MLP
 from agents.networks.predictor import RackPredictor
@@ -19,6 +20,7 @@ from agents.support.importing import import_class, name_class, portable_name
 from rummikub_env import Rules
 
 NETWORKS: dict[str, type[nn.Module]] = {
+    "grid": GridNetwork,
     "tiles": TileScorer,
     "mlp": MLP,
     "recurrent": RecurrentNetwork,

@@ -1,4 +1,4 @@
-"""The default network: one small scorer, shared by all tiles and steered by the position."""
+"""One small scorer, shared by all tiles and steered by the position."""
 
 from typing import Any
 

@@ -41,6 +41,7 @@ class Collector:
         num_games: How many of a task's games are played at once.
         seed: Decides a task's deals, and every choice.
         whole_games: Hold decisions back until their game is over, so that all have `returns`.
+        all_seats: Chain the decisions of all seats of a game, with rewards and values for each.
         explore: Turns the network's probabilities, and the masks, into those to play by.
         with_states: Pass `env.state()` to the network, for a critic.
         restart: Lets new games begin from positions of its choosing.
@@ -56,6 +57,7 @@ class Collector:
         num_games: int = 512,
         seed: int = 0,
         whole_games: bool = False,
+        all_seats: bool = False,
         explore: Explore | None = None,
         with_states: bool = False,
         restart: Restart | None = None,
@@ -81,8 +83,9 @@ class Collector:
         self._explore, self._with_states, self._restart = explore, with_states, restart
         self._with_racks = isinstance(network, HasLosses)
         self._rng = np.random.default_rng(checked_seed(seed))
-        self._rollout = Rollout(env.num_games, rules.players, whole_games)
-        self._seating = rk.Seating(opponents.named, np.full_like(self._rollout.latest, NOBODY))
+        self._rollout = Rollout(env.num_games, rules.players, whole_games, all_seats)
+        self._all_seats, seats = all_seats, (env.num_games, rules.players)
+        self._seating = rk.Seating(opponents.named, np.full(seats, NOBODY))
         self._earned = np.zeros(env.num_games)  # by seat 0 in each game so far, to log
         window = memory_window(network)
         self._memories = Memories(network, rules, env.num_games, window) if window else None
@@ -162,12 +165,14 @@ class Collector:
             return actions
         if self._with_racks:
             inputs["racks"] = self.env.layout.view(states).counts("racks")
+        if self._all_seats:
+            values, inputs["seat_order"] = _by_seat(values, seats, self.env, games)
         self._rollout.add(
             games,
             seats,
             actions=actions,
             log_probs=np.log(probabilities[np.arange(len(games)), actions]),
-            values=values,
+            values=values if self._all_seats else values[:, 0],
             # Just after a reset the count is the old game's, so that turn goes unnumbered.
             turns=np.where(step.ending[games], -1, step.turns[games]),
             **inputs,
@@ -228,6 +233,17 @@ class Collector:
         if self._memories:
             self._memories.past = Past._make(part.numpy() for part in stored["past"])
         return True
+
+
+def _by_seat(
+    values: Floats, movers: Indices, env: rk.BatchEnv, games: Indices
+) -> tuple[Floats, Indices]:
+    """Values by absolute seat, and the seats in the network's order, from the mover on."""
+    places, players = np.arange(env.rules.players), env.players[games, None]
+    order = np.where(places < players, (movers[:, None] + places) % players, places)
+    if values.shape[1] == 1:  # The rivals share the mover's loss or gain.
+        values = values * np.where(places > 0, (places < players) / (1 - players), 1)
+    return np.take_along_axis(values, order.argsort(), 1).astype(np.float32), order
 
 
 def _explored(explore: Explore, probabilities: Floats, masks: Masks) -> Floats:

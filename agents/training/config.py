@@ -23,6 +23,7 @@ from agents.pretrained import PRETRAINED, generalist
 from agents.support.importing import name_class
 from agents.support.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
 from agents.training.league import POOL, SELF
+from agents.training.legacy import implied_network
 from rummikub_env import Rules, Task
 from rummikub_env.support.checks import require_known
 
@@ -31,6 +32,13 @@ BUDGETS = ("minutes", "steps")
 GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
 STANDARD_OPPONENTS = (SELF, POOL, "random", "greedy", "joker-saver", "hoarder")
 """Any other opponent is a yardstick, or may hold one or other runs' decisions."""
+_DEFAULT_TASK = "hoard-v0"  # A run with no task takes its tuning, if it has this game:
+_DEFAULT_GAME: dict[str, list[object]] = {
+    "rules": ["sabra"],
+    "rule_options": [{}],
+    "players": [2, [2]],
+    "reward": ["win"],
+}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 
@@ -105,6 +113,7 @@ class RunConfig(BaseModel):
     rollout_steps: Count = 8
 
     # Learning from it
+    optimiser: Literal["adam", "muon"] = "adam"
     update_epochs: Count = 1
     num_minibatches: Count = 8
     learning_rate: Positive = 3e-3
@@ -119,6 +128,7 @@ class RunConfig(BaseModel):
 
     # The machine
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    bfloat16: bool = True
     processes: Annotated[Count, Field(le=1024)] | None = None
     threads: Annotated[Count, Field(le=1024)] = 1
     checkpoint_seconds: Amount = 30
@@ -157,7 +167,7 @@ class RunConfig(BaseModel):
         parsed = [parse_setting(text, text.lstrip().startswith("opponents.")) for text in overrides]
         replaced = GAME_KEYS if (written | dict(parsed)).get("task") is not None else ()
         settings = _overlay({k: v for k, v in (base or {}).items() if k not in replaced}, written)
-        given = settings | dict(parsed)
+        given = settings | {name.partition(".")[0]: value for name, value in parsed}
         if class_of and "method" in given:
             cls = class_of(str(cls._name_of_class(given["method"])).strip())
         tuned = cls.task_settings(given)
@@ -176,8 +186,8 @@ class RunConfig(BaseModel):
     def task_settings(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """What `given`'s task puts in place of the defaults: game, budget, scorecard, tuning."""
         if not (task := Task.of(given.get("task"))):
-            return {}
-        return cls._tuned_for(task.name, given.get("network"))[0] | {
+            return cls._tuned_for(given)[0]
+        return cls._tuned_for(given)[0] | {
             "task": task.name,
             "rules": task.rules.name,
             "rule_options": task.rules.changes,
@@ -189,18 +199,22 @@ class RunConfig(BaseModel):
         }
 
     @classmethod
-    def _tuned_for(cls, task: str, network: object) -> tuple[dict[str, Any], list[str]]:
-        """The task's tuned settings, and those that were left out since `network` lacks them.
+    def _tuned_for(cls, given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        """The task's tuned settings, and those that were left out since the network lacks them.
 
         A task's file has a section for each config class, such as `run` and `ppo`. It lies over
         the defaults of that class, and under those that a subclass declares.
         """
-        sections, tuned = read_settings(cls.tuned / f"{task}.yaml"), dict[str, Any]()
+        is_default = all(given.get(key, same[0]) in same for key, same in _DEFAULT_GAME.items())
+        if not (task := Task.of(given.get("task") or (_DEFAULT_TASK if is_default else None))):
+            return {}, []
+        sections, tuned = read_settings(cls.tuned / f"{task.name}.yaml"), dict[str, Any]()
         for base in reversed(cls.__mro__):
             tuned = {key: tuned[key] for key in tuned if key not in inspect.get_annotations(base)}
             if base.__module__.startswith("agents."):
                 tuned |= sections.get(base.__name__.removesuffix("Config").lower(), {})
-        if not isinstance(network, str):
+        tuned |= implied_network(given.get("network_options"))
+        if not isinstance(network := given.get("network"), str):
             network = tuned.get("network", cls.model_fields["network"].default)
         options = tuned.get("network_options", {})
         asked = [*options, *["critic_sees_state"] * tuned.get("critic_sees_state", False)]
@@ -211,7 +225,7 @@ class RunConfig(BaseModel):
 
     def dropped_settings(self) -> list[str]:
         """The task's tuned options that this network does not take."""
-        return self._tuned_for(self.task, self.network)[1] if self.task else []
+        return self._tuned_for(dict(self))[1]
 
     def departures(self, steps: int) -> list[str]:
         """Why weights with so many steps of this training are no standard result of the task."""
@@ -321,18 +335,19 @@ class RunConfig(BaseModel):
     @model_validator(mode="wrap")
     @classmethod
     def _lies_over_its_task(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
-        if not isinstance(given, Mapping) or given.get("task") is None:
+        if not isinstance(given, Mapping):
             return validate(given)
-        Task.of(given["task"], **{key: given.get(key) for key in GAME_KEYS})
+        own = dict(given)
+        if Task.of(given.get("task"), **{key: given.get(key) for key in GAME_KEYS}):
+            own = {key: value for key, value in own.items() if key not in ("task", *GAME_KEYS)}
         below = cls.task_settings(given)
-        own = {key: value for key, value in given.items() if key not in ("task", *GAME_KEYS)}
         if all(own.get(key) is None for key in BUDGETS):
             own.pop("steps", None)
         else:
-            del below["steps"]
+            below.pop("steps", None)
         config = validate(below | own)
         # The task's settings count as defaults, which `init_from` may replace.
-        config.model_fields_set.intersection_update({"task", *own})
+        config.model_fields_set.intersection_update({*own, *given.keys() & {"task"}})
         return config
 
     @model_serializer(mode="wrap")

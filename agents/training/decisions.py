@@ -4,6 +4,9 @@ Seats act in no fixed order, so decisions are chained: each points to the next o
 seat made in the same game. A seat's latest decision is *open* until that next one or the end of
 the game closes it. Open decisions are not trained on. Their values bootstrap the ones before
 them, and they are carried into the next rollout, so every decision is trained on exactly once.
+
+With `all_seats`, a game has one chain through the decisions of all its seats, and `rewards` and
+`values` have a column for each absolute seat.
 """
 
 from collections.abc import Iterator
@@ -53,12 +56,22 @@ class Decisions:
     @cached_property
     def returns(self) -> NDArray[np.float32]:
         """The seat's rewards from here to the end of the game, or NaN if that is still to come."""
-        rewards, successors = self.rewards.tolist(), self.successors.tolist()
-        returns = [float("nan")] * len(rewards)
-        for row in self.closed[::-1].tolist():
-            later = 0 if successors[row] == NONE else returns[successors[row]]
-            returns[row] = rewards[row] + later
-        return np.array(returns, np.float32)
+        returns = np.full(self.rewards.shape, np.nan)
+        for rows, linked in self.backwards():
+            returns[rows] = self.rewards[rows]
+            returns[linked] += returns[self.successors[linked]]
+        return returns.astype(np.float32)
+
+    def backwards(self) -> Iterator[tuple[Indices, Indices]]:
+        """The closed rows in groups, each after its successors; and those that have a successor."""
+        is_closed, is_linked = np.zeros(len(self.successors), bool), self.successors != NONE
+        is_closed[self.closed] = True
+        predecessors = np.full_like(self.successors, NONE)
+        predecessors[self.successors[is_linked]] = np.flatnonzero(is_linked)
+        rows = np.flatnonzero(~is_linked)
+        while rows.size:
+            yield rows[is_closed[rows]], rows[is_closed[rows] & is_linked[rows]]
+            rows = predecessors[rows][predecessors[rows] != NONE]
 
     def tensors(
         self, rows: Indices, device: torch.device | str = "cpu", **more: NDArray[Any]
@@ -86,11 +99,13 @@ _OWN_COLUMNS = Decisions.__annotations__.keys()
 class Rollout:
     """Decisions as they are made. With `whole_games`, none is closed before its game is over."""
 
-    def __init__(self, games: int, seats: int, whole_games: bool = False) -> None:
+    def __init__(
+        self, games: int, seats: int, whole_games: bool = False, all_seats: bool = False
+    ) -> None:
         self.columns: Columns = {}
         self.size = 0
-        self.latest = np.full((games, seats), NONE)
-        self._whole_games = whole_games
+        self.latest = np.full((games, 1 if all_seats else seats), NONE)
+        self._whole_games, self._all_seats = whole_games, all_seats
         self._begun_at = np.zeros(games, np.intp)  # the size when each slot's game began
 
     @property
@@ -99,16 +114,22 @@ class Rollout:
 
     def add(self, games: Indices, seats: Indices, **columns: NDArray[Any]) -> None:
         """Record one decision in each of `games`."""
-        fresh = {"successors": np.full(len(games), NONE), "rewards": np.zeros(len(games), "f4")}
+        fresh = {
+            "successors": np.full(len(games), NONE),
+            "rewards": np.zeros_like(columns["values"]),
+        }
         rows = self._append(columns | fresh | {"games": games, "seats": seats.astype(np.intp)})
-        earlier = self.latest[games, seats]
+        earlier = self.latest[chains := self._chains(games, seats)]
         self.columns["successors"][earlier[earlier != NONE]] = rows[earlier != NONE]
-        self.latest[games, seats] = rows
+        self.latest[chains] = rows
 
     def pay(self, rewards: NDArray[Any]) -> None:
-        """Add a step's rewards, `[games, seats]`, to each seat's latest decision."""
-        if (paid := (rewards != 0) & (self.latest != NONE)).any():
-            self.columns["rewards"][self.latest[paid]] += rewards[paid]
+        """Add a step's rewards, `[games, seats]`, to the latest decision of each chain."""
+        paid = rewards.any(axis=1, keepdims=True) & (self.latest != NONE)
+        if paid.any():
+            self.columns["rewards"][self.latest[paid]] += rewards[
+                paid[:, 0] if self._all_seats else paid
+            ]
 
     def end_games(self, games: Indices, cut_off: NDArray[np.bool_]) -> None:
         """A game that was cut off had a future, so there the seat's last value stands in for it."""
@@ -143,7 +164,10 @@ class Rollout:
         self.latest[:], self._begun_at[:] = NONE, 0
         if columns:
             rows, last = self._append(columns), columns["successors"] == NONE
-            self.latest[columns["games"][last], columns["seats"][last]] = rows[last]
+            self.latest[self._chains(columns["games"][last], columns["seats"][last])] = rows[last]
+
+    def _chains(self, games: Indices, seats: Indices) -> tuple[Indices, Indices | int]:
+        return games, 0 if self._all_seats else seats
 
     def _open_rows(self) -> Indices:
         if self._whole_games and self.size:

@@ -38,7 +38,7 @@ def stored_settings(path: Path, last: str = _LAST_KEY) -> dict[str, Any]:
         raise ValueError(f"there is no run to resume in {path.parent}: it has no {path.name}")
     if (settings := read_settings(path)).get(last) is None:
         raise ValueError(f"{path} is cut short: it should go on to {last}")
-    return legacy.ABSENT_SETTINGS | settings
+    return legacy.with_absent_settings(settings)
 
 
 class RunFolder:

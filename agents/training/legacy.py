@@ -1,12 +1,27 @@
-"""Reading the run folders of earlier releases. A reader can skip this."""
+"""Reading the configs and run folders of earlier releases. A reader can skip this."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import torch
 
-ABSENT_SETTINGS = {"method": "ppo"}
-"""What a stored config means by lacking a key, whatever today's default is."""
+_BEFORE_METHODS = {
+    **{"method": "ppo", "optimiser": "adam"},
+    **{"all_seats": False, "stop_coef": 0.0, "value_lambda": None},
+}
+
+
+def with_absent_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored run goes on as it was trained, whatever today's defaults are for newer keys."""
+    return dict(stored) if "method" in stored else _BEFORE_METHODS | dict(stored)
+
+
+def implied_network(options: object) -> dict[str, str]:
+    """A config may have left the network to the default of its day, and give that one's options."""
+    for option, network in ("features", "tiles"), ("layers", "mlp"):
+        if isinstance(options, dict) and option in options:
+            return {"network": network}
+    return {}
 
 
 def upgrade(checkpoint: dict[str, Any], settings: Mapping[str, Any]) -> None:
@@ -18,8 +33,6 @@ def upgrade(checkpoint: dict[str, Any], settings: Mapping[str, Any]) -> None:
         training["history"] = [
             {"steps": 0, "config": {**settings, **known, **training.get("settings", {})}}
         ]
-    for stage in training["history"]:
-        stage["config"] = ABSENT_SETTINGS | stage["config"]
     training.setdefault("method", [{}])
     for row in training["curve"]:
         row.setdefault("steps_trained", row["steps"])

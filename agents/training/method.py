@@ -16,6 +16,7 @@ from agents.base import Masks
 from agents.networks.agent import Diverged, Floats, infer
 from agents.networks.legacy import stored_options
 from agents.networks.policy_file import load_weights
+from agents.networks.precision import bfloat16_where_fast
 from agents.networks.registry import make_network
 from agents.training.collector import Collector
 from agents.training.config import RunConfig
@@ -24,6 +25,7 @@ from agents.training.distributed import Ranks
 from agents.training.late_starts import LateStarts
 from agents.training.league import League
 from agents.training.logging import Stopwatch
+from agents.training.muon import Muon
 from rummikub_env.support.seeds import FIRST_RESERVED
 
 Batch = dict[str, Tensor]
@@ -41,6 +43,8 @@ class Method:
     config_class: type[RunConfig] = RunConfig
     whole_games = False
     """If set, decisions are collected only once their game is over, so all have `returns`."""
+    all_seats = False
+    """If set, each decision leads to the game's next, and has every seat's rewards and values."""
     deterministic = False
     """If set, the trained agent plays its highest logit, as action values need."""
 
@@ -91,6 +95,8 @@ class Method:
         """Restore that state. On resuming, this is called after `setup`."""
 
     def make_optimiser(self) -> torch.optim.Optimizer:
+        if self.config.optimiser == "muon":
+            return Muon(self.network.parameters())
         return torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
 
     def explore(self, probabilities: Floats, masks: Masks) -> Floats:
@@ -160,7 +166,7 @@ class Method:
             group["lr"] = rate
         self._logged.clear()
         self.log(**{"charts/learning_rate": rate})
-        with self.watch.timing("update"):
+        with self.watch.timing("update"), bfloat16_where_fast(self.device, self.config.bfloat16):
             self.network.train()
             self.log(**(self.iterate(progress) or {}))
             self.network.eval()
@@ -185,6 +191,7 @@ class Method:
             league,
             batch_size=env.num_games * config.rollout_steps,
             whole_games=self.whole_games,
+            all_seats=self.all_seats,
             explore=None if type(self).explore is Method.explore else self.explore,
             with_states=config.critic_sees_state,
             restart=LateStarts(config.late_starts, config.late_pool) if starts_late else None,

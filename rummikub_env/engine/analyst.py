@@ -79,7 +79,7 @@ class Analyst:
         return sizes, safe > 0
 
     def facts(self, observations: Array, action_masks: Array) -> Array:
-        """What the `tiles` network is told, as (n,) records of int8 in which 16 stands for 1.
+        """What the built-in networks are told, as (n,) records of int8 in which 16 stands for 1.
 
         Their fields are `tiles` (53 records), `offer` and `totals`. Unlike the other answers,
         some are estimates.
@@ -88,6 +88,16 @@ class Analyst:
         facts = np.zeros(len(rows), self.FACTS)
         self._ask(queries.describe, rows, self._checked_masks(action_masks, len(rows)), facts)
         return facts
+
+    def loose_tiles(self, observations: Array) -> tuple[Array, Array]:
+        """What the best play would leave of the rack, had it opened, and whether it could go out.
+
+        Returns (n, 53) counts and (n,) booleans. Like the facts, these are estimates.
+        """
+        rows = checked_observations(observations, self.layout)
+        answers = np.zeros((len(rows), KINDS + 1), np.int8)
+        self._ask(queries.describe_racks, rows, answers)
+        return answers[:, :KINDS], answers[:, KINDS] > 0
 
     def _checked_masks(self, action_masks: Array, count: int) -> Array:
         masks = np.require(as_bytes("masks", np.asarray(action_masks), 1), np.int8, ["C", "W"])

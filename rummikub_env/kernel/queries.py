@@ -8,6 +8,7 @@ from . import observe
 from .arrays import ByteRows, FactRows, Flags, Games, Ints, RuleSets, Tables, Workspaces
 from .deal import clear
 from .facts.position import describe_position
+from .facts.rivals import describe_rack
 from .faults import state_fault, view_fault
 from .jit import Array, count_bits, entry, kernel, overlay
 from .legal import refresh
@@ -136,6 +137,20 @@ def describe(
             return row, fault
         seen = overlay(observations[row], observe.OBSERVATION)
         describe_position(work, game, seen, masks[row], facts[row])
+    return 0, 0
+
+
+@entry
+def describe_racks(
+    workspace: Workspaces, rules: RuleSets, observations: ByteRows, answers: ByteRows
+) -> tuple[int, int]:
+    work, game = workspace[0], workspace[0].seen
+    for row in range(len(observations)):
+        fault = _rebuild(game, rules[0], observations[row])
+        if fault:
+            return row, fault
+        game.pool_size = max(overlay(observations[row], observe.OBSERVATION).pool_size, 0)
+        describe_rack(work, game, answers[row])
     return 0, 0
 
 

@@ -239,6 +239,7 @@ def test_dmc_takes_its_best_action_but_for_epsilon():
 @pytest.mark.parametrize("name", ["mmd", "dmc"])
 def test_it_learns(name, tmp_path):
     settings = {"task": "tiny-v0", "network": "tiles", "steps": 120_000, "processes": 1}
+    settings |= {"critic_sees_state": False, "optimiser": "adam", "num_games": 256}
     measured = {"evaluations": 0, "eval_opponents": "greedy", "final_deals": 300}
     (row,) = ppo.train(config_of(name, settings | measured), tmp_path).results
     assert row["win_rate_low"] > 0.6

@@ -5,7 +5,7 @@ import pytest
 import torch
 from training_kit import learner_of
 
-from agents.methods.ppo import PPO, gae
+from agents.methods.ppo import PPO, gae, stop_loss
 from agents.networks import outputs_of
 from agents.training.decisions import Rollout
 
@@ -126,3 +126,39 @@ def test_the_values_targets_may_have_a_lambda_of_their_own(monkeypatch):
     assert torch.equal(plain["returns"], same["returns"])
     assert torch.equal(plain["advantages"], longer["advantages"])
     assert not torch.equal(plain["returns"], longer["returns"])
+
+
+def test_along_all_seats_a_decision_is_credited_with_the_rivals_next_position():
+    rollout = Rollout(games=1, seats=2, all_seats=True)
+    for turn, values in enumerate([[0.1, -0.1], [0.4, -0.4], [0.2, -0.2]]):
+        decide(rollout, seat=turn % 2, turn=turn, value=values)
+    assert taken(rollout).closed.tolist() == [0, 1]
+    assert gae(taken(rollout), 0.5, 1.0)[:2, 0] == pytest.approx([0.3 - 0.5 * 0.2, -0.2])
+    end(rollout, [-1.0, 1.0])
+    assert gae(taken(rollout), 0.5, 1.0)[:, 1] == pytest.approx([0.1, 0.8, 1.2])
+    assert taken(rollout).returns.tolist() == [[-1, 1]] * 3
+
+
+@pytest.mark.parametrize("network", ["mlp", "grid"])
+def test_along_all_seats_the_targets_are_in_the_networks_order(network):
+    lambdas = {"gae_lambda": 1, "gae_lambda_within_turn": 1, "rollout_steps": 100}
+    game = {"players": [2, 3, 4], "network": network, "network_options": {}, "opponents": "self"}
+    learner = learner_of(all_seats=True, **lambdas, **game)
+    decisions = learner.collect()
+    rows = decisions.closed[np.isfinite(decisions.returns[decisions.closed, 0])]
+    assert len(rows) > 500
+    outputs = outputs_of(learner.network, decisions.tensors(rows))
+    targets = {name: column[rows] for name, column in learner.targets(decisions).items()}
+    players, seats = learner.collector.env.players[decisions.games[rows]], decisions.seats[rows]
+    for place in range(4):
+        earned = decisions.returns[rows, (seats + place) % players] * (place < players)
+        assert targets["returns"][:, place] == pytest.approx(earned, abs=1e-5)
+    own = targets["returns"][:, 0] - outputs.values.detach().numpy()
+    assert targets["advantages"] == pytest.approx(own, abs=1e-5)
+
+
+def test_the_stop_loss_counts_only_where_the_turn_may_end():
+    masks = torch.zeros(2, 56, dtype=torch.int8)
+    masks[0, [3, 4, 5, 54]] = masks[1, [3, 4]] = 1
+    log_probs = torch.zeros(2, 56).masked_fill(masks == 0, -1e30).log_softmax(1)
+    assert stop_loss(log_probs, masks).item() == pytest.approx(np.log(4) / 2)

@@ -70,8 +70,8 @@ def test_the_state_informs_the_value_alone(name):
     states = torch.as_tensor(state_features_of(network, env.state(), step.action_mask))
     told_logits, told_values, *_ = network(features, states, *memory)
     assert torch.equal(logits, told_logits)
-    assert told_values.shape == (8,)
-    assert (told_values != values).all()
+    assert told_values.shape == ((8, 4) if name == "grid" else (8,))
+    assert (told_values != values).view(8, -1)[:, 0].all()
 
 
 @pytest.mark.parametrize("name", ["sabra", "american"])

@@ -60,7 +60,7 @@ def test_the_other_games_are_whole(share, low, high):
 @pytest.mark.parametrize(
     ("settings", "share"),
     [
-        ({}, 0.8),
+        ({"players": 3}, 0.8),
         ({"rules": "modern", "players": 4}, 0.8),
         ({"rules": "american"}, 0),
         ({"rule_options": {"must_play": True}}, 0),

@@ -12,6 +12,7 @@ from agents.apps.cli.main import main
 from agents.networks.policy_file import read_checkpoint, write_checkpoint
 
 SMALL = {k: v for k, v in QUICK.items() if k not in ("rule_options", "eval_opponents")}
+SMALL |= {"all_seats": False}
 
 
 def rows(path):
@@ -31,12 +32,12 @@ def test_a_config_is_its_tasks(task):
 
 def test_tuned_settings_lie_under_the_users(tmp_path):
     tuned = ppo.Config.task_settings({"task": "tiny-v0"})
-    assert ppo.Config(task="tiny-v0").network == tuned["network"] != ppo.Config().network
+    assert ppo.Config(task="tiny-v0").network == tuned["network"] != ppo.Config(players=3).network
     (path := tmp_path / "mine.yaml").write_text("num_games: 7\nminutes: 2")
     config = ppo.load_config(path, ["opponents.random=3", "task=tiny-v0"])
     assert (config.num_games, config.steps, config.minutes) == (7, None, 2)
     assert config.opponents == tuned["opponents"] | {"random": 3}
-    assert ppo.Config(task="tiny-v0", network="tiles").network_options == {"width": 64}
+    assert ppo.Config(task="tiny-v0", network="tiles").network_options == {}
     overrides = ["task=tiny-v0", "network=tiles", "network_options.width=16"]
     assert ppo.load_config(None, overrides).network_options == {"width": 16}
 
@@ -47,11 +48,39 @@ def test_another_network_keeps_the_tuned_settings_that_it_can_take(network):
     assert (config.critic_sees_state, config.dropped_settings()) == (True, [])
 
 
-def test_the_tuned_settings_that_a_network_cannot_take_are_named(tmp_path, capsys):
-    assert not ppo.Config(task="duel-v0", network="training_kit:Plain").critic_sees_state
+def test_the_tuned_settings_that_a_network_cannot_take_are_named(tmp_path, monkeypatch, capsys):
+    tuned = "run: {network: grid, network_options: {width: 8, blocks: 1}, critic_sees_state: true}"
+    (tmp_path / "tiny-v0.yaml").write_text(tuned)
+    monkeypatch.setattr(ppo.Config, "tuned", tmp_path)
+    assert ppo.Config(task="tiny-v0", network="tiles").network_options == {"width": 8}
     quiet = {"steps": 1, "num_games": 8, "evaluations": 0, "final_deals": 1}
-    ppo.train(ppo.Config(task="tiny-v0", network="tiles", **quiet), tmp_path)
-    assert "tiles does not take these tuned settings: layers." in capsys.readouterr().out
+    ppo.train(ppo.Config(task="tiny-v0", network="training_kit:Plain", **quiet), tmp_path / "run")
+    dropped = "does not take these tuned settings: width, blocks, critic_sees_state."
+    assert dropped in capsys.readouterr().out
+
+
+def test_the_default_game_is_trained_as_its_task_and_no_other_is():
+    task, settings = ppo.Config(task="hoard-v0"), ["network", "optimiser", "opponents", "stop_coef"]
+    for game in [], ["rules=sabra", "players=2"], ["players=3"], ["rule_options.hold_limit=20"]:
+        config = ppo.load_config(None, game)
+        alike = [getattr(config, key) == getattr(task, key) for key in settings]
+        assert alike == [config.game_rules() == task.game_rules()] * 4
+        assert (config.task, config.steps) == (None, None)
+
+
+@pytest.mark.parametrize(("option", "network"), [("features=1", "tiles"), ("layers=1", "mlp")])
+def test_a_config_with_an_earlier_defaults_options_keeps_that_network(option, network):
+    assert ppo.load_config(None, ["task=tiny-v0", f"network_options.{option}"]).network == network
+
+
+def test_a_stored_run_goes_on_with_the_settings_that_it_had(tmp_path):
+    ppo.train(ppo.Config.of(SMALL | {"task": "tiny-v0", "steps": 1}), tmp_path)
+    newer = "method", "optimiser", "all_seats", "stop_coef", "bfloat16"
+    lines = (path := tmp_path / "config.yaml").read_text().splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if not line.startswith(newer)))
+    ppo.resume(tmp_path, overrides=["steps=400"])
+    config = ppo.load_config(path)
+    assert (config.optimiser, config.all_seats, config.stop_coef) == ("adam", False, 0)
 
 
 @pytest.fixture

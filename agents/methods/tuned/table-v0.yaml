@@ -1,6 +1,20 @@
 # The trainer's settings for table-v0. The task gives the game, the budget and the scorecard.
 run:
-  opponents: {self: 4, greedy: 2, joker-saver: 2, hoarder: 1}
-  late_starts: 0 # whole games reach the end of the pool often enough
+  network: grid
+  critic_sees_state: true
+  optimiser: muon
+  opponents: {self: 4, greedy: 1.5, joker-saver: 1.5, hoarder: 0.5}
+  mixed_tables: true
+  late_starts: 0.5
+  late_pool: 20
+  num_games: 512
   rollout_steps: 16
-  update_epochs: 2
+  learning_rate: 4e-3
+  max_grad_norm: 1
+ppo:
+  all_seats: true
+  stop_coef: 0.02 # plain self-play settles on laying every tile that it can
+  ent_coef: 0.002
+  gae_lambda: 0.8
+  gae_lambda_within_turn: 0.9
+  value_lambda: 0.9

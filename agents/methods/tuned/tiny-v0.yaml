@@ -1,18 +1,22 @@
 # The trainer's settings for tiny-v0. The task gives the game, the budget and the scorecard.
 run:
-  network: mlp
-  network_options: {width: 64, layers: 2}
-  opponents: {self: 2, greedy: 1, hoarder: 1}
-  num_games: 256
+  network: grid
+  critic_sees_state: true
+  optimiser: muon
+  opponents: {self: 1}
+  late_starts: 0.4
+  late_pool: 8
+  num_games: 128
   rollout_steps: 16
-  update_epochs: 2
+  update_epochs: 3
   num_minibatches: 4
-  learning_rate: 3e-3
-  processes: 1
+  learning_rate: 5e-3
+  max_grad_norm: 1
   evaluations: 4
-  late_starts: 0
 ppo:
-  ent_coef: 0.006
-  final_ent_coef: 0.001
-  gae_lambda: 0.9
-  gae_lambda_within_turn: 0.9
+  all_seats: true
+  stop_coef: 0.03
+  ent_coef: 0.01
+  gae_lambda: 0.6
+  gae_lambda_within_turn: 0.6
+  value_lambda: 0.9

@@ -49,9 +49,9 @@ def describe_outlook(
     loose = only(minus(seat.rack, game.picks), ~playable)
     if rack_is_small(game):
         waits = not seat.opened and whole_table(game).ones != 0
-        once_opened = size(_best_play(work, game, True, -1)) if waits else 0
+        once_opened = size(best_play(work, game, True, -1)) if waits else 0
         exact = seat.opened and not game.rules.discards
-        best = _best_play(work, game, seat.opened, playable if exact else -1)
+        best = best_play(work, game, seat.opened, playable if exact else -1)
         outlook.gain_by_opening = parts(max(once_opened - size(best), 0), 2)
         outlook.can_swap = flag(seat.opened and not same(work.trial.table, game.table))
         loose = minus(seat.rack, best)
@@ -64,7 +64,7 @@ def describe_outlook(
 
 
 @kernel
-def _best_play(work: Workspace, game: State, with_table: bool, possible: int) -> Tiles:
+def best_play(work: Workspace, game: State, with_table: bool, possible: int) -> Tiles:
     """The most tiles, or late in the game the most points, that the mover could meld.
 
     It leaves the game that they are melded in as `work.trial`.

@@ -1,0 +1,14 @@
+# The settings of the PPO references of duel-v0 with tiles, mlp and recurrent, in docs/tasks.md.
+task: duel-v0
+processes: 1
+network: tiles
+optimiser: adam
+all_seats: false
+opponents: {self: 3.0, hoarder: 1.0}
+update_epochs: 2
+ent_coef: 0.02
+final_ent_coef: 0.0
+gae_lambda: 0.5
+gae_lambda_within_turn: 0.5
+value_lambda: 0.85
+max_grad_norm: 0.5

@@ -1,0 +1,17 @@
+# The settings of the PPO references of hoard-v0 with tiles and mlp, in docs/tasks.md.
+task: hoard-v0
+processes: 1
+network: tiles
+optimiser: adam
+all_seats: false
+stop_coef: 0
+late_starts: 0.8
+critic_sees_state: false
+opponents: {self: 8, greedy: 1, hoarder: 2}
+num_games: 1024
+rollout_steps: 8
+learning_rate: 0.003
+ent_coef: 0.004
+gae_lambda_within_turn: 0.85
+value_lambda: null
+max_grad_norm: 0.5
