@@ -11,8 +11,9 @@ train: .venv/installed
 play: .venv/installed-web
 	$(BIN)/rummikub play --web $(or $(ARGS),pretrained)
 
+# Three workers keep two cores busy, since some tests mostly wait.
 test: .venv/installed-test
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -177,7 +177,8 @@ def test_a_default_that_a_method_declares_beats_the_tasks_tuning():
         gae_lambda: float = 0.1
 
     tuned, bold, other = (each(task="duel-v0") for each in (PPOConfig, Bold, Other))
-    assert tuned.gae_lambda != PPOConfig().gae_lambda and tuned.num_games != RunConfig().num_games
+    untuned = PPOConfig(players=3)
+    assert tuned.gae_lambda != untuned.gae_lambda and tuned.num_games != untuned.num_games
     assert (bold.ent_coef, bold.gae_lambda) == (0.5, tuned.gae_lambda)
     assert (other.gae_lambda, other.num_games) == (0.1, tuned.num_games)
     with pytest.raises(ValueError, match="Bold is not the config of the method ppo"):
@@ -240,6 +241,7 @@ def test_dmc_takes_its_best_action_but_for_epsilon():
 def test_it_learns(name, tmp_path):
     settings = {"task": "tiny-v0", "network": "tiles", "steps": 120_000, "processes": 1}
     settings |= {"critic_sees_state": False, "optimiser": "adam", "num_games": 256}
+    settings |= {"opponents": {"self": 2, "greedy": 1, "hoarder": 1}, "late_starts": 0}
     measured = {"evaluations": 0, "eval_opponents": "greedy", "final_deals": 300}
     (row,) = ppo.train(config_of(name, settings | measured), tmp_path).results
     assert row["win_rate_low"] > 0.6
