@@ -8,17 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-from torch.utils.flop_counter import FlopCounterMode
-
 import agents
 import rummikub_env as rk
 from agents.arena.evaluation import Evaluation
-from agents.networks import load_agent, outputs_of
-from agents.ppo import load_config
-from agents.training import Collector
 from agents.training.folder import RunFolder
-from benchmarks.measure import Figure, Settings, seconds
+from benchmarks.measure import Figure, Settings
 from benchmarks.trainers import Peer, Run
 
 TASK = "duel-v0"
@@ -37,20 +31,20 @@ def decisions(settings: Settings) -> Iterator[Figure]:
         yield Figure(
             "Training, configs/sabra.yaml", ours["decisions/s"], "decisions/s", details=ours
         )
-        yield _limit(run.folder)
 
 
 def learning(settings: Settings) -> Iterator[Figure]:
     """The time to beat `greedy`, beside a peer, and the time to beat `hoarder`."""
-    task = f"--task={TASK}", f"--seed={settings.seed}", "evaluations=0", "checkpoint_seconds=1"
+    task = [f"--config=configs/references/{TASK}.yaml", f"--seed={settings.seed}"]
+    task += ["evaluations=0", "checkpoint_seconds=1"]
     to_greedy = partial(_time_to, 0.8, "greedy", settings)
     for network in "tiles", "mlp":
-        with _run(*task, f"network={network}", "processes=1") as run:
+        with _run(*task, f"network={network}", f"critic_sees_state={network == 'tiles'}") as run:
             yield to_greedy(f"PPO with {network}", run)
     with closing(Peer(TASK, "greedy", settings.seed)) as peer:
         yield to_greedy("MaskablePPO", peer)
     if settings.whole_runs:
-        with _run(*task) as run:
+        with _run(*task, "processes=2") as run:
             yield _time_to(0.56, "hoarder", settings, "PPO", run)
 
 
@@ -80,26 +74,6 @@ def _account(folder: Path, settings: Settings) -> dict[str, Any]:
         **{part: own / elapsed for part, own in spent.items()},
         **_wins(learned),
     }
-
-
-def _limit(folder: Path) -> Figure:
-    """If only stepping the games took time, and the network's products at the core's best rate."""
-    config, state = load_config(folder / "config.yaml"), _training_state(folder)
-    processes, network = config.processes or 1, load_agent(folder).network
-    played = Collector("hoard-v0", network, num_games=64, whole_games=True).collect()
-    batch = played.tensors(played.closed)
-    with FlopCounterMode(display=False) as count:
-        outputs = outputs_of(network, batch)
-        playing = count.get_total_flops()
-        torch.autograd.backward(outputs.logits.sum() + outputs.values.sum())
-    flops = (playing + config.update_epochs * count.get_total_flops()) / len(played.closed)
-    torch.set_num_threads(1)
-    square = torch.ones(512, 512)
-    best_rate = 2 * len(square) ** 3 / min(seconds(lambda: square @ square) for _ in range(20))
-    stepping = state["spent"]["environment"] * processes / state["steps"]
-    details = {"stepping, us": stepping * 1e6, "arithmetic, us": flops / best_rate * 1e6}
-    limit = processes / (stepping + flops / best_rate)
-    return Figure("Its limit, by stepping and arithmetic", limit, "decisions/s", details=details)
 
 
 def _time_to(

@@ -66,6 +66,17 @@ def checkpoints(folder):
     return sorted((folder / "checkpoints").iterdir())
 
 
+def assert_resumes_exactly(folder):
+    """From the first of a finished run's checkpoints."""
+    unbroken = weights(folder)
+    first, *later = checkpoints(folder)
+    assert not torch.equal(weights(first), unbroken)
+    for path in [*later, folder / "policy.pt"]:
+        path.unlink()
+    ppo.resume(folder)
+    assert torch.equal(weights(folder), unbroken)
+
+
 class Saboteur(agents.BASELINES["random"]):
     """Plays at random. With SABOTAGE="RANK SIGNAL", signals that rank in the sixth rollout."""
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from training_kit import LEAGUE, checkpoints, weights
+from training_kit import LEAGUE, assert_resumes_exactly, weights
 
 import agents
 import rummikub_env as rk
@@ -158,10 +158,4 @@ def test_a_run_with_all_that_is_new_to_it_resumes_exactly(tmp_path):
     new = {"optimiser": "muon", "all_seats": True, "stop_coef": 0.1}
     grid = {"network": "grid", "network_options": {"width": 16}, "steps": 800, "evaluations": 0}
     ppo.train(ppo.Config.of(LEAGUE | new | grid | {"keep_checkpoints": 3}), tmp_path)
-    unbroken = weights(tmp_path)
-    first, *later = checkpoints(tmp_path)
-    assert not torch.equal(weights(first), unbroken)
-    for path in [*later, tmp_path / "policy.pt"]:
-        path.unlink()
-    ppo.resume(tmp_path)
-    assert torch.equal(weights(tmp_path), unbroken)
+    assert_resumes_exactly(tmp_path)

@@ -5,7 +5,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from training_kit import LEAGUE, TINY_RULES, checkpoints, quick, weights
+from training_kit import LEAGUE, TINY_RULES, assert_resumes_exactly, quick
 
 import agents
 import rummikub_env as rk
@@ -151,13 +151,7 @@ def test_under_search_every_rollout_goes_on_from_the_movers_memory(network, monk
 def test_a_run_resumes_exactly(tmp_path):
     recurrent = {"network": "recurrent", "network_options": SMALL | {"memory": 4}}
     ppo.train(ppo.Config.of(LEAGUE | recurrent | {"steps": 700, "keep_checkpoints": 3}), tmp_path)
-    unbroken = weights(tmp_path)
-    first, *later = checkpoints(tmp_path)
-    assert not torch.equal(weights(first), unbroken)
-    for path in [*later, tmp_path / "policy.pt"]:
-        path.unlink()
-    ppo.resume(tmp_path)
-    assert torch.equal(weights(tmp_path), unbroken)
+    assert_resumes_exactly(tmp_path)
 
 
 class CueGames:

@@ -2,8 +2,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-import torch
-from training_kit import TINY_RULES, checkpoints, learner_of, quick, weights
+from training_kit import TINY_RULES, assert_resumes_exactly, learner_of, quick
 
 from agents import ppo
 
@@ -91,10 +90,4 @@ def test_resuming_is_exact_with_late_starts_and_the_default_network(rules, tmp_p
         rules=rules, players=[2, 3, 4], late_starts=0.8, steps=600, keep_checkpoints=3, **network
     )
     ppo.train(config, tmp_path)
-    unbroken = weights(tmp_path)
-    first, *later = checkpoints(tmp_path)
-    assert not torch.equal(weights(first), unbroken)
-    for path in [*later, tmp_path / "policy.pt"]:
-        path.unlink()
-    ppo.resume(tmp_path)
-    assert torch.equal(weights(tmp_path), unbroken)
+    assert_resumes_exactly(tmp_path)
