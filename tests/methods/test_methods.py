@@ -237,11 +237,9 @@ def test_dmc_takes_its_best_action_but_for_epsilon():
     assert method.explore(probabilities, masks)[0] == pytest.approx([0.1, 0.8, 0, 0.1])
 
 
-@pytest.mark.parametrize("name", ["mmd", "dmc"])
-def test_it_learns(name, tmp_path):
-    settings = {"task": "tiny-v0", "network": "tiles", "steps": 120_000, "processes": 1}
-    settings |= {"critic_sees_state": False, "optimiser": "adam", "num_games": 256}
-    settings |= {"opponents": {"self": 2, "greedy": 1, "hoarder": 1}, "late_starts": 0}
-    measured = {"evaluations": 0, "eval_opponents": "greedy", "final_deals": 300}
+@pytest.mark.parametrize(("name", "steps"), [("mmd", 40_000), ("dmc", 160_000)])
+def test_it_learns(name, steps, tmp_path):
+    settings = {"task": "tiny-v0", "network": "tiles", "steps": steps, "processes": 1}
+    measured = {"evaluations": 0, "eval_opponents": "greedy", "final_deals": 1000}
     (row,) = ppo.train(config_of(name, settings | measured), tmp_path).results
     assert row["win_rate_low"] > 0.6
