@@ -175,6 +175,8 @@ def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) ->
     agent = NetworkAgent(rules, seed, network.eval(), str(path))
     agent.trained_for, agent.trained_on = Rules.from_dict(policy["rules"]), policy.get("task")
     agent.departures = [str(departure) for departure in policy.get("departures", ())]
+    if "deterministic" not in policy:  # Only the files of earlier releases' runs lack it.
+        agent.departures = ["its file does not say how it was trained: resume the run to renew it"]
     agent.deterministic = bool(policy.get("deterministic"))
     agent.values_in = "score" if policy.get("reward") == "score" else "win"
     return agent

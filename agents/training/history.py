@@ -13,10 +13,10 @@ from agents.curves.seeds import BOOKKEEPING
 from agents.training.config import GAME_KEYS, RunConfig
 
 Stage = dict[str, Any]
-FIXED_KEYS = (  # what a run's weights and games depend on
+FIXED_KEYS = (  # what a run's weights, optimiser and games depend on
     *("task", *GAME_KEYS, "method", "seed"),
     *("network", "network_options", "critic_sees_state", "init_from"),
-    *("opponents", "pool_size", "num_games"),
+    *("opponents", "pool_size", "num_games", "optimiser", "all_seats"),
 )
 
 

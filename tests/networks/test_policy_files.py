@@ -162,6 +162,7 @@ def test_init_from_brings_the_network_and_its_weights(run, tmp_path):
 
 def test_a_run_stored_in_format_1_still_plays_and_resumes(tmp_path):
     assert agents.evaluate(SAMPLE, "random", RULES, deals=5).games == 10
+    assert "does not say how it was trained" in agents.load(SAMPLE, RULES).departures[0]
     folder = shutil.copytree(SAMPLE, tmp_path / "run")
     assert ppo.resume(folder, overrides=["steps=600"]).steps >= 600
     assert not torch.equal(weights(folder), weights(SAMPLE))

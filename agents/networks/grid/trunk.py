@@ -37,7 +37,7 @@ class Block(nn.Module):
     def __init__(self, inputs: int, channels: int, width: int) -> None:
         super().__init__()
         self.mix = nn.Linear(4 * inputs, channels, bias=False)
-        self.mix.weight.data *= 2
+        self.mix.weight.data *= 2  # so that tiles start out louder than the position
         self.numbers = nn.Parameter(0.1 * torch.randn(13, 1, channels))
         self.tell = nn.Linear(width, channels, bias=False)
         self.tell.weight.data *= 0.5
