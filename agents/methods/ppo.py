@@ -20,7 +20,7 @@ class PPOConfig(RunConfig):
     final_ent_coef: Amount = 0.0  # ...and at its end
     stop_coef: Amount = 0.0  # weighs `stop_loss` at the start, and falls to 0 over the budget
     all_seats: bool = False  # returns run along the decisions of all seats, not only the mover's
-    gae_lambda: Share = 0.85  # from one turn to a seat's next
+    gae_lambda: Share = 0.85  # from one turn to the next in the chain
     gae_lambda_within_turn: Share = 0.85  # between the decisions of one turn
     value_lambda: Share | None = None  # for the value's targets, in place of those two
     clip_coef: Positive = 0.2
@@ -72,8 +72,9 @@ class PPO(Method):
 
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
-        returns = batch["returns"].view(len(ratio), -1)[:, : outputs.seat_values.shape[1]]
-        value_loss = 0.5 * (outputs.seat_values[:, : returns.shape[1]] - returns).square().mean()
+        values, returns = outputs.seat_values, batch["returns"].view(len(ratio), -1)
+        seats = min(values.shape[1], returns.shape[1])  # either may be the mover's alone
+        value_loss = 0.5 * (values[:, :seats] - returns[:, :seats]).square().mean()
         entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
         ent_coef = self.ent_coef(progress)
 
@@ -103,7 +104,7 @@ def stop_loss(log_probs: Tensor, masks: Tensor) -> Tensor:
 
 
 def gae(decisions: Decisions, between_turns: float, within_turn: float) -> NDArray[np.float32]:
-    """Generalised advantage estimates along each seat's decisions, with no discount.
+    """Generalised advantage estimates along each chain of decisions, with no discount.
 
     The arguments are lambda for the two kinds of step. Open decisions get zero.
     """

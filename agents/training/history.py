@@ -22,8 +22,7 @@ FIXED_KEYS = (  # what a run's weights, optimiser and games depend on
 
 def history_with(config: RunConfig, checkpoint: Mapping[str, Any] | None) -> list[Stage]:
     """The history of a run that goes on from `checkpoint` under `config`."""
-    stages = _trained_stages(checkpoint)
-    new = config.model_dump(mode="json") | {key: dict(config)[key] for key in GAME_KEYS}
+    stages, new = _trained_stages(checkpoint), _every_setting(config)
     if stages and not _differing(stages[-1]["config"], new):
         return stages
     return [*stages, {"steps": checkpoint["training"]["steps"] if checkpoint else 0, "config": new}]
@@ -41,7 +40,7 @@ def changes_in(history: list[Stage]) -> list[dict[str, Any]]:
 
 def checked_changes(config: RunConfig, checkpoint: Mapping[str, Any], run: object) -> list[str]:
     """The keys by which `config` would change what the run learns, if it may change them."""
-    training, new = checkpoint["training"], dict(config) | config.model_dump(mode="json")
+    training, new = checkpoint["training"], _every_setting(config)
     rules = rk.Rules.from_dict(checkpoint["rules"]).to_dict()
     old = training["history"][-1]["config"]
     fixed = {key: old[key] for key in FIXED_KEYS if key in old}
@@ -62,6 +61,11 @@ def checked_changes(config: RunConfig, checkpoint: Mapping[str, Any], run: objec
             f"{', '.join(changed)}: give a larger budget, or start a new run"
         )
     return changed
+
+
+def _every_setting(config: RunConfig) -> dict[str, Any]:
+    """As plain values, and with the game's keys, which the dump of a task's config leaves out."""
+    return config.model_dump(mode="json") | {key: dict(config)[key] for key in GAME_KEYS}
 
 
 def _trained_stages(checkpoint: Mapping[str, Any] | None) -> list[Stage]:

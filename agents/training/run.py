@@ -39,7 +39,7 @@ class Outcome:
     folder: Path
     steps: int
     results: list[Row]
-    """The rows of results.csv, or else those of the last evaluation. None if it was stopped."""
+    """The rows of results.csv, or else those of the last evaluation. Empty if it was stopped."""
     signal: int = 0
     """The signal that stopped the run early, or 0."""
     runs: tuple["Outcome", ...] = ()
