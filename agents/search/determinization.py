@@ -7,13 +7,17 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Observations
-from agents.baselines.tactics import KINDS, ONE_TILE, Counts, Tactics
+from agents.baselines.tactics import KINDS, ONE_TILE, Counts, Scores, Tactics
 
 Beliefs = NDArray[np.floating[Any]]
 """`[n, places, 53]`: how likely an unseen copy is to be in the pool, and with each rival."""
+Copies = NDArray[np.bool_]
+"""`[n, 106]`: a set of tiles, with a column for each copy."""
 
 _TRIES = 8  # of rejection sampling
+_SWAPS = 256  # Only a position that no game by the rules reaches has no rack without a play.
 _EPSILON = 1e-6
+_LAST = 1e6  # Taken from a key, it puts that tile after all the others.
 
 
 def determinize(
@@ -23,18 +27,23 @@ def determinize(
     seed: int,
     beliefs: Beliefs | None = None,
 ) -> NDArray[Any]:
-    """A state for each of these rows. If possible, it is consistent with the last player's turn."""
-    env, rng = rk.BatchEnv(1, rules), np.random.default_rng(seed)
+    """A state for each of these rows. If possible, it is consistent with the rivals' last turns."""
+    env, tactics, rng = rk.BatchEnv(1, rules), Tactics(rules), np.random.default_rng(seed)
+    stuck = _were_stuck(rules, env.layout.view(observations))
+    if beliefs is None and stuck.any():
+        beliefs = np.ones((len(observations), rules.players, KINDS))
 
     def sample(rows: NDArray[np.intp], attempt: int) -> NDArray[Any]:
         seen = observations[rows]
-        held = None if beliefs is None else _sample_racks(env.layout.view(seen), beliefs[rows], rng)
+        if beliefs is None:
+            return env.sample_states(seen, seed + attempt)
+        held = _sample_racks(tactics, seen, beliefs[rows], stuck[rows], rng)
         return env.sample_states(seen, seed + attempt, held)
 
     states, rejected = sample(rows, 0), np.arange(len(rows))
     for attempt in range(1, 1 if rules.discards else _TRIES):
         rejected = rejected[
-            _is_inconsistent(rules, observations[rows[rejected]], states[rejected], rng)
+            _passed_up_a_win(tactics, observations[rows[rejected]], states[rejected])
         ]
         if not rejected.size:
             break
@@ -42,52 +51,103 @@ def determinize(
     return states
 
 
-def _sample_racks(view: rk.View, beliefs: Beliefs, rng: np.random.Generator) -> Counts:
+def _were_stuck(rules: rk.Rules, view: rk.View) -> NDArray[np.bool_]:
+    """By seat, whether it drew at the hold limit, and so had no play on the table as it is now."""
+    limit = np.inf if rules.discards else rules.limit_in_force or np.inf
+    laid_since = np.logical_or.accumulate(view.last_laid[:, ::-1] > 0, axis=1)[:, ::-1]
+    stuck = (view.rack_size > limit) & (view.last_drawn == 1) & ~laid_since
+    stuck[:, 0] = stuck[view.just_opened > 0] = False
+    return np.asarray(stuck)
+
+
+def _sample_racks(
+    tactics: Tactics,
+    observations: Observations,
+    beliefs: Beliefs,
+    stuck: NDArray[np.bool_],
+    rng: np.random.Generator,
+) -> Counts:
     """Each rival's unseen tiles, by Pareto sampling (Rosén 1997), which matches the beliefs."""
+    view = tactics.layout.view(observations)
     unseen = view.counts("unseen")
-    is_left = np.concatenate([unseen > 0, unseen > 1], axis=1)  # a column for each copy
+    is_left = np.concatenate([unseen > 0, unseen > 1], axis=1)
     known = view.counts("taken").sum(axis=2) if hasattr(view, "taken") else 0
     sizes = view.rack_size - known
     held = np.zeros((len(unseen), beliefs.shape[1] - 1, KINDS), np.int8)
     for rival in range(beliefs.shape[1] - 1, 0, -1):
         odds = (beliefs[:, rival] + _EPSILON) / (beliefs[:, :rival].sum(axis=1) + _EPSILON)
         keys = np.tile(np.log(odds), 2) + rng.logistic(size=is_left.shape)
-        ranks = np.where(is_left, -keys, np.inf).argsort(axis=1).argsort(axis=1)
-        is_held = ranks < sizes[:, rival, None]
-        held[:, rival - 1] = is_held.reshape(-1, 2, KINDS).sum(axis=1)
+        keys = np.where(is_left, keys, -np.inf)
+        is_held = _highest(keys, sizes[:, rival])
+        if (rows := np.flatnonzero(stuck[:, rival])).size:
+            is_held[rows] = _stuck_racks(tactics, observations[rows], rival, keys[rows], rng)
+        held[:, rival - 1] = _by_tile(is_held)
         is_left &= ~is_held
     return held
 
 
-def _is_inconsistent(
-    rules: rk.Rules, observations: Observations, states: NDArray[Any], rng: np.random.Generator
+def _stuck_racks(
+    tactics: Tactics,
+    observations: Observations,
+    rival: int,
+    keys: Scores,
+    rng: np.random.Generator,
+) -> Copies:
+    """Racks that had no play, each with the tile that it then drew.
+
+    Few racks have none, so each is built: from tiles that the table does not take alone, and then
+    by exchanging a tile of a play for another, until no play is left.
+    """
+    theirs = tactics.without_picks(observations)
+    view = tactics.layout.view(theirs)
+    view.opened[:, 0], view.counts("rack")[...] = view.opened[:, rival], 0
+
+    def playable(starts: Observations, racks: Counts) -> Copies:
+        masks = tactics.analyst.action_masks(tactics.adding(starts, "rack", racks))
+        return np.tile(masks[:, :KINDS] > 0, 2)
+
+    def any_of(copies: Copies) -> NDArray[np.intp]:
+        return np.asarray(np.where(copies, rng.random(copies.shape), -1).argmax(axis=1))
+
+    is_new = np.append(True, (theirs[1:] != theirs[:-1]).any(axis=1))  # A search repeats its rows.
+    starts = theirs[is_new]
+    index, tiles = np.nonzero(tactics.counts(starts, "unseen"))
+    fits = np.zeros((len(starts), KINDS), np.bool_)
+    fits[index, tiles] = playable(starts[index], ONE_TILE[tiles]).any(axis=1)
+    is_left = np.isfinite(keys)
+    may_hold = is_left & ~np.tile(fits[is_new.cumsum() - 1], 2)
+    is_held = _highest(np.where(may_hold, keys, keys - _LAST), view.rack_size[:, rival] - 1)
+
+    rows = np.flatnonzero((may_hold & ~is_held).any(axis=1))
+    for _ in range(_SWAPS):
+        in_a_play = is_held[rows] & playable(theirs[rows], _by_tile(is_held[rows]))
+        has_play = in_a_play.any(axis=1)
+        if not (rows := rows[has_play]).size:
+            break
+        given, taken = any_of(in_a_play[has_play]), any_of(may_hold[rows] & ~is_held[rows])
+        is_held[rows, given], is_held[rows, taken] = False, True
+    is_held[np.arange(len(keys)), any_of(is_left & ~is_held)] = True
+    return is_held
+
+
+def _highest(keys: Scores, counts: Counts) -> Copies:
+    return np.asarray((-keys).argsort(axis=1).argsort(axis=1) < counts[:, None])
+
+
+def _by_tile(copies: Copies) -> Counts:
+    return np.asarray(copies.reshape(-1, 2, KINDS).sum(axis=1, dtype=np.int8))
+
+
+def _passed_up_a_win(
+    tactics: Tactics, observations: Observations, states: NDArray[Any]
 ) -> NDArray[np.bool_]:
-    """Whether the last player could have gone out and laid less, or had to play and drew."""
-    tactics = Tactics(rules)
+    """Whether the last player could have gone out, and laid less."""
     view = tactics.layout.view(observations)
     last = view.seated.sum(axis=1) - 1
-    size, laid, drawn = (
-        field[np.arange(len(last)), last]
-        for field in (view.rack_size, view.last_laid, view.last_drawn)
-    )
-    was_stuck = (size > (rules.limit_in_force or np.inf)) & (drawn == 1) & (laid == 0)
+    laid = view.last_laid[np.arange(len(last)), last]
     found = np.zeros(len(states), np.bool_)
-    is_same_table = view.just_opened == 0
-    if (rows := np.flatnonzero((was_stuck | (laid > 0)) & is_same_table)).size:
-        env = rk.BatchEnv(len(rows), rules, auto_reset=False)
+    if (rows := np.flatnonzero((laid > 0) & (view.just_opened == 0))).size:
+        env = rk.BatchEnv(len(rows), tactics.rules, auto_reset=False)
         env.set_states(states[rows])
-        theirs = env.observe(last[rows])
-        masks = tactics.analyst.action_masks(theirs)
-        found[rows] = masks[:, rk.Action.GO_OUT] > 0
-        stuck = was_stuck[rows]
-        found[rows[stuck]] = _had_a_play(tactics, theirs[stuck], masks[stuck, :KINDS], rng)
+        found[rows] = tactics.analyst.action_masks(env.observe(last[rows]))[:, rk.Action.GO_OUT] > 0
     return found
-
-
-def _had_a_play(
-    tactics: Tactics, observations: Observations, playable: Counts, rng: np.random.Generator
-) -> NDArray[np.bool_]:
-    """Whether it could play before its draw. A random playable tile stands for the drawn one."""
-    drawn = ONE_TILE[(playable * rng.random(playable.shape)).argmax(axis=1)] * playable
-    masks = tactics.analyst.action_masks(tactics.adding(observations, "rack", -drawn))
-    return np.asarray(masks[:, :KINDS].any(axis=1))

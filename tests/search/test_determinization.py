@@ -42,7 +42,30 @@ def test_a_rival_that_drew_at_the_limit_held_nothing_to_play():
     fitting = rk.parse_tiles("r4 b1 b5", game.rules)
     even, wise = (racks[:, fitting].sum(axis=1) > 1 for racks in evenly_and_wisely(game))
     assert even.mean() > 0.4
-    assert wise.mean() < 0.02  # it drew only one tile, but the tries are few
+    assert not wise.any()  # it drew only one tile
+
+
+@pytest.mark.parametrize(("players", "believes"), [(2, False), (2, True), (3, False)])
+def test_in_whole_games_a_rival_that_drew_at_the_limit_never_had_a_play(players, believes):
+    rules, rng = rk.Rules(players=players, hold_limit=14), np.random.default_rng(0)
+    layout, analyst = rk.Layout(rules), rk.Analyst(rules)
+    steps = steps_of(agents.load("tactician", rules), games=24)
+    seen = np.concatenate([step.observation[~step.done] for step, _ in steps])
+    view = layout.view(seen)
+    drew = (view.rack_size[:, 1] > 14) & (view.last_drawn[:, 1:players] == 1).all(axis=1)
+    seen = seen[drew & (view.opened[:, 1] > 0)]
+    assert len(seen) > 10
+    chances = rng.dirichlet(np.ones(players), (len(seen), 53)).transpose(0, 2, 1)
+    rows = np.arange(len(seen)).repeat(4)
+    env = rk.BatchEnv(len(rows), rules)
+    env.set_states(determinize(rules, seen, rows, 0, chances if believes else None))
+    theirs = env.observe(1)
+    world, drawn = np.nonzero(layout.view(theirs).counts("rack"))
+    before = theirs[world]
+    layout.view(before).counts("rack")[np.arange(len(world)), drawn] -= 1
+    had_no_play = ~analyst.action_masks(before)[:, :53].any(axis=1)
+    assert set(world[had_no_play]) == set(range(len(rows)))
+    assert analyst.action_masks(theirs)[:, :53].any()  # The tile that it drew may be any.
 
 
 def test_determinizations_keep_to_the_chances():
