@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from rummikub_env.support.seeds import checked_seed
 Explore = Callable[[Floats, Masks], Any]
 Restart = Callable[[rk.BatchEnv, Indices, np.random.Generator], rk.Step | None]
 """May start the given new games otherwise, and then returns the step that comes of it."""
+Restrict = Callable[[rk.BatchEnv, rk.Step], Masks]
 
 NOBODY = rk.Seating.NOBODY
 _MAX_IDLE_STEPS = 10_000
@@ -45,6 +47,7 @@ class Collector:
         explore: Turns the network's probabilities, and the masks, into those to play by.
         with_states: Pass `env.state()` to the network, for a critic.
         restart: Lets new games begin from positions of its choosing.
+        restrict: Gives narrower masks for the network's seats other than seat 0.
     """
 
     def __init__(
@@ -61,6 +64,7 @@ class Collector:
         explore: Explore | None = None,
         with_states: bool = False,
         restart: Restart | None = None,
+        restrict: Restrict | None = None,
     ) -> None:
         task = rk.Task.of(games) if isinstance(games, str | rk.Task) else None
         env: Any = games
@@ -80,7 +84,8 @@ class Collector:
         self.batch_size = whole_number("batch_size", batch_size, 1, 2**40)
         self.steps, self.rollouts, self.watch = 0, 0, Stopwatch()
         self._step = self.env.reset()
-        self._explore, self._with_states, self._restart = explore, with_states, restart
+        self._explore, self._with_states = explore, with_states
+        self._restart, self._restrict = restart, restrict
         self._with_racks = isinstance(network, HasLosses)
         self._rng = np.random.default_rng(checked_seed(seed))
         self._rollout = Rollout(env.num_games, rules.players, whole_games, all_seats)
@@ -120,6 +125,10 @@ class Collector:
         movers = self._seating.movers(step.player)
         with watch.timing("opponents"):
             named = self._seating.act(step.player, step.observation, step.action_mask)
+        if self._restrict:
+            is_rival = (named == NOBODY) & (step.player > 0)
+            masks = np.where(is_rival[:, None], self._restrict(self.env, step), step.action_mask)
+            step = self._step = replace(step, action_mask=masks)
         actions = np.where(named == NOBODY, automatic_actions(step.action_mask), named)
         if self._memories:
             with watch.timing("inference"):

@@ -105,6 +105,8 @@ class RunConfig(BaseModel):
     # Whom the learner meets, by weight
     opponents: dict[str, Amount] = {SELF: 8, "greedy": 1, "hoarder": 2}
     mixed_tables: bool = False
+    hurried_games: Share = 0.0
+    hurried_pool: Annotated[Count, Field(ge=2)] = 8
     pool_size: Annotated[Count, Field(le=1000)] = 8
     snapshot_every: Count = 20
 
@@ -328,6 +330,8 @@ class RunConfig(BaseModel):
             except ValueError as error:
                 keys = "rules, rule_options" if self.rule_options else "rules"
                 raise ValueError(f"{keys}: {error}") from None
+        if self.hurried_games and self.game_rules().discards:
+            raise ValueError("hurried_games: in a game with discards, every turn takes a tile")
         if "late_starts" not in self.model_fields_set and not self.racks_grow:
             object.__setattr__(self, "late_starts", 0.0)
         return self

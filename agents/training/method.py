@@ -22,7 +22,7 @@ from agents.training.collector import Collector
 from agents.training.config import RunConfig
 from agents.training.decisions import Decisions
 from agents.training.distributed import Ranks
-from agents.training.late_starts import LateStarts
+from agents.training.exploration import Hurry, LateStarts
 from agents.training.league import League
 from agents.training.logging import Stopwatch
 from agents.training.muon import Muon
@@ -185,6 +185,7 @@ class Method:
         league = League(opponents, self.rules, config.mixed_tables, *pool)
         env = self.make_env(skip_forced=not league.needs_every_turn(self.network))
         starts_late = config.late_starts and config.racks_grow
+        hurry = Hurry(config.hurried_games, config.hurried_pool)
         return Collector(
             env,
             self.network,
@@ -195,6 +196,7 @@ class Method:
             explore=None if type(self).explore is Method.explore else self.explore,
             with_states=config.critic_sees_state,
             restart=LateStarts(config.late_starts, config.late_pool) if starts_late else None,
+            restrict=hurry if config.hurried_games else None,
         )
 
     def _rng(self, stream: int) -> np.random.Generator:

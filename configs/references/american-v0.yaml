@@ -5,6 +5,7 @@ network: tiles
 optimiser: adam
 all_seats: false
 stop_coef: 0
+ent_coef: 0.03
 opponents: {self: 3.0, hoarder: 2.0, joker-saver: 1.0, greedy: 0.5}
 update_epochs: 2
 final_ent_coef: 0.0

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,9 +9,11 @@ import agents
 import rummikub_env as rk
 from agents import ppo
 from agents.networks import as_agent, make_network, outputs_of
+from agents.networks.grid.inputs import GRID_ORDER
 from agents.networks.grid.trunk import MixTiles
 from agents.networks.precision import COMPUTE_TYPE
 from agents.training import Collector
+from rummikub_env.rulebook.tiles import format_tiles
 
 GAMES = [("sabra", [2, 3, 4]), ("modern", [2, 3, 4]), ("american", [2, 3, 4])]
 SMALL = {"channels": 8, "width": 16, "blocks": 3, "critic_sees_state": True}
@@ -114,6 +118,34 @@ def test_a_large_rack_goes_out_only_if_it_really_can():
     loose, goes_out = rk.Analyst().loose_tiles(step.observation)
     assert goes_out.tolist() == [True, False, True]
     assert not loose.any()
+
+
+def test_a_new_network_soon_gets_the_choice_to_end_a_play_from_a_large_rack():
+    def share_that_could_end(network):
+        env, agent = rk.BatchEnv(96), as_agent(network)
+        position = {"table": "k4-6, r9 b9 o9", "racks": [40, 40], "opened": True}
+        step, could_end = env.reset(positions=[position] * 96, seed=0), False
+        for _ in range(3):
+            only_picks = step.action_mask * (np.arange(env.rules.num_actions) < 53)
+            step = env.step(agent.act(step.observation, only_picks))
+            could_end |= step.action_mask[:, rk.Action.END_TURN] > 0
+        return could_end.mean()
+
+    torch.manual_seed(0)
+    network = make_network("grid", "sabra")
+    with_preference = share_that_could_end(network)
+    torch.nn.init.zeros_(network.shortcut)
+    assert with_preference > 0.5 > share_that_could_end(network)
+
+
+def test_at_the_end_of_a_duel_it_reads_which_whole_melds_are_safe():
+    env = rk.BatchEnv(1, replace(rk.TASKS["tiny-v0"].rules, jokers=0))
+    position = {"table": "k1-3", "racks": ["k4 r1 r2 r3 b5", 16], "opened": True}
+    step, inputs = env.reset(positions=[position], seed=0), untrained(env.rules).inputs
+    planes = inputs.seen(step.observation, step.action_mask)[0, : 52 * len(inputs.planes)]
+    planes = dict(zip(inputs.planes, planes.reshape(52, -1)[GRID_ORDER.argsort()].T, strict=True))
+    assert format_tiles(planes["needs_two"].nonzero()[0]) == "r1 r2 r3"
+    assert format_tiles((planes["safe"] + planes["unsafe"]).nonzero()[0]) == "k4 r1 r2 r3"
 
 
 def test_the_written_out_gradient_is_right():

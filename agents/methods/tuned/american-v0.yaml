@@ -6,12 +6,13 @@ run:
   opponents: {self: 3, hoarder: 1}
   num_games: 512
   rollout_steps: 16
+  update_epochs: 2
   max_grad_norm: 1
   eval_deals: 100
 ppo:
   all_seats: true
   stop_coef: 0.1 # plain self-play settles on laying every tile that it can
-  ent_coef: 0.03
+  ent_coef: 0.04
   final_ent_coef: 0.002
   gae_lambda: 0.6
   gae_lambda_within_turn: 0.6

@@ -10,8 +10,8 @@ run:
   eval_deals: 100
 ppo:
   all_seats: true
-  ent_coef: 0.025 # a critic learns nothing of plays that are no longer tried
+  ent_coef: 0.04 # a critic learns nothing of plays that are no longer tried
   final_ent_coef: 0.002
-  gae_lambda: 0.7
-  gae_lambda_within_turn: 0.7
-  value_lambda: 0.9
+  gae_lambda: 0.5
+  gae_lambda_within_turn: 0.5
+  value_lambda: 0.85

@@ -3,12 +3,14 @@ run:
   network: grid
   critic_sees_state: true
   optimiser: muon
-  opponents: {self: 4, greedy: 1.5, joker-saver: 1.5, hoarder: 0.5}
-  mixed_tables: true
-  late_starts: 0.5
+  opponents: {self: 6, greedy: 1.5, hoarder: 0.5}
+  hurried_games: 0.75
+  hurried_pool: 7
+  late_starts: 0.3
   late_pool: 20
   num_games: 512
   rollout_steps: 16
+  num_minibatches: 16
   learning_rate: 4e-3
   max_grad_norm: 1
 ppo:

@@ -90,8 +90,20 @@ class Inputs:
             aftermath: Any = facts["tiles"]["aftermath"]
             planes |= {name: facts["tiles"][name] for name in _TILE_FACTS}
             planes |= {name: aftermath[name] for name in aftermath.dtype.names}
+            self._look_further(observations, masks, facts)
             vectors.append(facts[:, None].view(np.int8)[:, facts.dtype["tiles"].itemsize :])
         return planes, vectors
+
+    def _look_further(self, observations: Observations, masks: Masks, facts: Any) -> None:
+        """Near the end of a duel, the facts try single tiles. This tries plays of up to three."""
+        clock, tiles = facts["totals"]["clock"], facts["tiles"]
+        is_ending = (clock["endgame"] > 0) & (clock["rivals_are"][:, 0] > 0)
+        rows = np.flatnonzero(is_ending & (masks[:, rk.Action.END_TURN] == 0))
+        if rows.size and not self._tactics.rules.discards:
+            sizes, safe = self._tactics.analyst.small_plays(observations[rows], masks[rows])
+            found = {"safe": safe, "unsafe": (sizes > 0) & ~safe}
+            for name, plane in (found | {"needs_one": sizes == 2, "needs_two": sizes == 3}).items():
+                tiles[name][rows] = plane * ONE
 
     def _hidden(self, states: Bytes, masks: Masks) -> tuple[Planes, list[Bytes]]:
         """The rivals' racks, and what each could not meld if the mover's picks were laid.

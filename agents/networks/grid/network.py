@@ -26,6 +26,11 @@ from agents.networks.precision import COMPUTE_TYPE
 from rummikub_env.support.checks import require_known
 
 _BELIEF_SHARE = 4  # A game's decisions are much alike, so one in four trains the beliefs.
+# Without the solver, the network has to find the melds itself, which takes a larger one.
+_CHANNELS_AND_BLOCKS = {"facts": (16, 2), "raw": (32, 3)}
+# Random picks from a large rack seldom make a play before half of it is picked, so a learner could
+# not find out that short plays are better. A new network prefers the picks that complete a play.
+_FIRST_LOGITS = {"fits": 3.0, "picked_partners": 4.0}
 
 
 class SideOutputs(NamedTuple):
@@ -48,13 +53,16 @@ class GridNetwork(nn.Module):
         self,
         rules: rk.Rules,
         inputs: str = "facts",
-        channels: int = 16,
+        channels: int | None = None,
         width: int = 64,
-        blocks: int = 2,
+        blocks: int | None = None,
         critic_sees_state: bool = False,
     ) -> None:
         super().__init__()
-        require_known("inputs", [inputs], ("facts", "raw"))
+        require_known("inputs", [inputs], _CHANNELS_AND_BLOCKS)
+        usual = _CHANNELS_AND_BLOCKS[inputs]
+        channels = usual[0] if channels is None else channels
+        blocks = usual[1] if blocks is None else blocks
         if not (0 < width <= 2048 and 0 < channels <= 1024 and 0 < blocks <= 32):
             raise ValueError("width goes from 1 to 2,048, channels to 1,024, and blocks to 32")
         self.inputs = given = Inputs(rules, with_facts=inputs == "facts")
@@ -67,6 +75,8 @@ class GridNetwork(nn.Module):
         self.trunk = Trunk(len(given.planes), given.vector, channels, width, blocks)
         self.tile_head = _head(channels, self.uses + SEATS - 1, bias=False)
         self.head = _head(width, sum(self.head_sizes))
+        self.shortcut = nn.Parameter(torch.zeros(self.uses, len(given.planes)))
+        self.shortcut.data[0] += torch.tensor([_FIRST_LOGITS.get(n, 0) / 2 for n in given.planes])
         self.critic = None
         if critic_sees_state:
             planes = len(given.planes) + len(given.hidden_planes)
@@ -84,11 +94,12 @@ class GridNetwork(nn.Module):
     ) -> tuple[Tensor, Tensor, SideOutputs]:
         count, sizes = len(features), features[:, -SIZES:]
         seen = _split(features[:, :-SIZES], len(self.inputs.planes))
-        tiles, position = self.trunk(*_joined(seen))
+        planes, vector = _joined(seen)
+        tiles, position = self.trunk(planes, vector)
         values, others, jokers, leanings = self.head(position[:count]).split(self.head_sizes, 1)
-        # The tiles' head has a larger scale, which is to say a higher learning rate.
-        by_tile = (4 * self.tile_head.weight).to(tiles.dtype) @ tiles.flatten(0, 2).T
-        scores, beliefs = by_tile.unflatten(1, (JOKER, -1)).tensor_split([self.uses])
+        # These two have a larger scale, which is to say a higher learning rate.
+        scores, beliefs = _by_tile(4 * self.tile_head.weight, tiles).tensor_split([self.uses])
+        scores = scores + _by_tile(2 * self.shortcut / int(ONE), planes)
         scores = torch.cat([scores[:, self.by_action, :count].float(), jokers.T[:, None]], 1).mT
         # However many tiles there are to choose from, their share starts out the same.
         choices = sizes[:, CHOICES][:, : self.uses].float().clamp(min=1)
@@ -139,6 +150,11 @@ def _head(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
     for weights in head.parameters():
         weights.data *= 0.1
     return head
+
+
+def _by_tile(weights: Tensor, grid: Tensor) -> Tensor:
+    """A linear map of each tile, as `[outputs, 52, n]`."""
+    return torch.unflatten(weights.to(grid.dtype) @ grid.flatten(0, 2).T, 1, (JOKER, -1))
 
 
 def _split(rows: Tensor, planes: int) -> tuple[Tensor, Tensor]:

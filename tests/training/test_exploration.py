@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from training_kit import TINY_RULES, assert_resumes_exactly, learner_of, quick
 
+import rummikub_env as rk
 from agents import ppo
+from agents.training.exploration import Hurry
 
 RULE_SETS = ["sabra", "modern"]
 
@@ -91,3 +93,40 @@ def test_resuming_is_exact_with_late_starts_and_the_default_network(rules, tmp_p
     )
     ppo.train(config, tmp_path)
     assert_resumes_exactly(tmp_path)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_hurried_games_forbid_drawing_from_a_size_of_their_own(players):
+    env = rk.BatchEnv(6, players=players)
+    spare = 106 - 5 - 14 * (players - 2)
+
+    def is_legal(action, pool, picks=()):
+        racks = ["k7 k8", spare - pool, *[14] * (players - 2)]
+        step = env.reset(positions=[{"table": "k4-6", "racks": racks, "opened": True}] * 6)
+        for tile in picks:
+            step = env.step(np.full(6, tile))
+        return Hurry(share=0.5, pool=4)(env, step)[:, action].tolist()
+
+    assert is_legal(rk.Action.DRAW, 5) == is_legal(rk.Action.DRAW, 1) == [1] * 6
+    assert is_legal(rk.Action.DRAW, 3) == [1, 0, 0, 1, 1, 1]
+    may_stop = is_legal(rk.Action.END_TURN, 3, rk.parse_tiles("k7", env.rules))
+    assert may_stop == [1, 1, int(players == 2), 1, 1, 1]
+
+
+def test_only_the_learners_rivals_are_hurried_and_a_run_resumes_exactly(tmp_path):
+    settings = {"opponents": "self", "hurried_games": 1, "hurried_pool": 90, "num_games": 19}
+    decisions = learner_of(rule_options={}, late_starts=0, rollout_steps=60, **settings).collect()
+    # The last game is hurried from its first turn, and random play never gets to the last tile.
+    last = np.flatnonzero(decisions.games == 18)
+    may_draw = decisions.inputs["masks"][last, rk.Action.DRAW] > 0
+    assert 0 in decisions.seats[last[may_draw]]
+    assert 1 in decisions.seats[last]
+    assert 1 not in decisions.seats[last[may_draw]]
+
+    ppo.train(quick(steps=600, keep_checkpoints=3, **settings | {"hurried_pool": 12}), tmp_path)
+    assert_resumes_exactly(tmp_path)
+
+
+def test_a_game_with_discards_cannot_be_hurried():
+    with pytest.raises(ValueError, match="hurried_games: in a game with discards"):
+        ppo.Config(rules="american", hurried_games=0.5)
