@@ -1,6 +1,7 @@
 """Players of Rummikub, and the arena that measures them."""
 
 from agents.arena import compare, evaluate, round_robin, scorecard
+from agents.arena.reviews import review
 from agents.base import Agent, Policy
 from agents.baselines import BASELINES
 from agents.bots import Bot, Turn, TurnBot
@@ -20,6 +21,7 @@ __all__ = [
     "compare",
     "evaluate",
     "load",
+    "review",
     "round_robin",
     "scorecard",
 ]

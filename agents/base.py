@@ -151,3 +151,10 @@ def act_explained(game: rk.Game, agent: Agent, action: int) -> None:
             f"values [n], not {reprlib.repr(answer)}"
         ) from None
     game.act(action, probabilities, value)
+
+
+def in_units(values: Any, reward: str, players: int) -> Any:
+    """Rewards as points, or as chances of winning: a win earns 1, and the losers share its cost."""
+    if reward == "score":
+        return 100 * values
+    return np.clip((1 + values * (players - 1)) / players, 0, 1)

@@ -4,7 +4,9 @@ from contextlib import contextmanager
 
 from agents.apps.person.human import largest_play
 from agents.apps.web.draft import Draft
+from agents.apps.web.prompts import last_draw
 
+YOUR_TURN = "#advise[aria-disabled=false]"
 _WAIT = """async (selector) => {
     const deadline = Date.now() + 120000;  // a first move may compile the kernel
     while (!document.querySelector(selector)) {
@@ -45,16 +47,16 @@ class Mouse:
 
     @contextmanager
     def answered(self):
-        """Waits for the answer to the command that the block gives, which redraws the sheet."""
-        self.evaluate("() => document.querySelector('#sheet table').classList.add('old')")
+        """Waits for the answer to the command that the block gives, which redraws the table."""
+        self.evaluate("() => document.querySelector('#space').classList.add('old')")
         yield
         self.wait_for("body:not(:has(.old, .ghost))")
 
     def point(self, selector, across=0.5):
         return self.evaluate(_POINT, [selector, across])
 
-    def tap(self, selector):
-        self.click(self.point(selector))
+    def tap(self, selector, across=0.5):
+        self.click(self.point(selector, across))
 
     def press(self, selector, across=0.5):
         with self.answered():
@@ -92,6 +94,14 @@ class Finger(Mouse):
         self.touch("touchMove", end)
         self.touch("touchEnd")
 
+    def swipe(self, start, down):
+        """The finger rests before it lifts, so that nothing is flung."""
+        self.touch("touchStart", start)
+        for share in (0.5, 1):
+            self.touch("touchMove", (start[0], start[1] + share * down))
+        self.page.wait_for_timeout(120)
+        self.touch("touchEnd")
+
 
 class SeleniumPointer(Mouse):
     """Of the `kind` "mouse" or "touch"."""
@@ -116,14 +126,15 @@ class SeleniumPointer(Mouse):
 def play_out(game, hand):
     """Play the largest play in each turn, tile by tile, dragging some and tapping others."""
     while True:
-        hand.wait_for("#advise:enabled, #result:not([hidden])")
+        hand.wait_for(f"{YOUR_TURN}, #result:not([hidden])")
         if game.over:
             return
         position = game.position
-        draw = "#draw" if game.turns % 4 < 2 else "#pool"  # twice on one spot is a double tap
         if position.must_take:
-            is_useful = position.discard and largest_play(position, position.discard).tiles
-            hand.press("#take" if is_useful else draw)
+            if position.discard and largest_play(position, position.discard).tiles:
+                hand.press("#take")
+            else:
+                draw(game, hand)
             continue
         wanted = Draft(position)
         wanted.adopt(largest_play(position).table)
@@ -133,5 +144,16 @@ def play_out(game, hand):
                 hand.carry(tile(id), target, 0.8, by_tapping=id % 2)
         if game.rules.discards:
             hand.carry(tile(wanted.rack[0]), "#discard-pile", 0.5, by_tapping=game.turns % 4 < 2)
+        elif wanted.is_changed:
+            hand.press("#play")
         else:
-            hand.press("#play" if wanted.is_changed else draw)
+            draw(game, hand)
+
+
+def draw(game, hand):
+    button = "#draw" if game.turns % 4 < 2 else "#pool"  # twice on one spot is a double tap
+    if last_draw(game.position):
+        hand.tap(button)
+        hand.wait_for("#confirm[open]")
+        button = "#yes"
+    hand.press(button)

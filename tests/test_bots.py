@@ -105,7 +105,7 @@ def test_whether_the_unseen_tiles_could_go_out():
         turn.unseen_could_go_out("k6")
 
 
-@pytest.mark.parametrize("page", ["agents.md", "evaluation.md"])
+@pytest.mark.parametrize("page", ["agents.md", "evaluation.md", "review.md"])
 def test_the_examples_in_the_docs_run(page, capsys):
     text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):

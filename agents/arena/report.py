@@ -24,7 +24,9 @@ def report(result: Result) -> RenderableType:
     results = [result] if isinstance(result, Figures) else [result.first, result.second]
     setting = results[0].setting
     names = sorted(STYLES, key=lambda name: name != setting.measure)
-    table = _table(["agent", "against"], ["games", *(f"{_words(name)} (95%)" for name in names)])
+    table = plain_table(
+        ["agent", "against"], ["games", *(f"{_words(name)} (95%)" for name in names)]
+    )
     for against, line in (row for each in results for row in _lines(each)):
         cells = (estimate(line, name) for name in names)
         table.add_row(Text(line.agent), Text(against), f"{line.games:,}", *cells)
@@ -73,7 +75,7 @@ def _heading(setting: Setting) -> Text:
 
 
 def _cross_table(result: RoundRobin) -> Table:
-    table = _table(["win rate against"], result.names)
+    table = plain_table(["win rate against"], result.names)
     for a in result.names:
         cells = (_cell(result.results[a, b]) if a != b else "" for b in result.names)
         table.add_row(Text(a), *cells)
@@ -86,14 +88,14 @@ def _cell(result: Figures) -> str:
 
 
 def _ratings_table(result: RoundRobin) -> Table:
-    table = _table(["agent"], ["rating (95%)"])
+    table = plain_table(["agent"], ["rating (95%)"])
     for name, rating, low, high in result.ratings().itertuples():
         figure = f"{result.bounds[name]} {rating:+.0f} ({low:+.0f}, {high:+.0f})"
         table.add_row(Text(name), figure.strip())
     return table
 
 
-def _table(labels: Sequence[str], figures: Sequence[str]) -> Table:
+def plain_table(labels: Sequence[str], figures: Sequence[str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in labels:
         table.add_column(Text(heading), overflow="fold")

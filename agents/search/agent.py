@@ -54,14 +54,13 @@ class Search(Planner):
         if horizon is None and depth is None:
             has_critic = isinstance(self.rollout, Policy) and self.rollout.has_critic
             has_critic &= _is_stochastic(base)
-            default_depth = DEPTH_WITH_DISCARDS if self.rules.discards else DEPTH
-            horizon, depth = (None, default_depth) if has_critic else (HORIZON, None)
+            horizon, depth = (None, default_depth(self.rules)) if has_critic else (HORIZON, None)
         default = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
         rollouts = default if rollouts is None else rollouts
         self.rollouts = whole_number("rollouts", rollouts, MIN_ROLLOUTS, MAX_ROLLOUTS)
         self.horizon, self.depth = horizon, depth
         self.name = f"search{'' if self.rollouts == default else f'@{rollouts}'}:{base.name}"
-        self._simulate = Rollouts(self.rollout, self.base if beliefs else None)
+        self.simulate = Rollouts(self.rollout, self.base if beliefs else None)
         self._method = self._chosen_method()
         self.seed(seed)
 
@@ -69,7 +68,7 @@ class Search(Planner):
         super().seed(seed)
         for agent in self.base, self.rollout:
             agent.seed(int(self.rng.integers(2**32)))
-        self._simulate.rng = self.rng
+        self.simulate.rng = self.rng
 
     def act(
         self, observations: Observations, action_masks: Masks, context: rk.Context | None = None
@@ -85,7 +84,7 @@ class Search(Planner):
         for name, turns in ("horizon", self.horizon), ("depth", self.depth):
             if turns is not None and turns < 1:
                 raise ValueError(f"{name} must be at least 1 turn, not {turns}")
-        shared = Candidates(self.base.rules), self._simulate, self.rollouts
+        shared = Candidates(self.base.rules), self.simulate, self.rollouts
         if self.depth is None:
             return Endgame(self.base, *shared, self.horizon or HORIZON)
         if self.horizon is not None:
@@ -108,6 +107,10 @@ class Search(Planner):
             for row, plan in zip(some, found, strict=True):
                 plans[row] = plan
         return plans
+
+
+def default_depth(rules: rk.Rules) -> int:
+    return DEPTH_WITH_DISCARDS if rules.discards else DEPTH
 
 
 def _is_stochastic(agent: Agent) -> TypeGuard[Policy]:

@@ -88,6 +88,7 @@ def _run(
     games = np.arange(len(states))
     has_values = isinstance(policy, Policy)
     reward = policy.values_in if has_values else "win"
+    tie_break = SCORE_WEIGHT if reward == "win" else 0
     new_batch = partial(rk.BatchEnv, rules=rules, reward=reward, auto_reset=False)
     env = new_batch(len(states))
     step = env.set_states(states)
@@ -119,5 +120,5 @@ def _run(
         step = env.step(actions[live], where=np.flatnonzero(live))
         # The mover sits in seat 0 of a sampled game.
         ended = step.ended
-        returns[games[ended]] = step.rewards[ended, 0] + SCORE_WEIGHT * step.scores[ended, 0]
+        returns[games[ended]] = step.rewards[ended, 0] + tie_break * step.scores[ended, 0]
     return returns

@@ -105,6 +105,7 @@ class Turn:
         drawn: How many tiles came from the pool, those of a penalty included.
         took: The face-up tile taken: the last discard, or the trump if `took_trump`.
         fault: What was wrong with a failed attempt.
+        penalty_drawn: How many of the tiles `drawn` were the penalty.
     """
 
     seat: int
@@ -116,22 +117,31 @@ class Turn:
     discarded: Tile | None = None
     penalty: Penalty | None = None
     fault: str = ""
+    penalty_drawn: int = 0
 
     def describe(self, names: Sequence[str] = ()) -> str:
         """One sentence, such as "Ada takes r5, lays r4 r5 r6 and discards k1"."""
+        return f"{_name(self.seat, names)} {self.deeds}"
+
+    @property
+    def deeds(self) -> str:
+        """That sentence without the name."""
         deeds = []
         if self.took:
             deeds.append(f"takes {'the trump ' * self.took_trump}{self.took}")
-        if self.drawn:
-            deeds.append("draws a tile" if self.drawn == 1 else f"draws {self.drawn} tiles")
+        if drawn := self.drawn - self.penalty_drawn:
+            deeds.append(_draws(drawn))
         if self.laid:
             deeds.append(f"lays {format_tiles(self.laid)}")
         if self.discarded:
             deeds.append(f"discards {self.discarded}")
         sentence = _listed(deeds or ["passes"])
+        if self.penalty_drawn:
+            first = f"{sentence}, then " if deeds else ""
+            sentence = f"{first}{_draws(self.penalty_drawn)} as a penalty"
         if self.penalty:
             sentence += f" ({self.penalty}: {self.fault})" if self.fault else f" ({self.penalty})"
-        return f"{_name(self.seat, names)} {printable(sentence)}"
+        return printable(sentence)
 
     def __str__(self) -> str:
         return self.describe()
@@ -146,16 +156,18 @@ def extend_turn(turn: Turn, move: Move, before: Position, after: Position) -> Tu
     laid = without(tiles_on(after.table), tiles_on(before.table))
     held = [*before.racks[turn.seat], *([took] if took else [])]
     discarded = without(held, [*laid, *after.racks[turn.seat]])
+    drawn = len(before.pool) - len(after.pool)
     return replace(
         turn,
         table=after.table,
         laid=tuple(sorted([*turn.laid, *laid])),
-        drawn=turn.drawn + len(before.pool) - len(after.pool),
+        drawn=turn.drawn + drawn,
         took=took or turn.took,
         took_trump=took_trump,
         discarded=discarded[0] if discarded else None,
         penalty=move.penalty,
         fault=move.fault,
+        penalty_drawn=drawn if move.penalty else 0,
     )
 
 
@@ -168,6 +180,10 @@ def describe_outcome(winners: Sequence[int], ending: Ending, names: Sequence[str
     }[ending]
     who = _listed([_name(seat, names) for seat in winners])
     return f"{who} {'wins' if len(winners) == 1 else 'share the win'} {how}"
+
+
+def _draws(tiles: int) -> str:
+    return "draws a tile" if tiles == 1 else f"draws {tiles} tiles"
 
 
 def _name(seat: int, names: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from string import Template
 from typing import Any
@@ -19,13 +19,24 @@ from rummikub_env.support.checks import whole_number
 from rummikub_env.support.files import write_whole
 
 MAX_MOVES = 10_000
-_MODULES = ("board.js", "curve.js", "page.js")
+_MODULES = ("board.js", "curve.js", "review.js", "page.js")
 
 
 class Replay:
-    """A game's page, which opens on `seat`'s view or on all racks. A notebook shows it."""
+    """A game's page, which opens on `seat`'s view or on all racks. A notebook shows it.
 
-    def __init__(self, record: Record | Game, seat: int | None = None) -> None:
+    A review adds `mistakes`, which are lines of text by the index of a move, and `summaries`, a
+    sentence for each seat.
+    """
+
+    def __init__(
+        self,
+        record: Record | Game,
+        seat: int | None = None,
+        *,
+        mistakes: Mapping[int, Sequence[str]] | None = None,
+        summaries: Sequence[str] = (),
+    ) -> None:
         if isinstance(record, Game):
             record = record.record()
         if not isinstance(record, Record):
@@ -38,8 +49,9 @@ class Replay:
         if seat is not None:
             seat = whole_number("seat", seat, 0, record.rules.players - 1)
         names = seat_labels(record.names, record.rules.players)
-        labels = [*map(shortened, names)]
-        game = json.dumps({"names": labels, **_frames(record, names)}, allow_nan=False)
+        labels = shortened(names)
+        review = {"mistakes": sorted((mistakes or {}).items()), "summaries": summaries}
+        game = json.dumps({"names": labels, **review, **_frames(record, labels)}, allow_nan=False)
         start = f"deal {record.seed}" if record.position is None else "from a given position"
         self._summary = f"{record.rules.name}, {' v '.join(names)}, moves: {len(record.moves)}"
         self.html = Template(asset("page.html")).substitute(

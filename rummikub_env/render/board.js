@@ -1,4 +1,4 @@
-// Tiles, and a policy's probabilities, as elements. The replay and the page to play on share them.
+// Tiles, names and probabilities, as elements. The replay and the page to play on share them.
 
 const COLOURS = { k: "black", r: "red", b: "blue", o: "orange" };
 const SVG = "http://www.w3.org/2000/svg";
@@ -39,12 +39,38 @@ export function withTiles(sentence) {
   });
 }
 
+// The deeds of a turn, as they follow "you" or "would". A remark in brackets stays as it is.
+export function plainVerbs(deeds) {
+  return deeds.replace(/^[^(]*/, (words) => words.replace(/\b(take|draw|lay|discard|pass)e?s\b/g, "$1"));
+}
+
+// A person at the browser's table is called "You", which takes other verbs than a name does.
+export const outcomeWords = (outcome) => outcome.replace(/\bYou wins\b/, "You win");
+
+export function turnWords(name, names, deeds) {
+  return [nameTag("b", name, names), " ", ...withTiles(name === "You" ? plainVerbs(deeds) : deeds)];
+}
+
+// A name that shrinks to fit, but keeps each letter or number at which it parts from another name.
+export function nameTag(tag, name, names) {
+  const units = (text) => text.match(/\d+|./gsu) ?? [];
+  const own = units(name);
+  const forks = names.map(units).map((other) => own.findIndex((unit, index) => unit !== other[index]));
+  const parts = [];
+  own.forEach((unit, index) => {
+    const className = index > 1 && forks.includes(index) ? "fork" : ""; // a name's start is never cut
+    if (parts.at(-1)?.className !== className) parts.push(element("span", { className }));
+    parts.at(-1).textContent += unit;
+  });
+  return element(tag, { className: "name", title: name }, ...parts);
+}
+
 export const signed = (value) => `${value < 0 ? "" : "+"}${value.toFixed(2)}`;
 export const percent = (probability) => `${(100 * probability).toFixed(1)}%`;
 
-export function optionRows(options, chosen, words = (move) => [move]) {
+export function optionRows(options, chosen) {
   return options.map(([move, probability]) => {
-    const cells = [element("span", {}, ...words(move)), element("span", {}, percent(probability))];
+    const cells = [element("span", {}, ...withTiles(move)), element("span", {}, percent(probability))];
     const style = { "--share": percent(probability) };
     return element("li", { className: move === chosen ? "chosen" : "", style }, ...cells);
   });

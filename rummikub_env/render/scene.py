@@ -68,7 +68,7 @@ def compose(
         raise ValueError(f"seat must be None or 0 to {rules.players - 1}, not {seat!r}")
     if names and len(names) != rules.players:
         raise ValueError(f"{rules.players} seats need {rules.players} names, not {len(names)}")
-    names = [shortened(label) for label in seat_labels(names, rules.players)]
+    names = shortened(seat_labels(names, rules.players))
 
     shelves = []
     for owner, name in enumerate(names):
@@ -104,9 +104,16 @@ def seat_labels(names: Sequence[str], players: int) -> list[str]:
     ]
 
 
-def shortened(name: str) -> str:
-    """Cut the middle out of a long name, since checkpoints' paths differ at their ends."""
-    return name if len(name) <= 40 else f"{name[:17]}...{name[-20:]}"
+def shortened(names: Sequence[str]) -> list[str]:
+    """Long names without their middles. Those that would read alike show where they differ."""
+    ends = [name if len(name) <= 40 else f"{name[:17]}...{name[-20:]}" for name in names]
+    labels = []
+    for name, label in zip(names, ends, strict=True):
+        alike = [other for other, end in zip(names, ends, strict=True) if end == label]
+        forks = (at for at in range(len(name)) if len({each[at : at + 1] for each in alike}) > 1)
+        start = max(next(forks, 0) - 17, 0)
+        labels.append(label if len(alike) == 1 else f"...{name[start : start + 34]}...")
+    return seat_labels(labels, len(labels))
 
 
 def _amount(tiles: Sized) -> str:

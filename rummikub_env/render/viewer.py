@@ -54,7 +54,6 @@ class Viewer:
         """What the pictures show, ready for JSON and for the pages' `board.js`."""
         scene = self.scene(position)
         return {
-            "rules": position.rules.describe(", ").lower(),
             "melds": [pieces_data(meld.pieces) for meld in scene.melds],
             "offers": [*map(shelf_data, scene.offers)],
             "shelves": [*map(shelf_data, scene.shelves)],

@@ -159,7 +159,7 @@ def test_history_counts_drawn_tiles_but_does_not_name_them():
     assert games[0].history == games[1].history
     assert [turn.describe(["Ada", "Ben"]) for turn in games[0].history] == [
         "Ada draws a tile",
-        "Ben draws 3 tiles (failed attempt)",
+        "Ben draws 3 tiles as a penalty (failed attempt)",
         "Ada lays r7",
     ]
 

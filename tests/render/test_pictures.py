@@ -190,6 +190,12 @@ def test_a_long_name_leaves_room_for_the_rest():
     assert max(map(len, text.splitlines())) < 80
 
 
+def test_long_names_that_differ_in_the_middle_stay_distinct():
+    names = [f"runs/a-sweep-of-the-duel/seed-{n}/checkpoints/step-000004000000.pt" for n in (0, 1)]
+    text = render.Viewer(names=names).text(position())
+    assert re.findall(r"seed-(\d).*: \d+ tile", text) == ["0", "1"]
+
+
 def test_a_position_shows_itself():
     shown = position(["k1-3"])
     assert str(shown) == render.text(shown)

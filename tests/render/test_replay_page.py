@@ -2,7 +2,8 @@ import math
 from html import escape
 
 import pytest
-from browsers import chromium
+from browsers import chromium, words
+from hands import Finger
 
 import rummikub_env as rk
 
@@ -31,7 +32,7 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path):
     """Opens HTML from a file, and fails the test if it errs or asks for anything else."""
-    page, path = browser.new_page(offline=True), tmp_path / "page.html"
+    page, path = browser.new_page(offline=True, has_touch=True), tmp_path / "page.html"
     errors, requests = [], []
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: requests.append(request.url))
@@ -56,17 +57,19 @@ def tiles(page):
 
 def test_the_keys_buttons_and_slider_step_through_the_game(visit):
     page = visit(rk.Replay(short_game()).html)
-    presses = {"ArrowLeft": 0, "ArrowRight": 1, "ArrowDown": 4, "End": 5, "ArrowUp": 4, "Home": 0}
-    for key, frame in presses.items():
+    presses = {"ArrowLeft": 0, "ArrowRight": 1, "Shift+ArrowRight": 4, "ArrowDown": 4, "End": 5}
+    for key, frame in (presses | {"Shift+ArrowLeft": 4, "Home": 0}).items():
         page.keyboard.press(key)
         assert page.inner_text("#counter") == f"{frame} / 5"
-    page.click("#next")
+    for button, frame in [("#last", 5), ("#first", 0), ("#next", 1)]:
+        page.click(button)
+        assert page.inner_text("#counter") == f"{frame} / 5"
     assert "r5-picked" in tiles(page)
     page.fill("#slider", "3")
     page.press("#slider", "ArrowRight")
     assert page.inner_text("#counter") == "4 / 5"
     assert {"r5-new", "r6-new", "r7-new", "k1-none"} <= set(tiles(page))
-    assert page.inner_text("#news") == "ada lays r5 r6 r7"
+    assert words(page, "#news") == "ada lays red 5 red 6 red 7"
 
 
 def test_a_policy_shows_its_probabilities_and_value(visit):
@@ -74,7 +77,7 @@ def test_a_policy_shows_its_probabilities_and_value(visit):
     assert page.is_visible("#policy")
     assert page.is_visible("#values")
     assert page.locator("#options span:last-child").all_inner_texts() == ["75.0%", "25.0%"]
-    assert "r5" in page.inner_text(".chosen")
+    assert words(page, ".chosen span:first-child") == words(page, "#move") == "pick red 5"
     assert page.inner_text("#legend output") == "+0.50"
     page.fill("#slider", "2")
     assert page.is_hidden("#policy")
@@ -82,11 +85,14 @@ def test_a_policy_shows_its_probabilities_and_value(visit):
 
 def test_the_value_curve_has_a_scale_stays_on_others_moves_and_can_be_clicked(visit):
     page = visit(rk.Replay(short_game()).html)
-    assert page.inner_text("#scale").split() == ["+1", "0", "-1"]
+    assert page.inner_text("#scale").split() == ["+0.5", "0", "-0.5"]
     width = page.locator("#curves").bounding_box()["width"]
+    page.hover("#curves", position={"x": 0.2 * width, "y": 10})
+    reading = [page.inner_text(part) for part in ("#reading", "#legend output", "#counter")]
+    assert reading == ["Value at move 1", "-0.25", "0 / 5"]
     page.click("#curves", position={"x": 0.8 * width, "y": 10})
     assert page.inner_text("#counter") == "4 / 5"
-    assert page.inner_text("#mover") == "Next move of bo"
+    assert words(page, "#mover") == "To move: bo"
     assert page.inner_text("#legend").split() == ["ada", "-0.25"]
 
 
@@ -111,7 +117,7 @@ def test_a_seats_view_steps_over_the_others_picks(visit):
         assert page.inner_text("#counter") == f"{frame} / 5"
 
 
-def test_a_phone_shows_readable_tiles_and_the_probabilities_and_keeps_its_scrolling_keys(visit):
+def test_a_phone_shows_readable_tiles_and_the_probabilities_and_has_the_same_keys(visit):
     start = {"table": ["k1-13"], "racks": [40, 40], "opened": True}
     game = rk.Game(position=start)
     game.act(rk.Action.DRAW, {rk.Action.DRAW: 1.0}, value=0.5)
@@ -121,11 +127,40 @@ def test_a_phone_shows_readable_tiles_and_the_probabilities_and_keeps_its_scroll
     assert page.locator("#table .tile").first.bounding_box()["width"] >= 24
     box = page.locator("#options li").bounding_box()
     assert box["y"] + box["height"] <= 640
-    page.keyboard.press("End")
+    page.keyboard.press("ArrowDown")
     page.wait_for_function("() => scrollY > 0")
     assert page.inner_text("#counter") == "0 / 1"
-    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("End")
     assert page.inner_text("#counter") == "1 / 1"
+
+
+def test_a_finger_scrolls_over_the_curve_and_seeks_by_a_tap(visit):
+    page = visit(rk.Replay(short_game()).html)
+    page.set_viewport_size({"width": 375, "height": 500})
+    page.evaluate("scrollTo(0, 1000)")
+    finger, scrolled = Finger(page), page.evaluate("scrollY")
+    x, y = finger.point("#curves", across=0.8)
+    finger.swipe((x, y), 60)
+    page.wait_for_function(f"() => scrollY < {scrolled}")
+    assert page.inner_text("#counter") == "0 / 5"
+    page.evaluate("scrollTo(0, 1000)")
+    finger.tap("#curves", across=0.8)
+    page.wait_for_selector("#counter:text-is('4 / 5')")
+
+
+def test_two_seeds_of_a_run_are_told_apart_and_keep_their_values(visit):
+    game = rk.Game(position=START)
+    for value in (0.25, -0.5):
+        game.act(rk.Action.DRAW, {rk.Action.DRAW: 1.0}, value=value)
+    names = [f"runs/a-sweep-of-the-duel/seed-{n}/checkpoints/step-000004000000.pt" for n in (0, 1)]
+    page = visit(rk.Replay(game.record(names)).html)
+    page.set_viewport_size({"width": 600, "height": 400})
+    page.click("#last")
+    assert page.locator("#legend .fork").all_inner_texts() == ["0", "1"]
+    assert page.locator("#legend output").all_inner_texts() == ["+0.25", "-0.50"]
+    assert page.evaluate(
+        "(aside = document.querySelector('aside')).scrollWidth <= aside.clientWidth"
+    )
 
 
 def test_the_page_names_the_deal_and_the_changed_rules():
@@ -152,10 +187,10 @@ def test_a_seats_view_hides_the_others_tiles_and_thoughts(visit):
     assert tiles(page)[3:] == ["face-down"] * 4 + ["k4-none", "b2-none", "b9-none"]
     assert page.is_hidden("#policy")
     assert page.is_hidden("#values")
-    assert "r5" not in page.inner_text("aside")
+    assert "red 5" not in words(page, "aside")
     page.select_option("#view", label="ada")
     assert tiles(page).count("face-down") == 3
-    assert "r5" in page.inner_text("aside")
+    assert "red 5" in words(page, "aside")
     page.keyboard.press("0")
     assert "face-down" not in tiles(page)
 
@@ -173,7 +208,7 @@ def test_names_are_text_in_a_notebooks_frame_too(visit):
     page = visit(rk.Replay(short_game([MARKUP, "bo"]))._repr_html_())
     inner = page.frames[-1]
     inner.click("#board")
-    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Shift+ArrowRight")
     for part in ("h1", "#news", "#scene", "#view"):
         assert MARKUP in inner.text_content(part)
     assert inner.locator("img").count() == page.locator("img").count() == 0
@@ -195,3 +230,20 @@ def test_what_makes_no_page_is_refused():
         rk.Replay("game.json")
     with pytest.raises(ValueError, match="10,000 moves at most"):
         rk.Replay(rk.Record("sabra", 0, [rk.Action.DRAW] * 10_001))
+
+
+def test_a_reviews_mistakes_are_marked_and_reached_in_turn(visit):
+    mistakes = {0: ["Turn 1 cost much.", "Better: lays r5 j"], 4: [MARKUP]}
+    replay = rk.Replay(short_game(), mistakes=mistakes, summaries=["one mistake", MARKUP])
+    page = visit(replay.html)
+    assert page.locator("#curves .mistake").count() == 2
+    assert words(page, "#mistake p:last-child") == "Better: lays red 5 joker"
+    page.click("#next-mistake")
+    assert (page.inner_text("#counter"), page.inner_text("#mistake")) == ("4 / 5", MARKUP)
+    assert page.inner_text("#mistake-count") == "Mistake 2 of 2"
+    page.keyboard.press("p")
+    assert page.inner_text("#counter") == "0 / 5"
+    page.keyboard.press("1")
+    page.keyboard.press("n")
+    assert (page.inner_text("#counter"), words(page, "#summaries")) == ("0 / 5", "ada: one mistake")
+    assert page.locator("#curves .mistake").count() == 1

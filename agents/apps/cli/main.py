@@ -12,6 +12,7 @@ from agents.apps.cli.evaluate import evaluate
 from agents.apps.cli.play import play
 from agents.apps.cli.plot import plot
 from agents.apps.cli.replay import replay
+from agents.apps.cli.review import review
 from agents.apps.cli.solve import solve
 from agents.apps.cli.tasks import tasks
 from agents.apps.cli.train import exploit, train
@@ -36,6 +37,7 @@ app.command()(exploit)
 app.command()(solve)
 app.command()(play)
 app.command()(replay)
+app.command()(review)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -50,6 +50,14 @@ def rules_from(
     return rk.Rules.preset("sabra" if name is None else name, **changes)
 
 
+def require_saved_game(path: str, *game_options: object) -> None:
+    """For a command that was given one source. The options are those that would choose a game."""
+    if not Path(path).is_file():
+        raise ValueError(f"there is no file {path}; name a saved game, or two or more agents")
+    if any(option not in (None, []) for option in game_options):
+        raise ValueError("a saved game has its own rules and deal, so it takes no such options")
+
+
 def require_new(path: Path) -> None:
     """Checked before playing, so that a long run is not lost to a mistyped path."""
     if path.exists():
@@ -64,6 +72,10 @@ def require_replaceable(path: Path, what: str, mark: str, within: int) -> None:
         with path.open("rb") as file:
             if mark.encode() not in file.read(within):
                 raise ValueError(f"{path} exists and is not a {what}; choose another with --out")
+
+
+def require_replaceable_replay(path: Path) -> None:
+    require_replaceable(path, "replay", "<title>Rummikub replay: ", within=1024)
 
 
 def _require_writable(path: Path) -> None:

@@ -10,8 +10,6 @@ from agents.apps.cli import options
 from agents.arena.evaluation import play_deal
 from agents.arena.protocol import deal_seeds
 
-_OWN_TITLE = "<title>Rummikub replay: "
-
 
 def replay(
     sources: Annotated[
@@ -41,18 +39,16 @@ def replay(
 ) -> None:
     """Write one HTML page of a saved game, or of a new game between agents."""
     first, *opponents = sources
-    if not (opponents or Path(first).is_file()):
-        raise ValueError(f"there is no file {first}; name a saved game, or two or more agents")
+    if not opponents:
+        options.require_saved_game(first, task, rules, players, overrides, seed, deal)
     out = out or Path("replay" if opponents else first).with_suffix(".html")
-    options.require_replaceable(out, "replay", _OWN_TITLE, within=1024)
+    options.require_replaceable_replay(out)
     if opponents:
         if seed is not None and deal is not None:
             raise ValueError("choose one of --seed and --deal")
         rule_set = options.rules_from(task, rules, players, overrides, opponents)
         deal = int(deal_seeds(1, seed or 0, tuning=True)[0]) if deal is None else deal
         record = play_deal(first, opponents, rule_set, deal)
-    elif any(option is not None for option in (task, rules, players, seed, deal)) or overrides:
-        raise ValueError("a saved game has its own rules and deal, so it takes no such options")
     else:
         record = rk.Record.load(first)
     rk.Replay(record, seat).save(out)

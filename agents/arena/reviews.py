@@ -1,0 +1,185 @@
+"""Reviews of one game and of an evaluation, as frames, words and a marked replay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from tqdm import tqdm
+
+import rummikub_env as rk
+from agents.arena.evaluation import Evaluation
+from agents.arena.intervals import score_interval
+from agents.arena.protocol import win_shares
+from agents.loading import AgentSpec, load
+from agents.pretrained import PRETRAINED
+from agents.search.review import ROLLOUTS, Reviewer, Verdict, decisions_in
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = {
+    **dict.fromkeys(("game", "seat", "turn", "move"), int),
+    **dict.fromkeys(("phase", "kind", "played", "better"), str),
+    **{"cost": float, "error": float, "mistake": bool},
+}
+
+
+def review(
+    games: rk.Record | rk.Game | Evaluation,
+    reviewer: AgentSpec = PRETRAINED,
+    *,
+    rollouts: int = ROLLOUTS,
+    progress: bool = False,
+) -> "pd.DataFrame":
+    """A row for each decision: of every seat in a game, or of the agent in an evaluation.
+
+    `cost` is the chance of winning that it lost, or points if `attrs["reward"]` is "score".
+    docs/review.md has the other columns.
+    """
+    if isinstance(games, rk.Record | rk.Game):
+        record = games.record() if isinstance(games, rk.Game) else games
+        return GameReview.of(record, reviewer, rollouts, progress).to_frame()
+    if not isinstance(games, Evaluation):
+        raise ValueError(
+            f"review needs a Record, a Game or an evaluation, not a {type(games).__name__}; "
+            "Record.load reads a file"
+        )
+    rules, played = games.setting.rules, games.played
+    judge = Reviewer(load(reviewer, rules), rules, rollouts)
+    verdicts = []
+    for game in tqdm(range(games.games), unit="game", disable=not progress, leave=False):
+        record = rk.Record.from_actions(rules, int(played.seeds[game]), played.actions[game])
+        own = (each for each in decisions_in(record) if each.seat == game % rules.players)
+        verdicts.append([*map(judge, own)])
+    return _frame(verdicts, judge)
+
+
+def summary(evaluation: Evaluation, frame: "pd.DataFrame") -> dict[str, Any]:
+    """An evaluation's review, summed for a game, in all and by kind and phase. Ready for JSON."""
+    setting = evaluation.setting
+
+    def per_game(rows: "pd.DataFrame") -> dict[str, Any]:
+        seats = setting.rules.players
+        by_deal = np.bincount(rows.game // seats, rows.cost, setting.deals) / seats
+        return {
+            "decisions": len(rows),
+            "mistakes": int(rows.mistake.sum()),
+            "cost_per_game": float(by_deal.mean()),
+            "cost_per_game_ci": [*score_interval(by_deal, np.inf)] if setting.deals > 1 else None,
+        }
+
+    groups = {
+        f"by_{column}": {name: per_game(rows) for name, rows in frame.groupby(column)}
+        for column in ("kind", "phase")
+    }
+    judge = {key: frame.attrs[key] for key in ("reviewer", "reward")}
+    return {**evaluation.to_dict(), **judge, **per_game(frame), **groups}
+
+
+def amount(cost: float, reward: str, sign: str = "") -> str:
+    """A chance of winning, or points."""
+    return f"{cost:{sign}z.1%}" if reward == "win" else f"{cost:{sign}z.1f}"
+
+
+@dataclass(frozen=True)
+class GameReview:
+    """The verdicts on all the seats of a game."""
+
+    record: rk.Record
+    reviewer: Reviewer
+    verdicts: Sequence[Verdict]
+
+    @staticmethod
+    def of(record: rk.Record, reviewer: AgentSpec, rollouts: int, progress: bool) -> "GameReview":
+        judge = Reviewer(load(reviewer, record.rules), record.rules, rollouts)
+        decisions = tqdm([*decisions_in(record)], unit="turn", disable=not progress, leave=False)
+        return GameReview(record, judge, [*map(judge, decisions)])
+
+    def to_frame(self) -> "pd.DataFrame":
+        return _frame([self.verdicts], self.reviewer)
+
+    def mistakes(self, seat: int) -> list[Verdict]:
+        """The costliest first."""
+        own = (each for each in self.verdicts if each.is_mistake and each.decision.seat == seat)
+        return sorted(own, key=lambda verdict: -verdict.cost)
+
+    def splits(self) -> list[dict[str, float]]:
+        """By seat, the parts of its result. A game that is not over has no result and no luck."""
+        game, players = self.record.replay(), self.record.rules.players
+        costs, variances = np.zeros((2, players))
+        for verdict in self.verdicts:
+            costs[verdict.decision.seat] += verdict.cost
+            variances[verdict.decision.seat] += verdict.error**2
+        # What one seat gives away is taken to be shared evenly by the others.
+        gifts = (costs.sum() - costs) / (players - 1)
+        parts = {"own_play": -costs, "own_play_error": np.sqrt(variances), "rivals_play": gifts}
+        if game.over:
+            by_wins, scores = self.reviewer.reward == "win", np.array(game.scores)
+            result = win_shares(scores) if by_wins else scores
+            even = np.full(players, by_wins / players)
+            parts |= {"even": even, "luck": result - even + costs - gifts, "result": result}
+        return [
+            {name: float(part[seat]) for name, part in parts.items()} for seat in range(players)
+        ]
+
+    def describe_seats(self) -> list[str]:
+        """By seat, a sentence to follow its name."""
+        reward, lines = self.reviewer.reward, []
+        for seat, split in enumerate(self.splits()):
+            words = {name: amount(part, reward, "+") for name, part in split.items()}
+            count = len(self.mistakes(seat))
+            line = (
+                f"{count or 'no'} mistake{'s' * (count != 1)}. Own play {words['own_play']} "
+                f"± {amount(split['own_play_error'], reward)}, rivals' play {words['rivals_play']}"
+            )
+            if "result" in split:
+                course = f"{split['even']:.0%} to {split['result']:.0%}"
+                course = course if reward == "win" else f"0 to {words['result']} points"
+                line += f", luck {words['luck']}: from {course}"
+            lines.append(f"{line}.")
+        return lines
+
+    def describe(self, verdict: Verdict) -> list[str]:
+        """A mistake's cost, the turn that was played, and the better one."""
+        reward = self.reviewer.reward
+        cost = f"{amount(verdict.cost, reward)} ± {amount(verdict.error, reward)}"
+        unit = "in chance of winning" if reward == "win" else "points"
+        return [
+            f"Turn {verdict.decision.turn} ({verdict.kind}) cost {cost} {unit}.",
+            f"Played: {verdict.decision.played.deeds}",
+            f"Better: {verdict.better.deeds}",
+        ]
+
+    def replay(self, seat: int | None = None) -> rk.Replay:
+        """With the mistakes marked, on curves of the reviewer's values."""
+        values = {verdict.decision.move: verdict.value for verdict in self.verdicts}
+        moves = [replace(move, value=values.get(n)) for n, move in enumerate(self.record.moves)]
+        notes = {v.decision.move: self.describe(v) for v in self.verdicts if v.is_mistake}
+        record = replace(self.record, moves=moves)
+        return rk.Replay(record, seat, mistakes=notes, summaries=self.describe_seats())
+
+
+def _frame(games: Sequence[Sequence[Verdict]], reviewer: Reviewer) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = [
+        {
+            "game": game,
+            "seat": verdict.decision.seat,
+            "turn": verdict.decision.turn,
+            "move": verdict.decision.move,
+            "phase": verdict.decision.phase,
+            "kind": verdict.kind,
+            "played": verdict.decision.played.deeds,
+            "better": verdict.better.deeds,
+            "cost": verdict.cost,
+            "error": verdict.error,
+            "mistake": verdict.is_mistake,
+        }
+        for game, verdicts in enumerate(games)
+        for verdict in verdicts
+    ]
+    frame = pd.DataFrame(rows, columns=[*_COLUMNS]).astype(_COLUMNS)
+    frame.attrs = {"reviewer": reviewer.name, "reward": reviewer.reward}
+    return frame
