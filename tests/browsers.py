@@ -9,6 +9,16 @@ _OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
 ]
+_WORDS = """(element) => {
+    const copy = element.cloneNode(true);
+    for (const tile of copy.querySelectorAll(".tile")) tile.replaceWith(tile.ariaLabel);
+    return copy.textContent;
+}"""
+
+
+def words(page, selector):
+    """An element's text, with each picture of a tile as a screen reader says it."""
+    return page.eval_on_selector(selector, _WORDS)
 
 
 def _program(*names):

@@ -22,12 +22,12 @@ def check(printed):
     while wanted - fetched:
         fetched.add(name := min(wanted - fetched))
         wanted.update(re.findall(r'from "\./(.+?)"', fetch(f"{address}static/{name}")))
-    assert {"board.css", "board.js", "play.css", "pointer.js"} <= fetched
+    assert {"board.css", "board.js", "play.css", "dialogs.css", "pointer.js"} <= fetched
     assert len(json.loads(fetch(f"{address}state"))["game"]["rack"]) == 14
     print(f"The page and its {len(fetched)} files are served.")
 
 
-command = [Path(sys.executable).with_name("rummikub"), "play", "--web", "--port", "0"]
+command = [Path(sys.executable).with_name("rummikub"), "play", "greedy", "--web", "--port=0"]
 with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
     try:
         check(next(line for line in server.stdout if line.startswith("Play at")).split()[2])

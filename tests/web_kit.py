@@ -2,15 +2,17 @@
 
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
 import agents
 import rummikub_env as rk
 from agents.apps.person.runner import MatchRunner
+from agents.apps.person.setup import Setup
 from agents.apps.web.game_loop import GameLoop
 from agents.apps.web.server import serving
+from agents.apps.web.visit import WebVisit
 from agents.apps.web.web_game import WebGame
 
 SMALL = {"numbers": 7, "rack_size": 6, "opening_points": 9}
@@ -60,9 +62,19 @@ def web_game(rules="sabra", position=None, rivals=(DRAWER,), seed=0, games=1, cl
     return WebGame(MatchRunner(match, rivals, **more), has_clock=clock is not None)
 
 
+def visit_of(web):
+    """A visit that has this match under way. A visit is returned as it is."""
+    if isinstance(web, WebVisit):
+        return web
+    if not hasattr(web, "visit"):
+        web.visit = WebVisit(Setup(web.runner.match.rules), ExitStack())
+        web.visit.matches.append(web)
+    return web.visit
+
+
 @contextmanager
 def running(web):
-    loop = GameLoop(web, pause=0.02)
+    loop = GameLoop(visit_of(web), pause=0.02)
     thread = threading.Thread(target=loop.run, daemon=True)
     thread.start()
     try:

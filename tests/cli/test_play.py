@@ -97,7 +97,9 @@ def test_a_play_that_breaks_a_rule_costs_three_tiles_only_under_penalties(type_i
     assert "Not played" in type_in(game, attempt, "draw")
     assert len(game.position.racks[0]) == 6
     game = game_at(["k1-3"])
-    assert "Penalty" in type_in(game, attempt, "n", attempt, "y", penalties=True)
+    assert "you drew three tiles as a penalty" in type_in(
+        game, attempt, "n", attempt, "y", penalties=True
+    )
     assert len(game.position.racks[0]) == 8
 
 
@@ -146,7 +148,7 @@ def test_the_clock_interrupts_a_prompt(monkeypatch, capsys):
     monkeypatch.setattr("builtins.input", dawdle)
     TerminalPlayer(game, ["human", "bot"], colour=False, penalties=False).move()
     assert game.history[-1].penalty == "out of time"
-    assert "Penalty for out of time" in capsys.readouterr().out
+    assert "Out of time: you drew one tile" in capsys.readouterr().out
 
 
 def test_quitting_is_confirmed(type_in):

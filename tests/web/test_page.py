@@ -5,17 +5,28 @@ import threading
 from contextlib import ExitStack
 
 import pytest
-from browsers import chromium, firefox
-from hands import Finger, Mouse, SeleniumPointer, play_out, tile
+from browsers import chromium, firefox, words
+from hands import YOUR_TURN, Finger, Mouse, SeleniumPointer, play_out, tile
 from web_kit import BROKEN, EVEN, SMALL, id_of, rows_of, running, served, web_game
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.serving import make_server
 
 import rummikub_env as rk
+from agents.apps.person.setup import Setup
+from agents.apps.web.commands import Command
 from agents.apps.web.server import make_app
+from agents.apps.web.visit import WebVisit
 
 LAPTOP, UPRIGHT, SIDEWAYS = (1280, 720), (360, 640), (740, 360)
+SMALL_PHONES = [(844, 340), (667, 331), (375, 553), (740, 304)]
+_BOXES = """(selector) => [...document.querySelectorAll(selector)]
+    .map((it) => it.getBoundingClientRect().toJSON())"""
+_IN_SIGHT = """(selector) => [...document.querySelectorAll(selector)].every((it) => {
+    const { x, width, top, bottom } = it.getBoundingClientRect();
+    const shows = (y) => it.contains(document.elementFromPoint(x + width / 2, y));
+    return shows(top + 2) && shows(bottom - 2);
+})"""
 _NOTHING_SCROLLS = """() => [...document.querySelectorAll("html, #table, #rack")]
     .every((it) => it.scrollWidth <= it.clientWidth && it.scrollHeight <= it.clientHeight)"""
 # On a busy machine, the start of a drag can last as long as a hold.
@@ -61,7 +72,7 @@ def visit(browser):
             context.add_init_script(_NO_HOLDS)
         page = context.new_page()
         page.goto(address)
-        page.wait_for_selector("#rack button, #deal")
+        page.wait_for_selector("#rack button:visible, #result:visible, #start:visible")
         return hand(page)
 
     with ExitStack() as stack:
@@ -83,7 +94,7 @@ def play_and_open_the_replay(web, hand, open_page):
     play_out(game, hand)
     assert sum(len(turn.laid) for turn in game.history if turn.seat == 0) >= 6
     heading = hand.evaluate("() => document.querySelector('#result h2').innerText")
-    assert heading == "human wins by going out"
+    assert heading == "You win by going out"
 
     open_page(hand.evaluate("() => document.querySelector('#result a').href"))
     hand.wait_for("#shelves use")
@@ -93,18 +104,55 @@ def play_and_open_the_replay(web, hand, open_page):
     assert (len(drawn), drawn.count("face down")) == (12, 0)
 
 
-@pytest.mark.parametrize(
-    ("preset", "size", "hand"),
-    [
-        ("sabra", LAPTOP, Mouse),
-        ("american", LAPTOP, Mouse),
-        ("sabra", UPRIGHT, Finger),
-        ("american", SIDEWAYS, Finger),
-    ],
-)
-def test_a_whole_game_in_chromium(visit, preset, size, hand):
-    hand = visit(web := short_game(preset), size, hand)
+@pytest.mark.parametrize(("size", "hand"), [(LAPTOP, Mouse), (SIDEWAYS, Finger)])
+def test_a_whole_game_of_american(visit, size, hand):
+    hand = visit(web := short_game("american"), size, hand)
     play_and_open_the_replay(web, hand, hand.page.goto)
+
+
+@pytest.mark.parametrize(("size", "hand"), [(LAPTOP, Mouse), (UPRIGHT, Finger)])
+def test_a_visit_from_the_start_page_to_a_second_game(visit, size, hand):
+    host = WebVisit(Setup(rk.Rules(**SMALL), seed=SHORT_GAMES["sabra"]), ExitStack())
+    hand = visit(host, size, hand)
+    page = hand.page
+    page.select_option("#opponents select", "random")
+    hand.tap("#begin")
+    hand.wait_for("#rack button")
+    hand.wait_for("#start[hidden]")
+    first = host.web.runner.game
+    play_out(first, hand)
+    left = first.position.racks[1]
+    assert page.inner_text("#outcome") == "You win by going out"
+    assert page.locator("#reckoning .tile").count() == len(left) > 0
+    value = sum(tile.value for tile in left)
+    assert page.inner_text("#reckoning tr:last-child").split() == [
+        "random",
+        f"{value}",
+        f"-{value}",
+    ]
+    replay = page.evaluate("replay.href")
+
+    if size == LAPTOP:
+        hand.press("#rematch")
+    else:
+        hand.tap("#new-game")
+        hand.wait_for("#start:not([hidden])")
+        page.select_option("#game", "modern")
+        page.select_option("#players", "3")
+        page.select_option("#opponents label:last-child select", "greedy")
+        hand.press("#begin")
+        hand.wait_for("#start[hidden]")
+        assert page.locator("#rivals b").all_inner_texts() == ["random", "greedy"]
+        assert "moved like any other" in page.text_content("#help")
+    hand.wait_for(YOUR_TURN)
+    hand.press("#draw")
+    second = host.web.runner.game
+    assert second.seed != first.seed
+    assert [turn.drawn for turn in second.history if turn.seat == 0] == [1]
+    assert "You draw a tile" in page.text_content("#log")
+    page.goto(replay)
+    page.click("#last")
+    assert page.inner_text("#mover") == "You win by going out"
 
 
 def test_whole_games_in_firefox():
@@ -113,6 +161,27 @@ def test_whole_games_in_firefox():
             with served(web := short_game(preset)) as address:
                 driver.get(address)
                 play_and_open_the_replay(web, SeleniumPointer(driver, kind), driver.get)
+
+
+def test_one_button_reviews_a_game_that_has_ended(visit):
+    web = web_game(rk.Rules(max_turns=1), {"table": "r1-4", "racks": ["r5 k7 k8 k9", "b1"]})
+    web.execute(Command(do="draw", moment=0))
+    page = visit(web).page
+    with page.expect_popup() as opened:
+        page.click("#review")
+    review = opened.value
+    review.wait_for_selector("#mistake .tile")
+    assert words(review, "#mistake p:last-child") == "Better: lays black 7 black 8 black 9 red 5"
+    assert words(review, "#summaries").startswith("You: 1 mistake. Own play -")
+
+
+def test_the_start_page_offers_the_networks_that_fit_the_game(visit):
+    page = visit(WebVisit(Setup(rk.Rules()), ExitStack())).page
+    page.select_option("#opponents select", "pretrained:duel-1")
+    page.select_option("#game", "american")
+    offered = page.locator("#opponents option").all_inner_texts()
+    assert "pretrained:american-1" in offered and "pretrained:duel-1" not in offered
+    assert page.input_value("#opponents select") == "pretrained"
 
 
 def test_several_tiles_split_and_join_melds_by_touch(visit):
@@ -149,8 +218,25 @@ def test_a_turn_by_keyboard(visit):
     keys("ArrowDown", "Space", "ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter")
     assert rows_of(web) == ["b1 b2 b3 b4", "k5 k6 k7"]
     keys("u")
-    keys("p")
+    with hand.answered():  # P, as a Hebrew layout sends it
+        hand.page.dispatch_event("body", "keydown", {"key": "\u05e4", "code": "KeyP"})
     assert str(web.runner.game.history[0]) == "player_0 lays k5 k6 k7"
+
+
+def test_up_and_down_go_by_rows_and_the_focus_outlasts_a_turn(visit):
+    hand = visit(web_game("sabra", {"table": "k1-13, r1-13, b1-13", "rack": "o1"}))
+    page, seen = hand.page, []
+    page.focus("#table [data-tile=k2]")
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "d"):
+        page.keyboard.press(key)
+        seen.append(page.get_attribute(":focus", "data-tile"))
+    assert seen == ["r2", "b2", "r2", "r2"]
+    hand.wait_for("#log li:nth-child(2)")
+    assert page.get_attribute(":focus", "data-tile") == "r2"
+    page.focus("#draw")
+    page.keyboard.press("Enter")
+    hand.wait_for("#log li:nth-child(4)")
+    assert page.get_attribute(":focus", "id") == "draw"
 
 
 def test_a_reload_a_second_tab_and_a_double_click_lose_and_repeat_nothing(visit):
@@ -202,9 +288,12 @@ def test_advice_the_hold_limit_and_names_as_text(visit):
     hand = visit(web)
     page = hand.page
     assert "the limit is 2" in page.inner_text("#status")
-    assert page.is_disabled("#draw")
+    assert page.get_attribute("#draw", "aria-disabled") == "true"
+    hand.tap("#undo")
+    assert page.inner_text("#status") == "There is nothing to undo."
     hand.press("#advise")
-    assert page.inner_text("#value") == "+0.25"
+    assert words(page, "#advice p") == f"From the start of this turn, {EVEN} would lay red 7"
+    assert page.inner_text("#value") == "a chance of about 50% of winning this game"
     assert "100.0%" in page.inner_text("#advice .chosen")
     hand.press("#follow")
     assert rows_of(web) == ["r4 r5 r6 r7"]
@@ -215,17 +304,43 @@ def test_advice_the_hold_limit_and_names_as_text(visit):
 
 def test_a_match_with_a_clock_and_penalties(visit):
     position = {"racks": ["k5-7", "o1"], "opened": True}
-    web = web_game("sabra", position, games=2, clock=lambda: 0.0, penalties=True)
+    now = [0.0]
+    web = web_game("sabra", position, games=2, clock=lambda: now[0], penalties=True)
     hand = visit(web)
     page = hand.page
-    page.on("dialog", lambda dialog: dialog.accept())
-    for button in ("#deal", "#arrange", "#play", "#deal"):
-        hand.press(button)
+
+    def play():
+        hand.tap("#play")
+        hand.wait_for("#confirm[open]")
+
+    hand.press("#deal")
+    hand.press("#arrange")
+    play()
+    hand.press("#yes")
+    assert page.inner_text("#reckoning tr:last-child").split() == ["drawer", "1", "-1", "-1"]
+    hand.press("#deal")
     assert page.inner_text("#sheet tr:last-child").split() == ["Total", "+1", "-1"]
     assert re.fullmatch(r"2:00|1:\d\d", page.inner_text("#clock"))
     hand.drag(named(web, "k5"), "#space")
-    hand.press("#play")
-    assert "failed attempt" in page.inner_text("#status")
+    play()
+    hand.press("#yes")
+    assert page.inner_text("#status").startswith("Failed attempt: you drew three tiles")
+    hand.wait_for(YOUR_TURN)
+    hand.drag(named(web, "k5"), "#space")
+    play()
+    now[0] = 121
+    hand.wait_for("#confirm:not([open])")
+    assert page.inner_text("#status").startswith("Out of time: you drew one tile")
+
+
+def test_the_last_draw_is_asked_about_first(visit):
+    hand = visit(web := web_game("sabra", {"racks": ["k1", None], "pool": "b2"}), UPRIGHT, Finger)
+    hand.tap("#pool")
+    hand.wait_for("#confirm[open]")
+    assert "this draw ends the game" in hand.page.inner_text("#question")
+    assert web.in_progress
+    hand.press("#yes")
+    assert hand.page.inner_text("#outcome") == "You win as the pool runs out"
 
 
 def test_a_failing_agent_is_reported(visit, tmp_path, monkeypatch):
@@ -241,3 +356,45 @@ def test_a_crowded_table_fits_each_screen(visit):
         page.set_viewport_size({"width": width, "height": height})
         page.wait_for_function(_NOTHING_SCROLLS)
         assert page.locator("#table .tile").first.bounding_box()["width"] >= 24
+
+
+def test_no_button_moves_while_a_turn_is_made_and_undone(visit):
+    finger = visit(web_game("sabra", {"rack": "k1-13 r1-13 b1-9 o13"}), (720, 390), Finger)
+    before = finger.evaluate(_BOXES, "#controls button")
+    for button in ("#arrange", "#undo"):
+        finger.press(button)
+        assert finger.evaluate(_BOXES, "#controls button") == before
+
+
+def test_small_phones_show_every_rivals_move_and_scroll_a_crowded_table(visit):
+    rules, position = rk.Rules(players=4), {"table": CROWDED, "racks": [3, 9, 9, 9], "player": 1}
+    web = web_game(rules, position, ["random"], seed=2, games=2, clock=lambda: 0.0)
+    finger = visit(web, SMALL_PHONES[0], Finger)
+    page = finger.page
+    finger.press("#deal")
+    finger.wait_for(YOUR_TURN)
+    assert page.locator("#table .tile").count() >= 70
+    assert page.locator("#rivals .fork").all_inner_texts() == ["1", "2", "3"]
+    for width, height in SMALL_PHONES:
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function(_IN_SIGHT, arg="#rivals :is(.tile, .fork), #clock, #progress, #play")
+
+    finger.wait_for("#table.scrolls")
+    assert "▼" in page.inner_text("#table-more")
+    rows = rows_of(web)
+    finger.swipe(finger.point("#table .meld:nth-child(6) button"), -60)
+    page.wait_for_function("() => table.scrollTop > 0")
+    assert rows_of(web) == rows
+
+    page.evaluate("table.scrollTop = 0")
+    finger.tap(chosen := "#table .meld:nth-child(6) button")
+    finger.drag(chosen, "#table .meld")
+    assert rows_of(web) != rows
+
+    page.evaluate("table.scrollTop = 0")
+    felt = page.locator("#table").bounding_box()
+    finger.touch("touchStart", finger.point("#rack button"))
+    finger.touch("touchMove", (felt["x"] + 100, felt["y"] + felt["height"] - 5))
+    page.wait_for_function("() => table.scrollTop + table.clientHeight > table.scrollHeight - 2")
+    page.wait_for_selector("#table-more :text('more meld')")
+    assert "▼" not in page.inner_text("#table-more")

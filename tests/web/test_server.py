@@ -50,7 +50,9 @@ def test_no_reply_holds_a_hidden_tile(preset):
 
     def checked(reply):
         hidden = loop.call(hidden_tiles)  # between turns: a take is history only once its turn is
-        text = json.dumps(reply.json | {"help": "the same examples in every game"})
+        text = json.dumps(reply.json | {"match": reply.json["match"] | {"help": "fixed examples"}})
+        if result := reply.json["game"]["result"]:  # an ended game shows every rack
+            text = text.replace(json.dumps(result), "")
         assert set(re.findall(r"\b[krbo]\d+\b", text)).isdisjoint(map(str, hidden))
         assert str(game.seed) not in text
         counts.append(len(hidden))
@@ -66,9 +68,11 @@ def test_no_reply_holds_a_hidden_tile(preset):
             assert client.get("/games/1.html").status_code == 404
             assert checked(command(client, "advise", adviser=EVEN))["advice"]
             state = checked(command(client, "arrange"))
-            move = next(move for move, allowed in state["turn"]["moves"].items() if allowed)
+            move = next(move for move in state["moves"] if move not in state["turn"]["barred"])
             checked(command(client, move, tiles=[piece["id"] for piece in state["rack"][:1]]))
-        assert rk.Record.from_json(client.get("/games/1.json").text).replay().over
+        saved = client.get("/games/1.json")
+        assert rk.Record.from_json(saved.text).replay().over
+        assert saved.headers["Content-Disposition"].endswith(f"{preset}-deal-{game.seed}.json")
     assert len(counts) > 30
     assert min(counts) > 0
 
@@ -143,7 +147,9 @@ def test_a_bad_command_is_refused_with_its_cause(client, body, status, words):
     assert words in reply.text
 
 
-@pytest.mark.parametrize("name", ["move", "joker", "arrange", "discard", "take", "deal", "follow"])
+@pytest.mark.parametrize(
+    "name", ["move", "joker", "arrange", "discard", "take", "deal", "follow", "start", "rematch"]
+)
 def test_a_command_that_fits_nothing_changes_nothing(client, name):
     before = client.get("/state").json
     assert command(client, name, tiles=[999] * (name in ("move", "arrange"))).json["refusal"]
@@ -162,7 +168,7 @@ def test_a_port_in_use_and_a_missing_extra_are_named(capsys, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would open a browser")
 def test_the_command_serves_the_page_until_ctrl_c_and_saves(tmp_path):
     start = "import sys; from agents.apps.cli.main import main; sys.exit(main())"
-    arguments = ["play", "--web", "--port", "0", "--save", str(tmp_path / "game.json")]
+    arguments = ["play", "greedy", "--web", "--port", "0", "--save", str(tmp_path / "game.json")]
     (home := tmp_path / "home").mkdir()
     # This browser prints its command line, and then the file that it was given.
     browser = tmp_path / "browser"
@@ -192,3 +198,12 @@ def test_the_command_serves_the_page_until_ctrl_c_and_saves(tmp_path):
     assert server.returncode == 0
     assert not list(home.glob("rummikub-*"))
     assert rk.Record.load(tmp_path / "game.json").names == ("human", "greedy")
+
+
+def test_a_review_waits_for_the_end_and_then_shows_its_progress():
+    with running(web_game(rk.Rules(max_turns=1), {"rack": "k1 k2"})) as loop:
+        client = signed_in(loop)
+        assert client.get("/games/1.review").status_code == 404
+        command(client, "draw")
+        assert "0 of 1 decisions" in client.get("/games/1.review").text
+        assert any("Rummikub replay" in client.get("/games/1.review").text for _ in range(2))

@@ -3,7 +3,8 @@
 import importlib.util
 import os
 import sys
-import time
+from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +13,16 @@ import typer
 import rummikub_env as rk
 from agents.apps.cli import options
 from agents.apps.cli.play_terminal import play_in_terminal
-from agents.apps.person.runner import MatchRunner
+from agents.apps.person.setup import Setup
 
 
 def play(
     opponents: Annotated[
         list[str] | None,
-        typer.Argument(help="One agent for all the other seats (by default greedy), or one each."),
+        typer.Argument(
+            help="One agent for all the other seats, or one each. Without any, it is greedy, and "
+            "--web opens on its start page."
+        ),
     ] = None,
     task: options.TaskName = None,
     rules: options.RulesName = None,
@@ -51,33 +55,24 @@ def play(
         raise ValueError("--port is for --web")
     if web and not importlib.util.find_spec("flask"):
         raise ValueError('--web needs Flask: run make play, or pip install ".[web]" in a clone')
-    specs = opponents or ["greedy"]
+    specs, found = tuple(opponents or ()), rk.Task.of(task)
     rule_set = options.rules_from(task, rules, players, overrides, specs)
     if seed is None and deal is not None:
         seed = 0  # so that the agents' choices repeat too
-    match = rk.Match(
-        rule_set, games=games, seed=seed, clock=time.monotonic if clock else None, first_deal=deal
-    )
-    files = [] if save is None else [save]
-    if save and games > 1:
-        files = [save.with_stem(f"{save.stem}-{number}") for number in range(1, games + 1)]
-    for file in files:
+    task = found.name if found else None
+    setup = Setup(rule_set, task, specs, games, clock, penalties, seed, deal, save)
+    for file in islice(setup.file_names(), games):
         options.require_new(file)
-    runner = MatchRunner(match, specs, penalties, files)
     if colour is None:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
-    with runner.saving():
-        rivals = ", ".join(match.names[1:])
-        print(f"Rummikub ({task or rule_set.name}, --seed {match.seed}) against {rivals}")
+    with ExitStack() as saving:
         try:
-            if clock:
-                rk.solve([], "r1", rule_set)  # loads the solver for hints before the clock starts
             if web:
                 from agents.apps.web.server import serve  # Only now, since Flask is an extra.
 
-                serve(runner, port, has_clock=clock)
+                serve(setup, saving, port)
             else:
-                play_in_terminal(runner, colour, clock)
+                play_in_terminal(saving.enter_context(setup.started()), colour, clock)
         except (EOFError, KeyboardInterrupt):
             print("\nGoodbye.")

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import rummikub_env as rk
 from agents.apps.cli.play_help import hint, instructions
-from agents.apps.person.human import SEAT, Human, by_number, describe_penalty, format_tiles, without
+from agents.apps.person.human import SEAT, Human, by_number, format_tiles, without
 from agents.apps.person.runner import MatchRunner
+from agents.apps.person.words import describe_penalty
 from rummikub_env.support.black import with_black_hint
 from rummikub_env.support.checks import require_known
 

@@ -125,11 +125,6 @@ def largest_play(position: rk.Position, *extra: rk.Tile) -> rk.Play:
     return rk.solve(position.table, [*position.rack, *extra], position.rules, opened)
 
 
-def describe_penalty(turn: rk.Turn) -> str:
-    """Empty if the turn had none."""
-    return f"Penalty for {turn.penalty}{turn.fault and f': {turn.fault}'}" if turn.penalty else ""
-
-
 def by_number(tile: rk.Tile) -> tuple[int, int]:
     """The sort key for a rack by number. Without a key, tiles sort by colour."""
     return tile.value, tile
@@ -141,18 +136,3 @@ def without(tiles: Iterable[rk.Tile], removed: Iterable[rk.Tile]) -> list[rk.Til
 
 def format_tiles(tiles: Iterable[rk.Tile]) -> str:
     return " ".join(map(str, sorted(tiles)))
-
-
-def summarise_rules(rules: rk.Rules) -> list[str]:
-    lines = [
-        "Be first to lay all your tiles, in runs (r4 r5 r6) and groups (k8 b8 o8).",
-        f"Your first play needs {rules.opening_points} points from your own tiles.",
-    ]
-    if rules.discards:
-        lines.append("A turn begins by taking a tile, and ends with a discard.")
-    if limit := rules.limit_in_force:
-        when = f" while you hold {limit} tiles or more" if limit > 1 else ""
-        lines.append(f"You must play if you can{when}.")
-    if rules.locked_jokers:
-        lines.append("A meld with a joker is locked: it can grow, but no tile may leave it.")
-    return lines

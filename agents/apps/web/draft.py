@@ -74,6 +74,20 @@ class Draft:
         return sum(row.meld.points for row in self.rows if row.meld and max(row.ids) in self._own)
 
     @property
+    def freed_jokers(self) -> list[int]:
+        """The locked jokers that a rack tile has replaced, and that are in no new meld yet."""
+        loose = {id for row in self.rows if not row.meld for id in row.ids}
+        freed = []
+        for joker in loose & self._locked_faces.keys():
+            (home,) = (row.ids for row in self.start if joker in row.ids)
+            mate = next(id for id in home if not self.tiles[id].is_joker)
+            (now,) = (row.ids for row in self.rows if mate in row.ids)
+            added = {self.tiles[id].number for id in now if id in self._own}
+            if joker not in now and self._locked_faces[joker].number in added:
+                freed.append(joker)
+        return freed
+
+    @property
     def is_changed(self) -> bool:
         return self.rows != self.start
 
@@ -99,7 +113,8 @@ class Draft:
     def move(self, ids: Sequence[int], to: Place, near: int | None, after: bool) -> None:
         """Move tiles before or `after` the tile `near`, or with none to the end.
 
-        That is in the rack, in that tile's meld, or as a new meld beside it on the table.
+        That is in the rack, in that tile's meld, or as a new meld beside it on the table. A
+        locked joker leaves its meld if the tile that it stands for comes in and has no other place.
         """
         if near in ids:
             raise ValueError("a tile cannot go beside itself")
@@ -108,7 +123,9 @@ class Draft:
         rows = [[id for id in row.ids if id not in ids] for row in self.rows]
         home = next((index for index, row in enumerate(rows) if near in row), None)
         if to == "meld" and home is not None:
-            rows[home] = _inserted(rows[home], ids, near, after)
+            jokers = self._replaced(self.rows[home], ids)
+            joined = [id for id in _inserted(rows[home], ids, near, after) if id not in jokers]
+            rows[home : home + 1] = [joined, *([joker] for joker in jokers)]
         elif to != "rack":
             rows.insert(len(rows) if home is None else home + after, [*ids])
         known = {row.ids: [row] for row in self.rows}
@@ -154,6 +171,14 @@ class Draft:
         if not (self.sorting and is_coming_back):
             others = [id for id in self._order if id not in ids]
             self._order, self.sorting = _inserted(others, ids, near, after), None
+
+    def _replaced(self, row: Row, ids: Sequence[int]) -> list[int]:
+        """The row's locked jokers whose places these tiles take."""
+        if not row.meld or (not row.meld.is_run and len(row.ids) + len(ids) <= self._rules.colours):
+            return []
+        coming = {self.tiles[id] for id in ids if id in self._own and id not in row.ids}
+        faces = zip(row.ids, row.meld.faces, strict=True)
+        return [id for id, face in faces if id in self._locked_faces and face in coming]
 
     def _step(self, rows: Iterable[Row]) -> None:
         if (step := tuple(rows)) != self.rows:

@@ -6,30 +6,38 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
 
+from agents.apps.web.commands import Command
 from agents.apps.web.state import Json, state_of
-from agents.apps.web.web_game import Command, WebGame
+from agents.apps.web.visit import WebVisit
 
 _T = TypeVar("_T")
 
 
 class GameLoop:
-    """Runs a `WebGame` and publishes its state, so the page loads even while an agent thinks.
+    """Runs a `WebVisit` and publishes its state, so the page loads even while an agent thinks.
 
     It waits `pause` seconds before each rival's turn, so that the person can follow.
     """
 
-    def __init__(self, web: WebGame, pause: float = 0.6) -> None:
-        self._web = web
-        self._pause = min(pause, web.runner.match.rules.turn_seconds / 10)  # it is on the clock
-        self._jobs: SimpleQueue[tuple[Callable[[WebGame], Any], Future[Any]] | None] = SimpleQueue()
-        self._published = state_of(web) | {"version": web.moment}
+    def __init__(self, visit: WebVisit, pause: float = 0.6) -> None:
+        self._visit = visit
+        self._longest_pause = pause
+        self._jobs: SimpleQueue[tuple[Callable[[WebVisit], Any], Future[Any]] | None] = (
+            SimpleQueue()
+        )
+        self._published = state_of(visit) | {"version": visit.moment}
+
+    @property
+    def _pause(self) -> float:
+        seconds = self._visit.setup.rules.turn_seconds
+        return min(self._longest_pause, seconds / 10)  # it is on the rival's clock
 
     def run(self) -> None:
         """Until `stop` is called."""
         due = monotonic() + self._pause
         while True:
             if monotonic() >= due:
-                if self._web.tick():
+                if self._visit.tick():
                     self._publish()
                 due = monotonic() + self._pause
             try:
@@ -38,18 +46,18 @@ class GameLoop:
                 continue
             if job is None:
                 return
-            (work, future), moment = job, self._web.moment
+            (work, future), moment = job, self._visit.moment
             try:
-                future.set_result(work(self._web))
+                future.set_result(work(self._visit))
             except Exception as error:
                 future.set_exception(error)
-            if self._web.moment != moment:  # only the person's move restarts the pause
+            if self._visit.moment != moment:  # only the person's move restarts the pause
                 due = monotonic() + self._pause
 
     def stop(self) -> None:
         self._jobs.put(None)
 
-    def call(self, work: Callable[[WebGame], _T]) -> _T:
+    def call(self, work: Callable[[WebVisit], _T]) -> _T:
         """Called from another thread: run `work` in this loop, and wait for the result."""
         future: Future[_T] = Future()
         self._jobs.put((work, future))
@@ -57,15 +65,14 @@ class GameLoop:
 
     def state(self) -> Json:
         """The latest state. Its `version` rises with each change."""
-        seconds = self._web.runner.game.seconds_left if self._published["game"] else None
-        return self._published | {"seconds": seconds}
+        return self._published | {"seconds": self._visit.seconds_left}
 
     def execute(self, command: Command) -> Json:
         """The state after a command, with the `refusal` if it was not carried out."""
 
-        def work(web: WebGame) -> Json:
+        def work(visit: WebVisit) -> Json:
             try:
-                web.execute(command)
+                visit.execute(command)
             except ValueError as refusal:
                 return self.state() | {"refusal": str(refusal)}
             self._publish()
@@ -74,4 +81,4 @@ class GameLoop:
         return self.call(work)
 
     def _publish(self) -> None:
-        self._published = state_of(self._web) | {"version": self._published["version"] + 1}
+        self._published = state_of(self._visit) | {"version": self._published["version"] + 1}

@@ -11,7 +11,8 @@ import threading
 import time
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,12 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
 import rummikub_env as rk
-from agents.apps.person.runner import MatchRunner
+from agents.apps.person.setup import Setup
+from agents.apps.web.commands import Command
 from agents.apps.web.game_loop import GameLoop
-from agents.apps.web.web_game import Command, WebGame
+from agents.apps.web.reviewing import Reviewing
+from agents.apps.web.visit import WebVisit
+from agents.apps.web.web_game import YOU
 
 _LOOPBACK, _DEFAULT_PORT = "127.0.0.1", 8642
 # Stated here, since Python takes types from the Windows registry, where they may be wrong.
@@ -36,10 +40,10 @@ _HEADERS = {
 }
 
 
-def serve(runner: MatchRunner, port: int | None, has_clock: bool) -> None:
+def serve(setup: Setup, saving: ExitStack, port: int | None) -> None:
     """Serve until Ctrl-C. The game runs in this thread, so that Ctrl-C interrupts an agent too."""
     with _listener(port) as listener:
-        loop, port = GameLoop(WebGame(runner, has_clock)), listener.getsockname()[1]
+        loop, port = GameLoop(WebVisit(setup, saving)), listener.getsockname()[1]
         with serving(loop, listener) as address:
             print(f"Play at {address} and stop with Ctrl-C.")
             print(f"From another machine, first: ssh -L {port}:{_LOOPBACK}:{port} HOST", flush=True)
@@ -64,6 +68,7 @@ def serving(loop: GameLoop, listener: socket.socket) -> Iterator[str]:
 def make_app(loop: GameLoop, token: str) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 8192
+    reviews: dict[int, Reviewing] = {}
 
     @app.before_request
     def require_token() -> None:
@@ -99,17 +104,31 @@ def make_app(loop: GameLoop, token: str) -> flask.Flask:
             flask.abort(400, f"{first['loc'][0] if first['loc'] else 'command'}: {first['msg']}")
         return loop.execute(asked)
 
-    @app.get("/games/<int:number>.<any(html, json):kind>")
+    @app.get("/games/<int:number>.<any(html, json, review):kind>")
     def ended_game(number: int, kind: str) -> flask.Response:
-        if not (record := loop.call(lambda web: web.record(number))):
+        if not (record := loop.call(lambda visit: visit.record(number))):
             flask.abort(404, f"game {number} has not ended")
         if kind == "json":
             text = loop.call(lambda _: record.to_json())
-            return flask.Response(text, mimetype="application/json")
+            name = f"rummikub-{record.rules.name}-deal-{record.seed}.json"
+            saved_as = {"Content-Disposition": f"attachment; filename={name}"}
+            return flask.Response(text, mimetype="application/json", headers=saved_as)
+        yours = replace(record, names=(YOU, *record.names[1:]))
         try:
-            return flask.Response(loop.call(lambda _: rk.Replay(record).html))
+            if kind == "review":
+                return flask.Response(review_page(number, yours))
+            return flask.Response(loop.call(lambda _: rk.Replay(yours).html))
         except ValueError as error:
             flask.abort(422, str(error))
+
+    def review_page(number: int, record: rk.Record) -> str:
+        """Until the review is done, a page that asks for itself again. The first comes at once."""
+        if number not in reviews:
+            reviews[number] = loop.call(lambda _: Reviewing(record))
+        elif replay := loop.call(lambda _: reviews[number].advance()):
+            return replay.html
+        done, total = len(reviews[number].verdicts), len(reviews[number].decisions)
+        return flask.render_template("reviewing.html", done=done, total=total)
 
     @app.errorhandler(HTTPException)
     def in_plain_text(error: HTTPException) -> flask.Response:

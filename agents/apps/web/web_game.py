@@ -1,47 +1,35 @@
-"""The match as the browser plays it: the draft of a turn, the commands, and advice."""
+"""A match as the browser plays it: the draft of a turn, the commands, and advice."""
 
 import sys
-import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
-
-from pydantic import BaseModel, NonNegativeInt
 
 import rummikub_env as rk
 from agents.apps.person.advice import Advice, advise
 from agents.apps.person.human import SEAT, Human, largest_play
 from agents.apps.person.runner import MatchRunner
-from agents.apps.web.draft import Draft, Place
+from agents.apps.person.words import describe_penalty
+from agents.apps.web.commands import Command
+from agents.apps.web.draft import Draft
 from agents.base import Agent
 from agents.baselines import BASELINES
 from agents.loading import load
+from agents.pretrained import PRETRAINED
 from rummikub_env.support.checks import printable, require_known
 
+YOU = "You"  # on the page; a saved game, which others may watch, says "human"
 _TAKING = {"draw": rk.Action.DRAW, "take": rk.Action.TAKE_DISCARD, "trump": rk.Action.TAKE_TRUMP}
-DraftStep = Literal["move", "joker", "undo", "reset", "sort", "arrange", "follow"]
-GameStep = Literal["draw", "take", "trump", "play", "discard"]
-
-
-class Command(BaseModel, strict=True, extra="forbid"):
-    """One thing to `do`. It is refused unless `moment` is still that of the `WebGame`."""
-
-    do: DraftStep | GameStep | Literal["advise", "deal"]
-    moment: int
-    tiles: list[NonNegativeInt] = []
-    to: Place = "table"
-    near: NonNegativeInt | None = None
-    after: bool = True
-    adviser: str = ""
 
 
 class WebGame:
     """Executes the page's commands. With a clock, nothing is dealt until the person asks.
 
     Attributes:
-        moment: Counts the person's moves. Commands carry it, so one sent twice moves only once.
+        moves: Counts the deals and the person's moves.
         previous: Tiles are marked as new or moved if they have changed since this position.
+        penalty: That of the person's last move, in words.
         failure: The error of a rival that failed, which ends the match.
+        adviser: The agent that was asked in this turn. It gave `advice`, or an `advice_failure`.
     """
 
     human: Human
@@ -49,11 +37,13 @@ class WebGame:
     previous: rk.Position
 
     def __init__(self, runner: MatchRunner, has_clock: bool = False) -> None:
-        self.runner = runner
-        self.moment = time.time_ns() // 1_000_000  # above any value of an earlier run
-        self.advice: tuple[str, Advice] | None = None
-        self.advisers = list(dict.fromkeys([*runner.opponents, "pretrained", *BASELINES]))
-        self.failure = ""
+        self.runner, self.has_clock = runner, has_clock
+        self.names = (YOU, *runner.match.names[1:])
+        self.moves = 0
+        self.advice: Advice | None = None
+        self.adviser = self.advice_failure = self.penalty = self.failure = ""
+        own = [name for name in runner.opponents if name not in BASELINES]
+        self.advisers = list(dict.fromkeys([*own, PRETRAINED, *BASELINES]))
         self._loaded: dict[str, Agent] = {}
         if not has_clock:
             self._deal()
@@ -67,16 +57,18 @@ class WebGame:
         return self.in_progress and self.runner.game.player == SEAT
 
     @property
+    def is_over(self) -> bool:
+        return bool(self.failure) or self.runner.match.over
+
+    @property
     def can_deal(self) -> bool:
-        return not (self.in_progress or self.failure or self.runner.match.over)
+        return not (self.in_progress or self.is_over)
 
     def execute(self, command: Command) -> None:
         """Raises a ValueError with a message for the person if the command is refused."""
-        if command.moment != self.moment:
-            raise ValueError("the game has moved on, so nothing was done")
         if command.do == "deal" and self.can_deal:
             return self._deal()
-        if command.do == "deal" or not self.in_progress:
+        if command.do in ("deal", "start", "rematch") or not self.in_progress:
             raise ValueError("that cannot be done at this point of the match")
         ids = list(dict.fromkeys(command.tiles))
         if max(ids, default=0) >= len(self.draft.tiles):
@@ -106,13 +98,6 @@ class WebGame:
         self._after_any_move()
         return True
 
-    def record(self, number: int) -> rk.Record | None:
-        """The record of a game, counting from 1. None until it ends, as it shows hidden tiles."""
-        match = self.runner.match
-        if not 1 <= number <= len(match.games) - self.in_progress:
-            return None
-        return match.games[number - 1].record(match.names)
-
     def _do(self, command: Command, ids: list[int]) -> None:
         draft = self.draft
         match command.do, ids:
@@ -129,19 +114,26 @@ class WebGame:
             case "sort", _:
                 draft.sort("number" if draft.sorting == "colour" else "colour")
             case "arrange", _:
-                self._arrange([*draft.laid, *(id for id in ids if id in draft.rack)])
+                own = [*draft.laid, *(id for id in ids if id in draft.rack)]
+                if ids and not own:
+                    raise ValueError("choose the tiles of your rack that you want to lay")
+                self._arrange(own)
             case "advise", _:
+                # Loading an agent runs code, so only those on the list are allowed.
+                require_known("adviser", [command.adviser], self.advisers)
                 self._advise(command.adviser)
             case "follow", _ if self.advice and not self.runner.game.position.must_take:
-                draft.adopt(self.advice[1].first_table)
+                draft.adopt(self.advice.first_table)
             case "draw" | "take" | "trump", _:
                 self.human.act(_TAKING[command.do])
-            case "play", _ if self.runner.game.position.just_opened and not draft.is_changed:
+            case "play", _ if self.runner.game.position.just_opened and not draft.laid:
                 self.human.end_turn()
             case "play", _:
                 self.human.lay_table(draft.table, draft.tiles_of(draft.laid), None)
             case "discard", [id] if id in draft.rack:
-                self.human.lay_table(draft.table, draft.tiles_of(draft.laid), draft.tiles[id])
+                # A table that was only tidied goes back, as it does at a draw.
+                table = draft.table if draft.laid else self.runner.game.position.table
+                self.human.lay_table(table, draft.tiles_of(draft.laid), draft.tiles[id])
             case "discard", _:
                 raise ValueError("choose one tile of your rack to discard")
             case _:
@@ -159,19 +151,21 @@ class WebGame:
         self.draft.adopt(table, ids)
 
     def _advise(self, adviser: str) -> None:
-        # Loading an agent runs code, so only those on the list are allowed. An adviser is a
-        # separate instance, so asking it changes nothing that a rival does.
-        require_known("adviser", [adviser], self.advisers)
+        """An adviser is a separate instance, so asking it changes nothing that a rival does."""
         game = self.runner.game
-        if adviser not in self._loaded:
-            self._loaded[adviser] = load(adviser, game.rules)
-        self.advice = adviser, advise(game, self._loaded[adviser])
+        self.adviser, self.advice, self.advice_failure = adviser, None, ""
+        try:
+            if adviser not in self._loaded:
+                self._loaded[adviser] = load(adviser, game.rules)
+            self.advice = advise(game, self._loaded[adviser])
+        except ValueError as error:
+            self.advice_failure = printable(str(error))
 
     def _deal(self) -> None:
         game = self.runner.deal()
         self.human = Human(game, self.runner.penalties)
         self.previous, self.draft = game.position, Draft(game.position)
-        self.moment += 1
+        self.moves, self.penalty = self.moves + 1, ""
         print(f"Game {len(self.runner.match.games)}: the deal is --deal {game.seed}.", flush=True)
 
     def _after_human_move(self, before: rk.Position) -> None:
@@ -180,9 +174,16 @@ class WebGame:
         self.previous = replace(
             before, table=(self.previous if has_only_taken else game.position).table
         )
-        self.moment += 1
-        self.advice = None
+        self.moves += 1
+        has_ended = not self.is_humans_turn
+        self.penalty = describe_penalty(game.history[-1]) if has_ended else ""
         self._after_any_move()
+        if has_ended or not self.advice:
+            self.advice, self.advice_failure = None, ""
+        elif rest := self.advice.rest_from(game.position):
+            self.advice = rest
+        else:  # the person has drawn, or has gone another way
+            self._advise(self.adviser)
 
     def _after_any_move(self) -> None:
         self.draft = Draft(self.runner.game.position, self.draft)

@@ -5,7 +5,7 @@ import { put } from "./link.js";
 import { nearest } from "./places.js";
 
 document.addEventListener("keydown", (event) => {
-  const isElsewhere = event.target.matches("select") || get("help").open;
+  const isElsewhere = event.target.matches("select") || document.querySelector("dialog[open], .starting");
   if (isElsewhere || event.altKey || event.ctrlKey || event.metaKey) return;
   const meaning = meaningOf(event);
   if (!meaning) return;
@@ -18,19 +18,23 @@ document.addEventListener("click", ({ target, detail, pointerType }) => {
   if (tile && detail === 0 && !pointerType) toggle(tile);
 });
 
-function meaningOf({ key, shiftKey, target }) {
+// Where a layout has no Latin letter on a key, the key's place decides.
+const letterOf = (key, code) => (/^[a-z]$/i.test(key) ? key : (code.match(/^Key(.)$/)?.[1] ?? "")).toLowerCase();
+
+function meaningOf({ key, code, shiftKey, target }) {
+  const letter = letterOf(key, code);
   const tile = target.closest("[data-id]");
   const putIn = (to, near = null) => () => chosen().length && put(chosen(), { to, near, after: !shiftKey });
-  if (key.startsWith("Arrow") && !target.closest("aside")) return () => neighbour(tile, key)?.focus();
+  if (key.startsWith("Arrow") && !target.closest("aside, #result")) return () => neighbour(tile, key)?.focus();
   if (key === "Escape") return () => choose([]);
   if (key === "Backspace" || key === "Delete") return putIn("rack");
-  if (key.toLowerCase() === "n") return putIn("table");
+  if (letter === "n") return putIn("table");
   if (tile && key === " " && shiftKey) return () => chooseFrom(tile);
   if (tile && key === "Enter" && chosen().length && !chosen().includes(idOf(tile))) {
     return putIn(tile.closest(".meld") ? "meld" : "rack", idOf(tile));
   }
   const buttons = [...document.querySelectorAll("[data-key]:not([hidden])")];
-  const button = buttons.find(({ dataset }) => dataset.key === key.toLowerCase());
+  const button = buttons.find(({ dataset }) => dataset.key === letter);
   return button && (() => button.click());
 }
 
@@ -40,7 +44,7 @@ function neighbour(tile, key) {
   if (key === "ArrowLeft") return tiles[tiles.indexOf(tile) - 1];
   if (key === "ArrowRight") return tiles[tiles.indexOf(tile) + 1];
   // The rack counts as below the whole table, however far that is scrolled.
-  const line = (other) => (other.closest("#rack") ? 1e6 : 0) + other.offsetTop;
+  const line = (other) => other.closest(".meld")?.offsetTop ?? 1e6 + other.offsetTop;
   const direction = key === "ArrowDown" ? 1 : -1;
   const gap = (other) => direction * (line(other) - line(tile));
   const least = Math.min(...tiles.map(gap).filter((size) => size > 0));

@@ -1,5 +1,6 @@
 // Talking to the server, which holds the game and the half-made turn.
 import { choose } from "./choice.js";
+import { confirmed } from "./confirm.js";
 import { say, setClock, showStatus } from "./status.js";
 
 let latest = null;
@@ -18,10 +19,11 @@ export function connect(show) {
 
 export async function command(name, more = {}) {
   const { moment } = latest;
-  if (name === "play" || name === "discard") {
+  if (["play", "discard", "draw"].includes(name)) {
     await queue; // a tile still on its way may put the play at stake
-    const isRisky = latest.moment === moment && latest.game.turn?.atStake;
-    if (isRisky && !confirm("Make this play, at the risk of three tiles?")) return;
+    const { atStake, lastDraw } = (latest.moment === moment && latest.game.turn) || {};
+    const question = name === "draw" ? lastDraw : atStake && "If this play breaks a rule, it costs three tiles.";
+    if (question && !(await confirmed(question, name === "draw" ? "Go ahead" : "Play it"))) return;
   }
   const refusal = await send({ do: name, moment, ...more });
   if (refusal) say(refusal, "fault");
@@ -59,14 +61,14 @@ async function request(address, options) {
     latest = reply;
     onChange(latest, earlier);
   }
-  if (reply.version === latest.version) setClock(latest.game?.turn ? reply.seconds : null);
+  if (reply.version === latest.version) setClock(reply.seconds, Boolean(latest.game?.turn));
   return reply.refusal;
 }
 
 // Why the server cannot be used, or "" if it can.
 function showTrouble(text) {
   if (text) say(text, "trouble");
-  else if (isInTrouble) showStatus(latest?.game);
+  else if (isInTrouble) showStatus(latest ?? {});
   isInTrouble = Boolean(text);
 }
 

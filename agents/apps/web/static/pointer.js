@@ -7,6 +7,7 @@ import { placeAt } from "./places.js";
 const SLOP = 7; // pixels that a tap may stray
 const HOLD = 500; // milliseconds
 const EDGE = 20; // pixels from the table's edge within which a drag scrolls it
+const SPEED = 0.25; // of that scrolling, in pixels a millisecond
 
 let press = null;
 
@@ -14,7 +15,8 @@ for (const area of [get("table"), get("rack")]) {
   area.addEventListener("pointerdown", begin);
   area.addEventListener("contextmenu", (event) => press && event.preventDefault());
   // Or Chrome takes a quick drag for a fling, and the next tap for its end.
-  area.addEventListener("touchmove", (event) => press?.tile && event.preventDefault(), { passive: false });
+  const keepTouch = (event) => press?.tile && !press.mayScroll && event.preventDefault();
+  area.addEventListener("touchmove", keepTouch, { passive: false });
 }
 document.addEventListener("pointermove", move);
 document.addEventListener("pointerup", end);
@@ -27,16 +29,18 @@ export function abandonPress() {
 }
 
 function begin(event) {
-  const { target, pointerId, clientX: x, clientY: y } = event;
+  const { target, pointerId, pointerType, clientX: x, clientY: y } = event;
   const isOnScrollbar = target === event.currentTarget && event.offsetX >= target.clientWidth;
   if (!event.isPrimary || event.button !== 0 || isOnScrollbar || target.closest(".turn-joker")) return;
   abandonPress();
   const tile = target.closest("[data-id]");
   const isOnTable = Boolean(tile?.closest(".meld"));
-  press = { pointerId, tile, isOnTable, x, y, box: tile?.getBoundingClientRect() };
+  // Where there is more to see, a finger that goes up or down scrolls, unless its tile is chosen.
+  const mayScroll = pointerType !== "mouse" && tile?.matches(".scrolls :not([aria-pressed=true])");
+  press = { pointerId, tile, isOnTable, mayScroll, x, y, box: tile?.getBoundingClientRect() };
   if (isOnTable) {
     press.timer = setTimeout(() => {
-      press.isHeld = true;
+      Object.assign(press, { isHeld: true, mayScroll: false });
       chooseFrom(tile);
     }, HOLD);
   }
@@ -46,19 +50,35 @@ function move({ pointerId, clientX: x, clientY: y }) {
   if (press?.pointerId !== pointerId) return;
   if (!press.ghost) {
     if (Math.hypot(x - press.x, y - press.y) < SLOP) return;
-    if (!press.tile) return void dropPress();
+    const isSwipe = press.mayScroll && Math.abs(y - press.y) > Math.abs(x - press.x);
+    if (!press.tile || isSwipe) return void dropPress();
     lift();
   }
   press.ghost.style.translate = `${x - press.x}px ${y - press.y}px`;
+  press.at = [x, y];
   showPlace(placeAt(x, y, press.ids));
-  const { top, bottom } = get("table").getBoundingClientRect();
-  if (Math.abs(y - top) < EDGE) get("table").scrollTop -= 8;
-  if (y < bottom && y > bottom - EDGE) get("table").scrollTop += 8;
+}
+
+// Frame by frame, so that the table scrolls on while the pointer rests at its edge.
+function scrollAtEdge(drag, then) {
+  requestAnimationFrame((now) => {
+    if (press !== drag) return;
+    const [x, y] = drag.at;
+    const { left, right, top, bottom } = get("table").getBoundingClientRect();
+    const direction = (Math.abs(y - bottom) < EDGE) - (Math.abs(y - top) < EDGE);
+    if (direction && left < x && x < right) {
+      get("table").scrollTop += direction * SPEED * Math.min(now - (then ?? now), 50);
+      showPlace(placeAt(x, y, drag.ids));
+    }
+    scrollAtEdge(drag, now);
+  });
 }
 
 // The dragged tiles are copies that follow the pointer, while the real ones fade.
 function lift() {
   clearTimeout(press.timer);
+  press.mayScroll = false;
+  scrollAtEdge(press);
   const id = idOf(press.tile);
   press.ids = chosen().includes(id) ? chosen() : [id];
   const tiles = press.ids.map((each) => tilesIn(document).find((tile) => idOf(tile) === each));
