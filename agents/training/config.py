@@ -125,7 +125,7 @@ class RunConfig(BaseModel):
     # Evaluation: `evaluations` times on tuning deals, and once at the end on reserved ones
     eval_opponents: list[str] = ["random", "greedy", "joker-saver", "hoarder", "counter"]
     evaluations: Whole = 5
-    eval_deals: Annotated[Count, Field(le=1_000_000)] = 30
+    eval_deals: Annotated[Count, Field(le=1_000_000)] = 100
     final_deals: Annotated[Whole, Field(le=1_000_000)] = 500
 
     # The machine
@@ -197,6 +197,7 @@ class RunConfig(BaseModel):
             "reward": task.reward,
             "steps": task.budget,
             "eval_opponents": list(task.opponents),
+            "eval_deals": task.deals // 10,
             "final_deals": task.deals,
         }
 

@@ -6,6 +6,7 @@ from typing import Any
 import rummikub_env as rk
 from agents.arena.evaluation import assembled, batches
 from agents.arena.figures import Figures, Setting
+from agents.arena.protocol import MAX_SEED
 from agents.arena.scorecards import OVERALL, Scorecard
 from agents.base import Agent
 from agents.loading import load
@@ -36,14 +37,14 @@ class Evaluator:
         except ValueError as error:
             raise ValueError(f"eval_opponents: {error}") from error
 
-    def evaluate(self, deals: int, steps: int, tuning: bool = False) -> list[Row]:
+    def evaluate(self, deals: int, steps: int, tuning: bool = False, seed: int = 0) -> list[Row]:
         """A row for each table, and one for them all if they make a task's scorecard.
 
         The ranks share the games, so all must call this.
         """
         plans = []
         for rules in self._rules:
-            setting = Setting(rules, deals, 0, tuning, self._task)
+            setting = Setting(rules, deals, seed % (MAX_SEED + 1), tuning, self._task)
             for label, opponent in self._opponents.items():
                 table = [self._agent, *[opponent] * (rules.players - 1)]
                 plans.append((label, table, setting, batches(table, setting)))

@@ -214,13 +214,12 @@ class Run:
     def _evaluate(self, seconds: float, log: Log) -> None:
         config, steps = self.config, self.method.steps
         due = steps
-        if (
-            config.steps
-        ):  # Each seed passes the step where this fell due by another part of a batch.
+        if config.steps:  # Each seed passes the step where this fell due by part of a batch.
             parts = int(config.progress(steps, 0) * config.evaluations)
             due = parts * config.steps // config.evaluations
         with self.method.watch.timing("evaluation"):
-            rows = self.evaluator.evaluate(config.eval_deals, due, tuning=True)
+            # Each seed has deals of its own, so that a band across seeds covers their luck too.
+            rows = self.evaluator.evaluate(config.eval_deals, due, tuning=True, seed=config.seed)
         self.curve += [
             {"seconds": seconds, "steps": due, **row, "steps_trained": steps} for row in rows
         ]

@@ -8,7 +8,6 @@ run:
   rollout_steps: 16
   update_epochs: 2
   max_grad_norm: 1
-  eval_deals: 100
 ppo:
   all_seats: true
   stop_coef: 0.1 # plain self-play settles on laying every tile that it can

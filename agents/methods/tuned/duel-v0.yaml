@@ -7,7 +7,6 @@ run:
   num_games: 512
   rollout_steps: 16
   max_grad_norm: 1
-  eval_deals: 100
 ppo:
   all_seats: true
   ent_coef: 0.04 # a critic learns nothing of plays that are no longer tried
