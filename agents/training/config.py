@@ -211,7 +211,7 @@ class RunConfig(BaseModel):
         is_default = all(given.get(key, same[0]) in same for key, same in _DEFAULT_GAME.items())
         if not (task := Task.of(given.get("task") or (_DEFAULT_TASK if is_default else None))):
             return {}, []
-        sections, tuned = read_settings(cls.tuned / f"{task.name}.yaml"), dict[str, Any]()
+        sections, tuned = read_settings(cls.tuned / f"{task.newest.name}.yaml"), dict[str, Any]()
         for base in reversed(cls.__mro__):
             tuned = {key: tuned[key] for key in tuned if key not in inspect.get_annotations(base)}
             if base.__module__.startswith("agents."):

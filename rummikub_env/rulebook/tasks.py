@@ -28,6 +28,11 @@ class Task:
     deals: int
     purpose: str
 
+    @property
+    def newest(self) -> "Task":
+        """Itself, or the task that supersedes it: the same game and reward, scored otherwise."""
+        return next(t for t in TASKS.values() if (t.rules, t.reward) == (self.rules, self.reward))
+
     @staticmethod
     def of(task: "str | Task | None", **fixed: object) -> "Task | None":
         """The task that a name stands for, or None for none.
@@ -71,11 +76,11 @@ _TASKS: Final = (
         purpose="the headline: zero-sum, with tiles hidden to the end",
     ),
     Task(
-        name="table-v0",
+        name="table-v1",
         rules=Rules(players=4),
         reward="score",
         budget=4_000_000,
-        opponents=("greedy", "joker-saver", "hoarder", "counter", "tactician"),
+        opponents=("greedy", "joker-saver", "counter", "tactician"),
         deals=1000,
         purpose="the rule book's game for four, played for points",
     ),
@@ -105,6 +110,16 @@ _TASKS: Final = (
         opponents=("greedy", "hoarder", "tactician"),
         deals=2500,
         purpose="trying an idea in seconds",
+    ),
+    # Superseded tasks come last.
+    Task(
+        name="table-v0",
+        rules=Rules(players=4),
+        reward="score",
+        budget=4_000_000,
+        opponents=("greedy", "joker-saver", "hoarder", "counter", "tactician"),
+        deals=1000,
+        purpose="superseded by table-v1, since the column of hoarder swamps this scorecard",
     ),
 )
 TASKS: Final[Mapping[str, Task]] = MappingProxyType({task.name: task for task in _TASKS})

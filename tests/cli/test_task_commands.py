@@ -38,6 +38,13 @@ def test_a_scorecard_in_each_form(run):
     assert "Not a standard result: the scorecard has 2,500 reserved deals" in table
 
 
+def test_a_network_of_table_v0_is_at_home_on_table_v1(run):
+    status, table, complaints = run("eval pretrained --task table-v1 --deals 1 --json")
+    assert (status, json.loads(table)["task"]) == (0, "table-v1")
+    assert "another game" not in table and "warning" not in complaints
+    assert list(rk.TASKS).index("table-v1") < list(rk.TASKS).index("table-v0")
+
+
 def test_a_task_for_points_leads_with_them(run):
     table = run("eval greedy --task table-v0 --deals 1")[1]
     assert table.index("mean score") < table.index("win rate")

@@ -30,6 +30,11 @@ def test_a_config_is_its_tasks(task):
     assert ppo.Config.of(config.model_dump()).model_dump() == config.model_dump()
 
 
+def test_both_table_tasks_train_alike():
+    old, new = (ppo.Config(task=task).model_dump() for task in ("table-v0", "table-v1"))
+    assert {key for key in new if old[key] != new[key]} == {"task", "eval_opponents"}
+
+
 def test_tuned_settings_lie_under_the_users(tmp_path):
     tuned = ppo.Config.task_settings({"task": "tiny-v0"})
     assert ppo.Config(task="tiny-v0").network == tuned["network"] != ppo.Config(players=3).network

@@ -1,4 +1,4 @@
-# The trainer's settings for table-v0. The task gives the game, the budget and the scorecard.
+# The trainer's settings for table-v1. The task gives the game, the budget and the scorecard.
 run:
   network: grid
   critic_sees_state: true
