@@ -5,7 +5,7 @@ from agents.arena.reviews import review
 from agents.base import Agent, Policy
 from agents.baselines import BASELINES
 from agents.bots import Bot, Turn, TurnBot
-from agents.loading import load
+from agents.loading import Mixture, load
 from agents.search import Search
 from rummikub_env import AgentError
 
@@ -14,6 +14,7 @@ __all__ = [
     "Agent",
     "AgentError",
     "Bot",
+    "Mixture",
     "Policy",
     "Search",
     "Turn",

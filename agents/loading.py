@@ -1,14 +1,20 @@
 """`agents.load`: makes an agent from its name, its checkpoint or its class."""
 
+import copy
 import inspect
+import math
 import os
 import re
 import warnings
+from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import rummikub_env as rk
 from agents.base import Agent, MostLikely
 from agents.baselines import BASELINES
+from agents.mixture import OneForEachGame
 from agents.pretrained import PRETRAINED, is_pretrained, paths_of
 from agents.search import Search
 from agents.support.arguments import Arguments, parse_arguments
@@ -28,11 +34,36 @@ class OtherRulesWarning(UserWarning):
     """A pretrained agent, or one trained on a task, was loaded for different rules."""
 
 
+class Mixture(OneForEachGame):
+    """Plays each game as one of several agents: `Mixture({"runs/a": 0.7, "hoarder": 0.3}, rules)`.
+
+    The keys are whatever `load` takes. `members` maps the loaded agents to shares that sum to 1.
+    """
+
+    def __init__(
+        self, weights: Mapping[Any, float], rules: rk.Rules | str = "sabra", seed: int = 0
+    ) -> None:
+        given: list[Any] = [*weights.values()] if isinstance(weights, Mapping) else []
+        are_amounts = all(isinstance(weight, Real) and float(weight) >= 0 for weight in given)
+        if not (are_amounts and 0 < (total := math.fsum(given)) < math.inf):
+            raise ValueError(
+                f"a mixture takes weights such as {{'greedy': 2, 'random': 1}}, not {weights!r:.80}"
+            )
+        members = {own_copy(spec, rules): w / total for spec, w in weights.items() if w > 0}
+        super().__init__(members, rk.Rules.of(rules), seed)
+        listed = ", ".join(f"{member.name!r}: {share:.4g}" for member, share in members.items())
+        self.name = f"mixture({{{listed}}})"
+        self.departures = [*dict.fromkeys(d for member in members for d in member.departures)]
+        if sum(hasattr(member, "trained_for") for member in members) > 1:
+            self.departures.append("it mixes networks that each had a budget of their own")
+
+
 def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Agent:
     """Make an agent for these rules. An agent that is already made is returned as it is.
 
     `spec` is a class, a path, or a name that docs/agents.md lists, such as "greedy", "pretrained",
-    "runs/first", "module:Class(k=3)", "search@1024:NAME" or "argmax:NAME".
+    "runs/first", "module:Class(k=3)", "search@1024:NAME", "argmax:NAME" or
+    "mixture({'greedy': 2, 'hoarder': 1})".
     """
     rules, seed = rk.Rules.of(rules), seed_or_fresh(seed)
     if isinstance(spec, Agent):
@@ -57,6 +88,10 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
         return MostLikely(load(spec.removeprefix("argmax:"), rules, seed))
     if is_path(spec):
         return _load_checkpoint(Path(spec).expanduser(), rules, seed)
+    if spec.startswith("mixture("):
+        positional, keywords, _ = parse_arguments(spec.removeprefix("mixture"))
+        weights: Any = positional[0] if len(positional) == 1 and not keywords else spec
+        return Mixture(weights, rules, seed)
     if named := _CLASS.fullmatch(spec):
         arguments = parse_arguments(named["arguments"] or "()")
         cls = import_class(f"{named['module']}:{named['name']}")
@@ -64,6 +99,11 @@ def load(spec: AgentSpec, rules: rk.Rules | str = "sabra", seed: int = 0) -> Age
     names, head = [*BASELINES, PRETRAINED, "search", "module:Class"], spec.partition("(")[0]
     require_known("agent, checkpoint or run", [head if head in names else spec], names)
     raise ValueError(f"{head} takes no arguments; only a class does, as in module:Class(k=3)")
+
+
+def own_copy(spec: AgentSpec, rules: rk.Rules | str) -> Agent:
+    """A caller's agent is copied, so that its memory and its random numbers stay its own."""
+    return load(copy.deepcopy(spec) if isinstance(spec, Agent) else spec, rules)
 
 
 def is_path(spec: str) -> bool:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import nn
 
 import rummikub_env as rk
-from agents.base import Agent, reseed
-from agents.loading import AgentSpec, load
+from agents.base import reseed
+from agents.loading import own_copy
 from agents.networks.protocols import Recurrent
 from agents.training.decisions import Indices
 from rummikub_env.support.seeds import FIRST_RESERVED
@@ -50,7 +50,7 @@ class League:
         names = [name for name in mix if name not in (SELF, POOL)]
         try:
             self.named = {
-                number: _own(name, rules) for number, name in enumerate(names, LEARNER + 1)
+                number: own_copy(name, rules) for number, name in enumerate(names, LEARNER + 1)
             }
         except ValueError as error:
             raise ValueError(f"opponents: {error}") from error
@@ -134,8 +134,3 @@ def copies_with(network: nn.Module, weights: list[dict[str, Any]]) -> list[nn.Mo
     for snapshot, stored in zip(copies, weights, strict=True):
         snapshot.load_state_dict(stored)
     return copies
-
-
-def _own(spec: AgentSpec, rules: rk.Rules) -> Agent:
-    """A caller's agent is copied, so that its memory and its random numbers stay its own."""
-    return load(copy.deepcopy(spec) if isinstance(spec, Agent) else spec, rules)
