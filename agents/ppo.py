@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from agents.loading import AgentSpec
 from agents.methods import Method, RunConfig, find_method
 from agents.methods import PPOConfig as Config
 from agents.networks import load_agent, trust_network
+from agents.training import exploit as exploiting
 from agents.training import launch, sweeps
 from agents.training.run import Outcome
 
@@ -54,10 +56,14 @@ def resume(
     return sweeps.resume(find_method, Path(folder), path, overrides, seeds)
 
 
-def exploit(agent: str, config: RunConfig, out: str | Path | None = None) -> Outcome:
-    """Train against `agent` and nobody else, whatever opponents `config` names."""
-    method, config = _with_method(config)
-    return launch.exploit(method, config, agent, out)
+def exploit(
+    agent: AgentSpec, config: RunConfig, out: str | Path | None = None
+) -> exploiting.Exploited:
+    """Measure `agent`'s `exploitability`, with a reply that trains against it alone.
+
+    A config that gives only a task is the protocol. Any other key that it gives is the reply's.
+    """
+    return exploiting.start(*_with_method(config), agent, out)
 
 
 def _with_method(config: RunConfig) -> tuple[type[Method], RunConfig]:

@@ -30,7 +30,7 @@ def announce(config: RunConfig, steps: int, ranks: Ranks, folder: Path) -> None:
         f"where this machine allows {allowed_cores()}",
         flush=True,
     )
-    if config.task and (departures := config.departures(config.steps or 0)):
+    if _is_scored(config) and (departures := config.departures(config.steps or 0)):
         print(f"This will not be a standard result of {config.task}: {'; '.join(departures)}.")
     if not steps and (dropped := config.dropped_settings()):
         print(f"{config.network} does not take these tuned settings: {', '.join(dropped)}.")
@@ -73,19 +73,25 @@ def show_results(config: RunConfig, rows: list[Row], title: str, count: str = "g
     rich.print(table)
     if rows[0]["standard"]:
         print(f"This is a standard result of {config.task}.")
-    elif config.task and "departures" in rows[0]:
+    elif _is_scored(config) and "departures" in rows[0]:
         print(f"Not a standard result of {config.task}: {rows[0]['departures']}.")
 
 
 def conclude(config: RunConfig, agent: Agent, folder: Path) -> None:
-    if config.task:
+    if _is_scored(config):
         deals = min(_SELF_PLAY_DEALS, config.final_deals or _SELF_PLAY_DEALS)
         own = evaluate(agent, agent, task=config.task, deals=deals, tuning=True)
         print(f"Against itself, on {deals} tuning deals: {course(own)}")
-    else:
+    elif not config.task:
         print("For a result that others can compare with, train on a task. `rummikub tasks` lists")
         print("them; the headline is `python train.py --task duel-v0`.")
     print(f"The agent is saved in {folder}")
+
+
+def _is_scored(config: RunConfig) -> bool:
+    """Whether it is an attempt at a task, unlike a reply, which meets one frozen agent alone."""
+    alone = len(config.opponents) == 1 and [*config.opponents] == config.eval_opponents
+    return bool(config.task) and not (alone and config.init_from)
 
 
 def _estimate(row: Row, name: str) -> str:

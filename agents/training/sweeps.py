@@ -14,7 +14,7 @@ from agents.curves.reading import SEED_PREFIX, read_run, read_table
 from agents.curves.seeds import mean_curve, mean_table, require_comparable
 from agents.support.importing import fall_back_on, sources_of
 from agents.support.tables import to_csv
-from agents.training import launch, report
+from agents.training import exploit, launch, report
 from agents.training.config import BUDGETS, RunConfig
 from agents.training.distributed import Ranks, launched_ranks
 from agents.training.evaluator import Row
@@ -58,7 +58,7 @@ def resume(
         if config.method != settings["method"]:
             raise ValueError(f"method cannot change: start a new run with init_from={folder}")
         if old_seeds is None:
-            return launch.start(method, launch.settled(config), folder, ranks, resuming=True)
+            return exploit.resume(method, launch.settled(config), folder, ranks)
         if "seed" in config.model_fields_set:
             raise ValueError("seed cannot change in a sweep: add to it with --seeds")
         seeds = _checked(old_seeds if seeds is None else seeds)
@@ -103,9 +103,8 @@ def _train_seeds(
     with ExitStack() as stack:
 
         @cache
-        def claim() -> (
-            None
-        ):  # Only once a seed has accepted the config, so a bad one leaves no trace.
+        def claim() -> None:
+            """Only once a seed has accepted the config, so that a bad one leaves no trace."""
             stack.enter_context(sweep.locked(resuming))
             settings = shared.model_dump(mode="json", exclude={"seed"}) | {"seeds": seeds}
             write_settings(sweep.sweep_config, settings, last="seeds")

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from training_kit import LEAGUE, QUICK, TINY_RULES, checkpoints, quick, weights
+from training_kit import LEAGUE, QUICK, checkpoints, quick, weights
 
 import agents
 from agents import ppo
@@ -214,22 +214,6 @@ def test_a_budget_in_minutes_ends_and_can_be_extended(tmp_path):
     first = ppo.train(quick(steps=None, minutes=0.001), tmp_path)
     assert ppo.resume(tmp_path).steps == first.steps
     assert ppo.resume(tmp_path, overrides=[f"steps={first.steps + 1}"]).steps > first.steps
-
-
-def test_exploit_starts_from_its_target_and_beats_it(tmp_path, capsys):
-    settings = QUICK | {"network_options": {"width": 32, "layers": 1}, "checkpoint_seconds": 999}
-    target = ppo.train(ppo.Config.of(settings | {"steps": 1}), tmp_path / "target").folder
-    settings |= {"num_games": 512, "num_minibatches": 8, "learning_rate": 0.01, "steps": 100_000}
-    settings |= {"final_deals": 500, "seed": 1}
-    out = tmp_path / "reply"
-    assert main(["exploit", str(target), "--out", str(out), *overrides(settings)]) == 0
-
-    assert torch.equal(weights(checkpoints(out)[0]), weights(target))
-    config = ppo.load_config(out / "config.yaml")
-    assert (config.opponents, config.rule_options) == ({str(target): 1}, TINY_RULES)
-    (result,) = pd.read_csv(out / "results.csv").itertuples()
-    assert result.win_rate_low > 0.5
-    assert f"wins at least {result.win_rate:.1%}" in capsys.readouterr().out
 
 
 def test_runs_that_start_in_the_same_second_get_folders_of_their_own(monkeypatch):

@@ -193,20 +193,3 @@ def test_a_curve_from_before_the_tasks_goes_on(tmp_path):
     write_checkpoint(path, stored)
     ppo.resume(folder, overrides=["steps=400", "evaluations=1"])
     assert [row["opponent"] for row in rows(folder / "evaluations.csv")] == ["old", "greedy"]
-
-
-def test_two_processes_exploit_a_task_and_warn_once(tmp_path, capfd):
-    name = "pretrained:sabra-1"
-    line = f"exploit {name} --task tiny-v0 --steps 100 processes=2 num_games=8 final_deals=2"
-    assert main([*line.split(), "evaluations=0", "--out", str(tmp_path)]) == 0
-    assert capfd.readouterr().err.count(f"{name} was trained for") == 1
-    assert [(row["task"], row["opponent"]) for row in rows(tmp_path / "results.csv")] == [
-        ("tiny-v0", name)
-    ]
-
-
-def test_a_best_response_is_reported_by_the_tasks_measure(tmp_path, capsys):
-    settings = {"task": "table-v0", "steps": 100, "num_games": 8, "processes": 1}
-    config = ppo.Config.of(settings | {"evaluations": 0, "final_deals": 2})
-    (row,) = ppo.exploit("greedy", config, tmp_path).results
-    assert f"scores at least {row['mean_score']:+.1f} a game" in capsys.readouterr().out

@@ -74,17 +74,20 @@ def exploit(
     overrides: Overrides = None,
     config: ConfigFile = None,
     out: Out = None,
-    minutes: Minutes = None,
+    minutes: Annotated[
+        str | None,
+        typer.Option(metavar="M", help="The reply's budget. Default: the protocol's, or 5."),
+    ] = None,
     steps: Steps = None,
     seed: Seed = None,
     task: TaskName = None,
     rules: RuleSet = None,
     players: Players = None,
 ) -> None:
-    """Train a best response to a frozen agent, as a lower bound on what can be won against it.
+    """Measure what can be won against an agent, as a lower bound, into exploitability.json.
 
-    It starts from AGENT if that is a checkpoint or a run, and otherwise from the pretrained agent.
-    init_from=PATH chooses another start.
+    The baselines, the shipped networks and a trained reply attack it, and the best is reported.
+    --task alone gives the standard result. train --resume goes on after a stop.
     """
     from agents import ppo
 
