@@ -1,9 +1,7 @@
 """`python -m benchmarks.tasks`: the tasks' tables in docs/tasks.md and docs/strength.md."""
 
-import tempfile
 import time
 from collections import defaultdict
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -12,10 +10,10 @@ import typer
 import agents
 import rummikub_env as rk
 from agents.arena.figures import ENDINGS, estimate
-from agents.curves.seeds import mean_table
+from agents.pretrained import NAMES, PRETRAINED
 from benchmarks.measure import deals_for
+from benchmarks.references import store_on_ladder
 from benchmarks.strangers import STRANGERS
-from examples import deep_monte_carlo
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -29,30 +27,18 @@ def ladder(
     deals: Annotated[int | None, typer.Option(help="By default the task's own.")] = None,
     tuning: bool = False,
 ) -> None:
-    """Print each agent's scorecard as a row of a Markdown table, by the task's own measure."""
+    """Print each agent's scorecard as a row of a Markdown table, by the task's own measure.
+
+    On the task's own deals, that of a baseline or of `pretrained:NAME` goes into docs/tasks.md.
+    """
+    shipped = [*agents.BASELINES, *(f"{PRETRAINED}:{name}" for name in NAMES)]
     for place, agent in enumerate(players or agents.BASELINES):
         card = agents.scorecard(agent, task, deals, tuning=tuning)
         if place == 0:
             _heading("Agent", *(f"`{name}`" for name in card.opponents), "Overall")
         _row(f"`{agent}`", *(estimate(r, card.measure) for r in (*card.results.values(), card)))
-
-
-@app.command()
-def monte_carlo(
-    task: str,
-    seeds: Annotated[int, typer.Option(min=2)] = 3,
-    steps: Annotated[int | None, typer.Option(help="By default the task's budget.")] = None,
-    deals: Annotated[int | None, typer.Option(help="By default the task's own.")] = None,
-) -> None:
-    """Train the Deep Monte Carlo example on each seed, and print the mean of its scorecards."""
-    cards = []
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in range(seeds):
-            out = Path(folder, f"seed-{seed}.pt")
-            deep_monte_carlo.main(task, steps or rk.TASKS[task].budget, 1, seed, out)
-            cards.append(agents.scorecard(out, task, deals))
-    table = mean_table([card.to_frame() for card in cards], [cards[0].measure], ["opponents"])
-    print(table.round(3).to_string(index=False))
+        if agent in shipped and deals is None and not tuning:
+            store_on_ladder(agent, card.to_frame(), rk.TASKS[task])
 
 
 @app.command()

@@ -18,7 +18,10 @@ from rummikub_env.support.files import write_whole
 
 CREATOR = "rummikub plot"  # in each file's metadata
 _SUFFIXES = (".png", ".svg", ".pdf")
-_DASHES = ("-", "--", ":", "-.")  # for when the ten colours are used up
+# Okabe and Ito's colours suit colour-blind readers, and the markers tell lines apart in grey.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS = "osD^vPX"
+_DASHES = ("-", "--", ":", "-.")  # for when the colours are used up
 _MARKED_POINTS = 30
 
 
@@ -76,11 +79,12 @@ def draw(
 def save(figure: Figure, path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
         raise ValueError(f"cannot write {path}: its name should end in {', '.join(_SUFFIXES)}")
-    write_whole(path, _rendered(figure, path.suffix[1:].lower(), dpi=130))
+    write_whole(path, _rendered(figure, path.suffix[1:].lower(), dpi=200))
 
 
 def _rendered(figure: Figure, kind: str, dpi: int) -> bytes:
-    figure.savefig(picture := io.BytesIO(), format=kind, dpi=dpi, metadata={"Creator": CREATOR})
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # Publishers refuse the default, Type 3.
+        figure.savefig(picture := io.BytesIO(), format=kind, dpi=dpi, metadata={"Creator": CREATOR})
     return picture.getvalue()
 
 
@@ -89,11 +93,14 @@ def _against(line: pd.DataFrame, opponent: str, players: int) -> pd.DataFrame:
 
 
 def _draw_line(axes: Axes, rows: pd.DataFrame, x: str, measure: str, index: int) -> Line2D:
-    colour, dashes = f"C{index % 10}", _DASHES[index // 10 % len(_DASHES)]
+    rounds, place = divmod(index, len(_COLOURS))
+    colour, dashes = _COLOURS[place], _DASHES[rounds % len(_DASHES)]
     low, high = rows[f"{measure}_low"], rows[f"{measure}_high"]
     axes.fill_between(rows[x], low, high, color=colour, alpha=0.15, linewidth=0)
-    marker = "." if len(rows) <= _MARKED_POINTS else ""
-    return axes.plot(rows[x], rows[measure], color=colour, linestyle=dashes, marker=marker)[0]
+    every = 1 if len(rows) <= _MARKED_POINTS else len(rows) // 10
+    (line,) = axes.plot(rows[x], rows[measure], color=colour, linestyle=dashes)
+    line.set(marker=_MARKERS[place], markersize=3.5, markevery=every)
+    return line
 
 
 def _style_axes(axes: Axes, x: str, measure: str, players: int) -> None:
@@ -105,6 +112,7 @@ def _style_axes(axes: Axes, x: str, measure: str, players: int) -> None:
     if x == "steps":
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=x == "steps"))
+    axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
     axes.set_xlabel(x)
     axes.grid(alpha=0.2)
     axes.spines[["top", "right"]].set_visible(False)
@@ -119,7 +127,7 @@ def _seed_count(line: pd.DataFrame) -> str:
 
 def _band_caption(lines: Mapping[str, pd.DataFrame], measure: str) -> str:
     banded = [line for line in lines.values() if line[f"{measure}_low"].notna().any()]
-    across, own = "Student's t over the seeds' figures", "a single run's own"
+    across, own = "Student's t across seeds", "a single run's own"
     kinds = sorted({across if _seed_count(line) else own for line in banded})
     return f"Bands are 95% intervals: {', or '.join(kinds)}" if kinds else ""
 

@@ -1,64 +1,67 @@
 """What a plot shows: which curves, under which names, and by which measure."""
 
 import os
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 import rummikub_env as rk
+from agents import references
 from agents.curves.reading import (
     Source,
     find_column,
     read_source,
+    runs_in,
     seed_curves,
     snake_case,
     text_column,
 )
 from agents.curves.seeds import MEASURES, PANEL, mean_curve
+from agents.curves.sources import HIDDEN, Runs, labelled, reads
 from rummikub_env.support.checks import require_known
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Runs = Source | Sequence[Source] | Mapping[str, Source | Sequence[Source]]
 _COLUMNS = {"steps": "steps", "minutes": "seconds"}
 _MAX_PANELS = 36
 
 
 def plot(
-    runs: Runs,
+    runs: Runs = (),
     out: str | os.PathLike[str] | None = None,
     *,
     by: str = "steps",
     measure: str | None = None,
     opponents: str | Sequence[str] | None = None,
+    task: str | rk.Task | None = None,
 ) -> "Figure":
     """Draw learning curves with their 95% bands, in a panel for each opponent.
 
-    `runs` is a run, a sweep, a CSV file or a frame, a list of those, or a dict of them by label.
-    docs/plots.md has the columns and the other arguments.
+    `runs` is a run, a sweep, `reference:NAME`, a CSV file or a frame, a list of those, or a dict
+    of them by label. docs/plots.md has the columns and the other arguments.
     """
     from agents.curves import drawing  # Imported late, so that training loads no Matplotlib.
 
     require_known("axis", [by], _COLUMNS)
-    tables = {
-        label: [table for source in _listed(sources) for table in read_source(source)]
-        for label, sources in _labelled(runs).items()
-    }
+    found = rk.Task.of(task)
+    tables = _tables(
+        labelled(runs) or labelled(references.of_task(found.name) if found else []), found
+    )
     if not (tables and all(tables.values())):
         raise ValueError("there is nothing to plot: name a run, a sweep or a CSV file")
-    tasks = {label: _task_of(label, own) for label, own in tables.items()}
+    given = found.name if found else ""
+    tasks = {label: _task_of(label, own) or given for label, own in tables.items()}
     distinct = set(tasks.values())
     title = next(iter(distinct)) if len(distinct) == 1 else ""
     measure = measure or _default_measure(distinct - {""}, [own[0] for own in tables.values()])
     measure = snake_case(measure) if snake_case(measure) in MEASURES else measure
     seeds = {}
     for label, own in tables.items():
-        task = f", {tasks[label]}" if tasks[label] != title else ""
-        seeds[label + task] = _curves(label, own, _COLUMNS[by], measure)
+        other = f", {tasks[label]}" if tasks[label] != title else ""
+        seeds[label + other] = _curves(label, own, _COLUMNS[by], measure)
     panels = _panels([curve for own in seeds.values() for curve in own], opponents)
     lines = {label: _line(own, panels, by, measure) for label, own in seeds.items()}
     figure = drawing.draw(lines, panels, by, measure, title)
@@ -67,21 +70,32 @@ def plot(
     return figure
 
 
-def _listed(sources: Source | Sequence[Source]) -> Sequence[Source]:
-    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
-
-
-def _labelled(runs: Runs) -> Mapping[str, Source | Sequence[Source]]:
-    """A path is labelled by its last part, unless another path has the same."""
-    if isinstance(runs, Mapping):
-        return {str(label): sources for label, sources in runs.items()}
-    by_path = {
-        os.fspath(source) if isinstance(source, str | os.PathLike) else f"curve {number}": source
-        for number, source in enumerate(_listed(runs), start=1)
+def _tables(named: dict[str, list[Source]], task: rk.Task | None) -> dict[str, list[pd.DataFrame]]:
+    """Each line's tables. The references are those of `task`, or else of the other lines' task."""
+    mine = {
+        label: [
+            table for one in own if not references.is_reference(one) for table in read_source(one)
+        ]
+        for label, own in named.items()
     }
-    short = {path: Path(os.path.abspath(path)).name for path in by_path}
-    uses = Counter(short.values())
-    return {short[path] if uses[short[path]] == 1 else path: by_path[path] for path in by_path}
+    tables = {}
+    for label, own in named.items():
+        theirs = [
+            references.folder_of(str(one), task or _only_task(mine))
+            for one in filter(references.is_reference, own)
+        ]
+        folders = [Path(one).expanduser() for one in own if not isinstance(one, pd.DataFrame)]
+        is_shown = any(reads(runs_in(folder)[0]) == HIDDEN for folder in (*folders, *theirs))
+        mark = f", shown the {HIDDEN}" if is_shown else ""
+        tables[label + mark] = mine[label] + [t for folder in theirs for t in read_source(folder)]
+    return tables
+
+
+def _only_task(tables: dict[str, list[pd.DataFrame]]) -> rk.Task:
+    names = {_task_of(label, own) for label, own in tables.items() if own} - {""}
+    if not (len(names) == 1 and (task := rk.Task.of(names.pop()))):
+        raise ValueError("the curves do not tell whose references to draw: give --task NAME")
+    return task
 
 
 def _task_of(label: str, tables: list[pd.DataFrame]) -> str:

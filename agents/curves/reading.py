@@ -14,7 +14,7 @@ from agents.curves.seeds import PANEL, require_comparable
 
 Source = str | os.PathLike[str] | pd.DataFrame
 
-CURVE_FILE = "evaluations.csv"  # in a run's folder
+CURVE_FILE, RESULTS_FILE = "evaluations.csv", "results.csv"  # in a run's folder
 SEED_PREFIX = "seed-"  # of the runs in a sweep's folder
 _STEPS = {"step", "global_step", "timesteps", "total_timesteps", "time/total_timesteps"}
 _MISSING = ["", "nan", "na", "n/a", "#n/a", "null", "none"]
@@ -61,12 +61,17 @@ def read_source(source: Source) -> list[pd.DataFrame]:
         raise ValueError(f"there is no run, sweep or CSV file at {path}")
     if not path.is_dir():
         return [read_table(path, as_text=True)]
-    found = sorted(file.parent for file in path.glob(f"{SEED_PREFIX}*/{CURVE_FILE}"))
-    runs = [run for run in found if run.name.removeprefix(SEED_PREFIX).isdigit()]
-    if not (runs or (path / CURVE_FILE).is_file()):
+    if not (runs := [run for run in runs_in(path) if (run / CURVE_FILE).is_file()]):
         raise ValueError(f"{path} has no {CURVE_FILE}: it is not a run, or it had evaluations=0")
+    return [read_table(run / CURVE_FILE, as_text=True) for run in runs]
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """The runs of a sweep, if they may be averaged. Any other folder is its own only run."""
+    found = sorted(folder.glob(f"{SEED_PREFIX}*/"))
+    runs = [run for run in found if run.name.removeprefix(SEED_PREFIX).isdigit()]
     require_comparable(runs)
-    return [read_table(run / CURVE_FILE, as_text=True) for run in runs or [path]]
+    return runs or [folder]
 
 
 def snake_case(name: object) -> str:

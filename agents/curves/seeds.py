@@ -1,4 +1,4 @@
-"""Means across seeds, with 95% intervals: Student's t over the seeds' figures."""
+"""Means across seeds and their differences, with 95% intervals from the seeds' figures."""
 
 import json
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ BOOKKEEPING = frozenset(
 )
 """The keys of a config that do not affect what is learned."""
 PANEL = ["players", "opponent"]
+_ROUNDING = 1e-20  # what is left of the variance of equal numbers
 
 
 def require_comparable(runs: Sequence[Path]) -> None:
@@ -38,10 +39,15 @@ def require_comparable(runs: Sequence[Path]) -> None:
                 )
 
 
+def settings_of(run: Path) -> dict[str, Any]:
+    """A run's config as it is written, or nothing if it has none."""
+    config = run / "config.yaml"
+    return parse_mapping(read_text(config, "a config"), config) if config.is_file() else {}
+
+
 def _learning_settings(run: Path) -> dict[str, Any]:
-    if not (config := run / "config.yaml").is_file():
+    if not (settings := settings_of(run)):
         return {}
-    settings = parse_mapping(read_text(config, "a config"), config)
     settings = {key: settings[key] for key in settings if key not in {"seed", *BOOKKEEPING}}
     return settings | {"the settings changed on resuming": _changes(run / "changes.json")}
 
@@ -66,17 +72,37 @@ def _changes(path: Path) -> list[dict[str, Any]]:
 def mean_table(
     seeds: Sequence[pd.DataFrame], measures: Sequence[str] = MEASURES, keys: Sequence[str] = PANEL
 ) -> pd.DataFrame:
-    """A row for each value of `keys`. With one seed, the interval is NaN."""
-    groups = pd.concat(seeds).groupby(list(keys), sort=False)
+    """A row for each value of `keys`, with Student's t interval.
+
+    The interval is NaN if there is one seed, or if it would have no width. Where the seeds have a
+    column NAME_luck, the margin of their own games, it is at least what that leaves to their mean.
+    """
+    groups = (rows := pd.concat(seeds, ignore_index=True)).groupby(list(keys), sort=False)
     table = groups.size().to_frame("seeds")
     quantile = stdtrit(table["seeds"] - 1, (1 + LEVEL) / 2)
     for name in measures:
-        mean, margin = groups[name].mean(), quantile * groups[name].sem()
+        mean, margin = groups[name].mean(), groups[name].sem().mul(quantile)
+        if (luck := f"{name}_luck") in rows:
+            squares = rows.assign(square=rows[luck] ** 2).groupby(list(keys), sort=False)["square"]
+            margin = margin.clip(lower=squares.sum() ** 0.5 / table["seeds"])
+        margin = margin.where(margin > 0)
         least, most = (0, 1) if name == "win_rate" else (None, None)
         table[name] = mean
         table[f"{name}_low"] = (mean - margin).clip(least, most)
         table[f"{name}_high"] = (mean + margin).clip(least, most)
     return table.reset_index()
+
+
+def difference(first: Sequence[float], second: Sequence[float]) -> tuple[float, float, float]:
+    """The first seeds' mean less the second's, and Welch's interval, which may be NaN as above."""
+    sides = pd.Series(first), pd.Series(second)
+    mean = float(sides[0].mean() - sides[1].mean())
+    variances, freedoms = np.array([(side.var() / len(side), len(side) - 1) for side in sides]).T
+    if not variances.sum() > _ROUNDING:
+        return mean, np.nan, np.nan
+    freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+    margin = float(stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(variances.sum()))
+    return mean, mean - margin, mean + margin
 
 
 def mean_curve(
@@ -85,15 +111,22 @@ def mean_curve(
     """`mean_table` at common values of `x`, each over the seeds that have reached it.
 
     Where the seeds' own points differ, as their times do, they are interpolated linearly.
+    A few seeds often agree by chance, so their own intervals set the least width of a band.
     """
     rows = pd.concat(dict(enumerate(seeds)), names=["run"]).sort_values(x, kind="stable")
+    lucks = {
+        f"{name}_luck": (rows[f"{name}_high"] - rows[f"{name}_low"]) / 2
+        for name in measures
+        if f"{name}_low" in rows
+    }
+    rows, columns = rows.assign(**lucks), [*measures, *lucks]
     aligned = []
     for panel, in_panel in rows.groupby(PANEL, sort=False):
         curves = [curve for _, curve in in_panel.groupby(level=0)]
         common = _common_points([curve[x].to_numpy() for curve in curves])
         for curve in curves:
             reached = common[(curve[x].min() <= common) & (common <= curve[x].max())]
-            figures = {name: np.interp(reached, curve[x], curve[name]) for name in measures}
+            figures = {name: np.interp(reached, curve[x], curve[name]) for name in columns}
             names = dict(zip(PANEL, panel, strict=True))
             aligned.append(pd.DataFrame({x: reached, **names, **figures}))
     return mean_table(aligned, measures, [x, *PANEL]).sort_values(x, kind="stable")

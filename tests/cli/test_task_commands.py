@@ -150,11 +150,6 @@ def test_bare_pretrained_is_the_network_of_that_game(rules, name):
     assert names == list(dict.fromkeys([name, f"{rules.name}-1"]))
 
 
-def test_the_benchmark_gives_the_mean_of_the_examples_seeds(capsys):
-    benchmark.monte_carlo("tiny-v0", seeds=2, steps=1, deals=2)
-    assert capsys.readouterr().out.splitlines()[-1].split()[:2] == ["overall", "2"]
-
-
 def test_the_benchmark_gives_a_row_for_each_budget_of_search(capsys):
     benchmark.search("tiny-v0", [64, 128], "hoarder", games=2)
     rows = capsys.readouterr().out.splitlines()[2:]

@@ -65,6 +65,23 @@ def test_seeds_make_a_mean_and_students_t():
         assert "Student's t" in figure.legends[0].get_title().get_text()
 
 
+def test_seeds_that_agree_by_chance_keep_the_luck_of_their_games():
+    seeds = [
+        curve([0, 10, 20], rates, win_rate_low=rates - 0.06, win_rate_high=rates + 0.06)
+        for rates in np.array([[0.5, 0.6, 0.4]] * 3 + [[0.5, 0.601, 0.8]])
+    ]
+    (axes,) = plot({"a": seeds}).axes
+    assert band(axes, 0) == pytest.approx([0.47, 0.53])
+    assert np.ptp(band(axes, 10)) == pytest.approx(0.06)
+    interval = stats.ttest_1samp([0.4, 0.4, 0.4, 0.8], 0).confidence_interval()
+    assert band(axes, 20) == pytest.approx(list(interval))
+
+
+def test_a_pdf_has_no_type_3_font(run):
+    plot(run, path := run / "a.pdf", opponents="greedy")
+    assert b"/Type3" not in path.read_bytes() and b"/FontFile2" in path.read_bytes()
+
+
 def test_seeds_meet_on_common_steps_as_far_as_each_has_come():
     figure = plot({"a": [curve([10, 20, 40], [0.1, 0.2, 0.4]), curve([12, 24], [0.32, 0.44])]})
     steps, rates = drawn(figure.axes[0])

@@ -12,6 +12,7 @@ from agents.apps.cli.evaluate import evaluate
 from agents.apps.cli.play import play
 from agents.apps.cli.plot import plot
 from agents.apps.cli.replay import replay
+from agents.apps.cli.report import report
 from agents.apps.cli.review import review
 from agents.apps.cli.solve import solve
 from agents.apps.cli.tasks import tasks
@@ -32,6 +33,7 @@ app = typer.Typer(
 app.command()(tasks)
 app.command()(train)
 app.command()(plot)
+app.command()(report)
 app.command("eval")(evaluate)
 app.command()(exploit)
 app.command()(solve)

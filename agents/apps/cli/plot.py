@@ -12,11 +12,12 @@ _SEARCHED_BYTES = 1 << 24  # a PDF has its metadata at the end
 
 def plot(
     runs: Annotated[
-        list[Path],
+        list[str] | None,
         typer.Argument(
-            metavar="RUN_OR_SWEEP...", help="Folders, or CSV files with a column of steps."
+            metavar="RUN_OR_SWEEP...",
+            help="Folders, reference:NAME, or CSV files with a column of steps.",
         ),
-    ],
+    ] = None,
     out: Annotated[Path, typer.Option("--out", "-o", help="A .png, .svg or .pdf file.")] = Path(
         "curves.png"
     ),
@@ -29,10 +30,14 @@ def plot(
         list[str] | None,
         typer.Option("--opponent", metavar="NAME", help="Draw this panel only. May be repeated."),
     ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whose references to draw. Default: the runs' own."),
+    ] = None,
 ) -> None:
     """Draw learning curves, with 95% bands: a line for each run, and a mean for each sweep."""
     from agents.curves import drawing, plotting
 
     require_replaceable(out := out.expanduser(), "plot", drawing.CREATOR, _SEARCHED_BYTES)
-    plotting.plot(runs, out, by=by, measure=measure, opponents=opponents)
+    plotting.plot(runs or [], out, by=by, measure=measure, opponents=opponents, task=task)
     print(f"Open {out.resolve().as_uri()}")

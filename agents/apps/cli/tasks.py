@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import rummikub_env as rk
+from agents import references
 
 
 def tasks(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
@@ -19,6 +20,9 @@ def tasks(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] =
             f"{task.name}: {task.purpose}\n"
             f"  game       {task.rules.describe()}, {task.rules.players} players\n"
             f"  training   reward {task.reward}, {task.budget:,} steps\n"
-            f"  scorecard  {task.deals:,} deals each: {', '.join(task.opponents)}\n"
+            f"  scorecard  {task.deals:,} deals each: {', '.join(task.opponents)}"
         )
+        names = ", ".join(references.of_task(task.name)).replace(references.PREFIX, "")
+        print(f"  references {names}\n" if names else "")
     print("To train: rummikub train --task NAME\nTo measure: rummikub eval AGENT --task NAME")
+    print("To compare: rummikub report RUN, and rummikub plot RUN reference:NAME")
