@@ -1,4 +1,4 @@
-# The settings of the PPO references of american-v0 with tiles and mlp, in docs/tasks.md.
+# PPO's settings on american-v0 for the networks tiles and mlp.
 task: american-v0
 processes: 1
 network: tiles

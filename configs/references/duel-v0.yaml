@@ -1,4 +1,4 @@
-# The settings of the PPO references of duel-v0 with tiles, mlp and recurrent, in docs/tasks.md.
+# PPO's settings on duel-v0 for the networks tiles, mlp and recurrent.
 task: duel-v0
 processes: 1
 network: tiles

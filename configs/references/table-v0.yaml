@@ -1,4 +1,4 @@
-# The settings of the PPO references of table-v0 with tiles and mlp, in docs/tasks.md.
+# PPO's settings on table-v0 for the networks tiles and mlp.
 task: table-v0
 processes: 1
 network: tiles

@@ -1,4 +1,4 @@
-# The settings of the PPO references of tiny-v0 with tiles and mlp, in docs/tasks.md.
+# PPO's settings on tiny-v0 for the networks tiles and mlp.
 task: tiny-v0
 processes: 1
 network: tiles
