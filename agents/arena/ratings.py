@@ -1,4 +1,4 @@
-"""Ratings from win rates, by the Bradley-Terry model and its extension to more seats."""
+"""Summing up a table of results: Bradley-Terry ratings for any number of seats, and Nash."""
 
 from typing import Any
 
@@ -52,6 +52,19 @@ def rating_bounds(pairs: NDArray[np.int64], wins: NDArray[np.float64]) -> list[s
     kinds = {(True, True): "", (True, False): "at least", (False, True): "at most"}
     ends = zip(chained.all(axis=1).tolist(), chained.all(axis=0).tolist(), strict=True)
     return [kinds.get(end, "unsettled") for end in ends]
+
+
+def nash_mixture(table: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Shares of the agents that no one of them beats, if a gains `table[a, b] - table[b, a]` on b.
+
+    Where there are several such mixtures, this is one of them.
+    """
+    from scipy.optimize import linprog  # Late, because it is slow to import.
+
+    zeros = np.zeros(len(table))  # The game is symmetric, so its value is known to be 0.
+    found = linprog(zeros, A_ub=table - table.T, b_ub=zeros, A_eq=[zeros + 1], b_eq=[1])
+    shares = np.where(np.asarray(found.x) > 1e-9, np.asarray(found.x), 0.0)
+    return np.asarray(shares / shares.sum())
 
 
 def _fit(pairs: NDArray[np.int64], rates: NDArray[np.float64], players: int) -> NDArray[np.float64]:

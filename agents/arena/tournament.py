@@ -1,4 +1,4 @@
-"""Every agent against every other: the cross table, and ratings that sum it up."""
+"""Every agent against every other: the cross table, its ratings and its Nash mixture."""
 
 import itertools
 from collections import Counter
@@ -11,7 +11,7 @@ import rummikub_env as rk
 from agents.arena import export
 from agents.arena.evaluation import Evaluation, play_tables
 from agents.arena.figures import Setting
-from agents.arena.ratings import rating_bounds, ratings_with_intervals
+from agents.arena.ratings import nash_mixture, rating_bounds, ratings_with_intervals
 from agents.loading import AgentSpec, load
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class RoundRobin:
     """`results[a, b]` is the evaluation of the agent named a against a table of b.
 
     `bounds[a]` is "" if the games determine a's rating. After one-sided matchups it is "at least",
-    "at most" or "unsettled".
+    "at most" or "unsettled". `nash[a]` is a's share of a mixture that no agent of the table beats.
     """
 
     def __init__(
@@ -34,6 +34,8 @@ class RoundRobin:
         wins = np.stack([results[names[a], names[b]].wins.mean(axis=1) for a, b in pairs])
         self._ratings = ratings_with_intervals(pairs, wins, setting.rules.players)
         self.bounds = dict(zip(names, rating_bounds(pairs, wins), strict=True))
+        rates = [[results[a, b].win_rate if a != b else 0 for b in names] for a in names]
+        self.nash = dict(zip(names, nash_mixture(np.array(rates)).tolist(), strict=True))
 
     @property
     def caveat(self) -> str:
@@ -71,19 +73,23 @@ class RoundRobin:
                 name: {"rating": row[0], "rating_ci": row[1:], "bound": self.bounds[name]}
                 for name, row in ratings
             },
+            "nash": self.nash,
             "results": [result.to_dict() for result in self.results.values()],
             "task": self.setting.task_name,
         }
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each cell of the cross table, with its agent's rating."""
+        """A row for each cell of the cross table, with its agent's rating and Nash share."""
         frame = export.figures_frame(self.to_dict()["results"])
         rows = [self.names.index(a) for a, _ in self.results]
         frame[["rating", "rating_low", "rating_high"]] = self._ratings[rows]
-        return frame.assign(rating_bound=[self.bounds[a] for a, _ in self.results])
+        frame = frame.assign(rating_bound=[self.bounds[a] for a, _ in self.results])
+        return frame.assign(nash=[self.nash[a] for a, _ in self.results])
 
     def __repr__(self) -> str:
-        return f"{self.cross_table().round(3)}\n\n{self.ratings().round()}\n{self.caveat}".rstrip()
+        ratings = self.ratings().round()
+        ratings["nash"] = [round(self.nash[name], 3) for name in ratings.index]
+        return f"{self.cross_table().round(3)}\n\n{ratings}\n{self.caveat}".rstrip()
 
 
 def round_robin(

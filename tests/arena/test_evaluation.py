@@ -234,6 +234,9 @@ def test_each_cell_of_a_round_robin_is_that_evaluation(players):
     assert ratings.rating.is_monotonic_decreasing
     assert ratings.rating.between(ratings.rating_low, ratings.rating_high).all()
     assert len(result.to_frame()) == 6
+    table = result.cross_table().fillna(0)
+    assert ((table - table.T) @ [*result.nash.values()] <= 1e-9).all()
+    assert sum(result.to_dict()["nash"].values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("names", [["greedy"], ["greedy", "greedy"]])
