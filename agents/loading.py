@@ -126,9 +126,11 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
         raise ValueError(f"name the agent's class too, as in {path}:MyBot")
     if (path / "sweep.yaml").exists():
         raise ValueError(f"{path} is a sweep: name one of its runs, as in {path / 'seed-0'}")
-    from agents.networks.agent import load_agent  # Late, because it imports torch.
+    from agents.networks.agent import agent_of  # Late, because they import torch.
+    from agents.networks.policy_file import read_policy
 
-    agent = load_agent(path, rules, seed)
+    policy = read_policy(path, rules)
+    agent = agent_of(policy, path, rules, seed)
     if shipped_as:
         agent.name, agent.departures = shipped_as, ["it is a shipped network, held to no budget"]
     if (shipped_as or agent.trained_on) and (misfit := agent.trained_for.misfit(rules)):
@@ -137,7 +139,14 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
         message = f"{agent.name} was trained for {misfit}, so it may play badly{advice}"
         # With stacklevel=1 Python shows the warning once, however many callers there are.
         warnings.warn(message, OtherRulesWarning, stacklevel=1)
-    return agent
+    if not (members := policy.get("members")):
+        return agent
+    shares = {
+        agent_of(policy | {"weights": m["weights"]}, path, rules, seed): m["share"] for m in members
+    }
+    mixture = Mixture(shares, rules, seed)
+    mixture.name, mixture.departures = agent.name, agent.departures
+    return mixture
 
 
 def _instantiate(cls: object, rules: rk.Rules, seed: int, arguments: Arguments) -> Agent:

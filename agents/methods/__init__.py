@@ -2,14 +2,16 @@
 
 from agents.methods.dmc import DMC
 from agents.methods.mmd import MMD
+from agents.methods.nfsp import NFSP
 from agents.methods.ppo import PPO, PPOConfig
+from agents.methods.psro import PSRO
 from agents.support.importing import import_class
 from agents.training.config import RunConfig
 from agents.training.method import Method
 
-__all__ = ["DMC", "MMD", "PPO", "Method", "PPOConfig", "RunConfig"]
+__all__ = ["DMC", "MMD", "NFSP", "PPO", "PSRO", "Method", "PPOConfig", "RunConfig"]
 
-METHODS: dict[str, type[Method]] = {"ppo": PPO, "mmd": MMD, "dmc": DMC}
+METHODS: dict[str, type[Method]] = {"ppo": PPO, "mmd": MMD, "dmc": DMC, "nfsp": NFSP, "psro": PSRO}
 
 
 def find_method(name: str) -> type[Method]:

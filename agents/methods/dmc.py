@@ -30,9 +30,7 @@ class DMC(Method):
     deterministic = True
 
     def explore(self, probabilities: Floats, masks: Masks) -> Floats:
-        greedy = np.eye(masks.shape[1], dtype=np.float32)[probabilities.argmax(axis=1)]
-        uniform = masks / masks.sum(axis=1, keepdims=True, dtype=np.float32)
-        return np.asarray(greedy + self.config.epsilon * (uniform - greedy))
+        return epsilon_greedy(probabilities, masks, self.config.epsilon)
 
     def iterate(self, progress: float) -> None:
         decisions = self.collect()
@@ -44,3 +42,9 @@ class DMC(Method):
             value_loss = (outputs.values - batch["returns"]).square().mean()
             self.gradient_step(q_loss + value_loss + outputs.extra_loss)
             self.log(q_loss=q_loss, value_loss=value_loss)
+
+
+def epsilon_greedy(probabilities: Floats, masks: Masks, epsilon: float) -> Floats:
+    greedy = np.eye(masks.shape[1], dtype=np.float32)[probabilities.argmax(axis=1)]
+    uniform = masks / masks.sum(axis=1, keepdims=True, dtype=np.float32)
+    return np.asarray(greedy + epsilon * (uniform - greedy))

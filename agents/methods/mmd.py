@@ -6,6 +6,7 @@ is an exponential moving average of the weights, so that the pull does not bias 
 """
 
 import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,9 @@ class MMD(PPO):
     def _log_probs(self, network: nn.Module, decisions: Decisions) -> NDArray[np.float32]:
         """Of every action, for every row. In parts, to need no more memory than a minibatch."""
         parts = np.array_split(np.arange(len(decisions.actions)), self.config.num_minibatches)
+        # Without the hidden tiles, the network skips its critic and its own losses.
+        seen = {k: v for k, v in decisions.inputs.items() if k not in ("states", "racks")}
+        decisions = replace(decisions, inputs=seen)
         with playing(network):
             batches = (decisions.tensors(rows, self.device) for rows in parts)
             log_probs = torch.cat([outputs_of(network, batch).log_probs for batch in batches])

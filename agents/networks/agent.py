@@ -167,7 +167,13 @@ def as_agent(
 def load_agent(path: str | Path, rules: Rules | str = "sabra", seed: int = 0) -> NetworkAgent:
     """The player in a checkpoint, a policy file or a run's folder, for any number of seats."""
     path, rules = Path(path), Rules.of(rules)
-    policy = read_policy(path, rules)
+    if (policy := read_policy(path, rules)).get("members"):
+        raise ValueError(f"{path} holds a mixture of networks: open it with agents.load")
+    return agent_of(policy, path, rules, seed)
+
+
+def agent_of(policy: dict[str, Any], path: Path, rules: Rules, seed: int) -> NetworkAgent:
+    """The player of the `weights` in what `read_policy` found at `path`."""
     with torch.random.fork_rng(devices=[]):  # building draws weights: spare the caller's generator
         options = policy["network_options"] | stored_options(policy)
         network = make_network(trusted_name(policy), rules, **options)

@@ -2,11 +2,13 @@
 
 A policy file holds `format`, `version` and what `describe_policy` returns. Older ones lack `task`,
 `reward`, `deterministic`, `source` or `features`. A run's has `departures` too, and its
-checkpoints add `training`: all that it takes to resume.
+checkpoints add `training`: all that it takes to resume. If it has `members`, its agent is their
+mixture, and its own `weights` are only those that were being trained.
 """
 
 import io
 import json
+import math
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -55,8 +57,16 @@ def describe_policy(
         "source": next(map(digest, sources_of(recipe.name).values()), None),
         "network_options": recipe.options,
         "features": features_version(network),
-        "weights": {key: value.cpu() for key, value in network.state_dict().items()},
+        "weights": _weights_of(network),
     }
+
+
+def describe_members(shares: Mapping[nn.Module, float]) -> list[dict[str, Any]]:
+    return [{"weights": _weights_of(each), "share": float(shares[each])} for each in shares]
+
+
+def _weights_of(network: nn.Module) -> dict[str, torch.Tensor]:
+    return {key: value.cpu() for key, value in network.state_dict().items()}
 
 
 def write_checkpoint(path: Path, contents: Mapping[str, Any]) -> None:
@@ -85,9 +95,19 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     for key, kind in _POLICY_TYPES.items():
         if not isinstance(contents.get(key), kind):
             raise ValueError(f"{path} is damaged: it has no {key}")
+    members = contents.get("members", [])
+    if not (isinstance(members, list) and all(map(_is_member, members))):
+        raise ValueError(f"{path} is damaged: each of its members needs weights and a share")
     if ":" not in contents["network"]:
         _require_sizes_held(contents, path)
     return contents
+
+
+def _is_member(stored: object) -> bool:
+    match stored:
+        case {"weights": dict(), "share": float(share)}:
+            return 0 < share < math.inf
+    return False
 
 
 def _require_sizes_held(policy: Mapping[str, Any], path: Path) -> None:

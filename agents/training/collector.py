@@ -16,12 +16,13 @@ from agents.networks.agent import Floats, infer, sample
 from agents.networks.memory import Memories, Past
 from agents.networks.outputs import features_of, state_features_of
 from agents.networks.protocols import HasLosses, HasRecipe, memory_window
-from agents.training.decisions import Decisions, Indices, Rollout
+from agents.training.decisions import Columns, Decisions, Indices, Rollout
 from agents.training.league import LEARNER, SELF, League, copies_with
 from agents.training.logging import Stopwatch
 from rummikub_env.support.checks import whole_number
 from rummikub_env.support.seeds import checked_seed
 
+Behave = Callable[[Indices, Indices, Columns], tuple[Floats, Floats]]
 Explore = Callable[[Floats, Masks], Any]
 Restart = Callable[[rk.BatchEnv, Indices, np.random.Generator], rk.Step | None]
 """May start the given new games otherwise, and then returns the step that comes of it."""
@@ -44,6 +45,7 @@ class Collector:
         seed: Decides a task's deals, and every choice.
         whole_games: Hold decisions back until their game is over, so that all have `returns`.
         all_seats: Chain the decisions of all seats of a game, with rewards and values for each.
+        behave: Gives the learner's probabilities and values, from its games, seats and inputs.
         explore: Turns the network's probabilities, and the masks, into those to play by.
         with_states: Pass `env.state()` to the network, for a critic.
         restart: Lets new games begin from positions of its choosing.
@@ -61,6 +63,7 @@ class Collector:
         seed: int = 0,
         whole_games: bool = False,
         all_seats: bool = False,
+        behave: Behave | None = None,
         explore: Explore | None = None,
         with_states: bool = False,
         restart: Restart | None = None,
@@ -84,7 +87,7 @@ class Collector:
         self.batch_size = whole_number("batch_size", batch_size, 1, 2**40)
         self.steps, self.rollouts, self.watch = 0, 0, Stopwatch()
         self._step = self.env.reset()
-        self._explore, self._with_states = explore, with_states
+        self._behave, self._explore, self._with_states = behave, explore, with_states
         self._restart, self._restrict = restart, restrict
         self._with_racks = isinstance(network, HasLosses)
         self._rng = np.random.default_rng(checked_seed(seed))
@@ -166,7 +169,10 @@ class Collector:
         states: Any = self.env.state()[games] if needs_states else None
         if needs_states and self._with_states:
             inputs["states"] = state_features_of(self.network, states, inputs["masks"])
-        probabilities, values = infer(self._network_of(occupant), **inputs)
+        if self._behave and occupant == LEARNER:
+            probabilities, values = self._behave(games, seats, inputs)
+        else:
+            probabilities, values = infer(self._network_of(occupant), **inputs)
         if self._explore:
             probabilities = _explored(self._explore, probabilities, inputs["masks"])
         actions = sample(probabilities, rng)

@@ -20,7 +20,7 @@ from agents.networks.precision import bfloat16_where_fast
 from agents.networks.registry import make_network
 from agents.training.collector import Collector
 from agents.training.config import RunConfig
-from agents.training.decisions import Decisions
+from agents.training.decisions import Columns, Decisions, Indices
 from agents.training.distributed import Ranks
 from agents.training.exploration import Hurry, LateStarts
 from agents.training.league import League
@@ -41,6 +41,8 @@ class Method:
     """
 
     config_class: type[RunConfig] = RunConfig
+    league_class: type[League] = League
+    """It seats the learner's opponents, and is told how each game ended."""
     whole_games = False
     """If set, decisions are collected only once their game is over, so all have `returns`."""
     all_seats = False
@@ -94,10 +96,22 @@ class Method:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Restore that state. On resuming, this is called after `setup`."""
 
-    def make_optimiser(self) -> torch.optim.Optimizer:
+    def members(self) -> Mapping[nn.Module, float]:
+        """If the result is a mixture and not the network: copies of that, with their shares."""
+        return {}
+
+    def make_optimiser(self, network: nn.Module | None = None) -> torch.optim.Optimizer:
+        parameters = (self.network if network is None else network).parameters()
         if self.config.optimiser == "muon":
-            return Muon(self.network.parameters())
-        return torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
+            return Muon(parameters)
+        return torch.optim.Adam(parameters, eps=1e-5, fused=True)
+
+    def learning_rate(self, progress: float) -> float:
+        return anneal(self.config.learning_rate, self.config.final_learning_rate, progress)
+
+    def behave(self, games: Indices, seats: Indices, inputs: Columns) -> tuple[Floats, Floats]:
+        """The probabilities and `seat_values` of the learner in these seats of these games."""
+        return infer(self.network, **inputs)
 
     def explore(self, probabilities: Floats, masks: Masks) -> Floats:
         """The probabilities to play by in training, from the network's."""
@@ -161,7 +175,7 @@ class Method:
 
     def run_iteration(self, progress: float) -> dict[str, float]:
         """Set the learning rate and `iterate`. Returns what was logged."""
-        rate = anneal(self.config.learning_rate, self.config.final_learning_rate, progress)
+        rate = self.learning_rate(progress)
         for group in compress(self.optimiser.param_groups, self._scheduled):
             group["lr"] = rate
         self._logged.clear()
@@ -182,7 +196,7 @@ class Method:
         opponents: dict[str, float] = defaultdict(float)
         for name, weight in config.opponents.items():
             opponents[config.at_every_table(name)] += weight
-        league = League(opponents, self.rules, config.mixed_tables, *pool)
+        league = self.league_class(opponents, self.rules, config.mixed_tables, *pool)
         env = self.make_env(skip_forced=not league.needs_every_turn(self.network))
         starts_late = config.late_starts and config.racks_grow
         hurry = Hurry(config.hurried_games, config.hurried_pool)
@@ -193,6 +207,7 @@ class Method:
             batch_size=env.num_games * config.rollout_steps,
             whole_games=self.whole_games,
             all_seats=self.all_seats,
+            behave=self.behave,
             explore=None if type(self).explore is Method.explore else self.explore,
             with_states=config.critic_sees_state,
             restart=LateStarts(config.late_starts, config.late_pool) if starts_late else None,

@@ -12,9 +12,10 @@ from typing import Any
 import threadpoolctl
 import torch
 
-from agents.loading import OtherRulesWarning
+from agents.base import Agent
+from agents.loading import Mixture, OtherRulesWarning
 from agents.networks.agent import Diverged, as_agent
-from agents.networks.policy_file import describe_policy
+from agents.networks.policy_file import describe_members, describe_policy
 from agents.support.importing import fall_back_on, sources_of
 from agents.support.tables import to_csv
 from agents.training import report
@@ -93,8 +94,10 @@ class Run:
         initial = checkpoint or initial_policy(config)
         self.method = method = method_class(config, ranks, initial, stored.get("updates", 0))
         require_memory(config, method.collector.decision_bytes())
-        self.agent = as_agent(method.network, deterministic=method.deterministic)
-        self.agent.values_in = config.reward
+        self.agent = self._player(method.network)
+        if method.members():
+            self.agent = Mixture({self.agent: 1}, method.rules)
+            self.agent.name = "learner"
         opponents = {name: config.at_every_table(name) for name in config.eval_opponents}
         self.evaluator = Evaluator(self.agent, opponents, config.players, config.task, ranks)
         self.history = history_with(config, checkpoint)
@@ -148,6 +151,10 @@ class Run:
             clocks, signals = zip(*self.ranks.gather((watch.seconds, max(caught))), strict=True)
             seconds, progress = clocks[0], config.progress(method.steps, clocks[0])
             self.agent.departures = config.departures(method.steps)
+            if isinstance(self.agent, Mixture):
+                self.agent.members = {
+                    self._player(n): share for n, share in self._members().items()
+                }
             log.show(progress, f"{method.steps:,} steps, {self._steps_per_second():,.0f}/s")
             if not any(signals) and self._evaluation_is_due(progress):
                 self._evaluate(seconds, log)
@@ -189,6 +196,14 @@ class Run:
             folder.finished.touch()
         return Outcome(folder.path, steps, rows or last_evaluation(self.curve))
 
+    def _player(self, network: torch.nn.Module) -> Agent:
+        agent = as_agent(network, deterministic=self.method.deterministic)
+        agent.values_in = self.config.reward
+        return agent
+
+    def _members(self) -> dict[torch.nn.Module, float]:
+        return {network: share for network, share in self.method.members().items() if share > 0}
+
     def _save(self) -> None:
         config, network, state = self.config, self.method.network, self.state_dict()
         checksum = sum(float(each.detach().double().sum()) for each in network.parameters())
@@ -198,8 +213,10 @@ class Run:
                 "averages their gradients, or set processes=1"
             )
         if self.ranks.rank == 0:
-            policy = describe_policy(network, config.task, config.reward, self.agent.deterministic)
+            policy = describe_policy(network, config.task, config.reward, self.method.deterministic)
             policy["departures"] = self.agent.departures
+            if members := self._members():
+                policy["members"] = describe_members(members)
             self.folder.save(policy, state, config.keep_checkpoints)
 
     def _evaluation_is_due(self, progress: float) -> bool:

@@ -18,6 +18,7 @@ from agents import ppo
 from agents.apps.cli.main import main
 from agents.methods import DMC, MMD, PPO, PPOConfig, RunConfig
 from agents.methods.mmd import kl_divergence
+from agents.networks import outputs_of
 from agents.networks.policy_file import read_checkpoint
 from agents.support import importing
 
@@ -229,6 +230,16 @@ def test_the_magnet_trails_the_policy_and_holds_it_back():
     method.run_iteration(0.0)
     moved = method.network.actor.weight - before
     torch.testing.assert_close(method.magnet.actor.weight - before, moved / 4)
+
+
+def test_the_magnet_is_asked_without_the_hidden_tiles(monkeypatch):
+    method = MMD(config_of("mmd", network="grid", network_options={}, critic_sees_state=True))
+    decisions = method.collect()
+    whole = outputs_of(method.magnet, decisions.tensors(np.arange(len(decisions.actions))))
+    for unneeded in method.magnet.critic, method.network.critic:
+        monkeypatch.setattr(unneeded, "forward", None)
+    monkeypatch.setattr(type(method.magnet), "losses", lambda *_: 1 / 0)
+    assert method.targets(decisions)["magnet_policy"] == pytest.approx(whole.log_probs, abs=1e-5)
 
 
 def test_dmc_takes_its_best_action_but_for_epsilon():

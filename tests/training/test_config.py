@@ -174,6 +174,6 @@ def test_shipped_configs_load_and_say_what_they_are_for(path):
 
 
 def test_the_manual_names_every_key():
-    manual = (ROOT / "docs/training.md").read_text()
+    manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("training", "methods"))
     keys = {key for method in METHODS.values() for key in method.config_class.model_fields}
     assert [key for key in keys if f"`{key}`" not in manual] == []
