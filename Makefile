@@ -22,7 +22,7 @@ lint: .venv/installed-lint
 	$(BIN)/lint-imports --no-cache
 
 examples: .venv/installed-examples .venv/tianshou
-	$(BIN)/python examples/deep_monte_carlo.py $(ARGS)
+	$(BIN)/python examples/tune.py tiny-v0 --trials 2 --share 0.02 --deals 10 --set processes=1 --out $$(mktemp -d)
 	$(BIN)/python examples/imitation.py $(ARGS)
 	$(BIN)/python examples/torchrl_rollout.py
 	$(BIN)/python examples/sb3_maskable_ppo.py $(ARGS)
