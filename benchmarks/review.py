@@ -11,8 +11,10 @@ import agents
 import rummikub_env as rk
 from agents.arena.intervals import rate_interval
 from agents.arena.reviews import GameReview, amount, summary
+from agents.base import in_units
 from agents.baselines.tactics import tiles_of
-from agents.search.review import ROLLOUTS, Decision, Reviewer, decisions_in
+from agents.search.review import CLEAR_COST, ROLLOUTS, Decision, Reviewer, decisions_in
+from agents.search.rollouts import Rollouts
 from benchmarks.measure import seconds
 
 MOST_SECONDS = 30
@@ -23,12 +25,12 @@ app = typer.Typer()
 
 
 @app.command()
-def pace(task: str = "duel-v0", games: int = 2) -> None:
+def pace(task: str = "duel-v0", games: int = 2, reviewer: str = "pretrained") -> None:
     """CPU seconds for all the seats of a game, and its replay. Weak play takes the longest."""
-    reviewer, taken = agents.load("pretrained", rk.TASKS[task].rules), []
+    policy, taken = agents.load(reviewer, rk.TASKS[task].rules), []
     for agent in "greedy", "pretrained":
         records = [*_records(task, agent, "pretrained", games)]
-        times = [seconds(partial(_review, record, reviewer)) for record in records]
+        times = [seconds(partial(_review, record, policy)) for record in records]
         print(f"{agent} against pretrained: {', '.join(f'{each:.1f}' for each in times)} seconds")
         taken += times
     if task == "duel-v0" and max(taken) > MOST_SECONDS:
@@ -43,7 +45,8 @@ def planted(cases: int = 40) -> None:
         ("american-v0", "tactician", "hoarder", _discard_a_joker),
         ("hoard-v0", "counter", "hoarder", _let_the_rival_out),
     ):
-        reviewer, found = _reviewer(task), list[bool]()
+        rules = rk.TASKS[task].rules
+        reviewer, found = Reviewer(agents.load("pretrained", rules), rules), list[bool]()
         for record in _records(task, agent, opponent, 4 * cases):
             if decision := _first_planted(record, plant):
                 found.append(reviewer(decision).is_mistake)
@@ -53,12 +56,29 @@ def planted(cases: int = 40) -> None:
 
 
 @app.command()
-def alarms(task: str = "duel-v0", games: int = 20) -> None:
-    """How many of the reviewer's own decisions it calls mistakes. Forced ones are left out."""
-    reviewer = _reviewer(task)
-    records = _records(task, "pretrained", "pretrained", games)
-    verdicts = [reviewer(each) for record in records for each in decisions_in(record)]
-    print(task, _share([each.is_mistake for each in verdicts if each.value is not None]))
+def alarms(
+    task: str = "duel-v0", games: int = 20, reviewer: str = "pretrained", played_out: int = 0
+) -> None:
+    """How many of the reviewer's own decisions it calls mistakes. Forced ones are left out.
+
+    --played-out N checks each of those in N new games that are played to their end.
+    """
+    policy = agents.load(reviewer, rules := rk.TASKS[task].rules)
+    judge, records = Reviewer(policy, rules), _records(task, reviewer, reviewer, games)
+    verdicts = [judge(each) for record in records for each in decisions_in(record)]
+    verdicts = [each for each in verdicts if each.value is not None]
+    print(task, _share([each.is_mistake for each in verdicts]), flush=True)
+    if not (played_out and (mistakes := [each for each in verdicts if each.is_mistake])):
+        return
+    simulate, gains = Rollouts(policy, policy), []
+    for each in mistakes:
+        seen, plans = each.decision.observation[None], [[each.plan, each.decision.plan]]
+        (returns,) = simulate(seen, plans, 2 * played_out, turns=10**6)
+        gains.append(np.subtract(*in_units(returns, judge.reward, rules.players)))
+    clear = np.mean(gains, 1) > CLEAR_COST * np.std(gains, 1, ddof=1) / np.sqrt(played_out)
+    told, found = np.mean([each.cost for each in mistakes]), np.mean(gains)
+    print(f"Played out, the better turn is clearly better in {_share(clear.tolist())}.")
+    print(f"Mean cost: {amount(told, judge.reward)} told, {amount(found, judge.reward)} found")
 
 
 @app.command()
@@ -115,12 +135,7 @@ def _records(task: str, agent: str, opponent: str, deals: int) -> Iterator[rk.Re
 
 
 def _review(record: rk.Record, reviewer: agents.Agent) -> rk.Replay:
-    return GameReview.of(record, reviewer, ROLLOUTS, progress=False).replay()
-
-
-def _reviewer(task: str) -> Reviewer:
-    rules = rk.TASKS[task].rules
-    return Reviewer(agents.load("pretrained", rules), rules)
+    return GameReview(record, reviewer).judged().replay()
 
 
 def _share(flags: list[bool]) -> str:

@@ -1,8 +1,9 @@
 """Reviews of one game and of an evaluation, as frames, words and a marked replay."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from tqdm import tqdm
@@ -39,7 +40,7 @@ def review(
     """
     if isinstance(games, rk.Record | rk.Game):
         record = games.record() if isinstance(games, rk.Game) else games
-        return GameReview.of(record, reviewer, rollouts, progress).to_frame()
+        return GameReview(record, reviewer, rollouts).judged(progress).to_frame()
     if not isinstance(games, Evaluation):
         raise ValueError(
             f"review needs a Record, a Game or an evaluation, not a {type(games).__name__}; "
@@ -82,19 +83,24 @@ def amount(cost: float, reward: str, sign: str = "") -> str:
     return f"{cost:{sign}z.1%}" if reward == "win" else f"{cost:{sign}z.1f}"
 
 
-@dataclass(frozen=True)
 class GameReview:
-    """The verdicts on all the seats of a game."""
+    """The `verdicts` on the `decisions` of all the seats of a game, as far as they are `judged`."""
 
-    record: rk.Record
-    reviewer: Reviewer
-    verdicts: Sequence[Verdict]
+    def __init__(
+        self, record: rk.Record, reviewer: AgentSpec = PRETRAINED, rollouts: int = ROLLOUTS
+    ) -> None:
+        self.record, self.decisions = record, [*decisions_in(record)]
+        self.reviewer = Reviewer(load(reviewer, record.rules), record.rules, rollouts)
+        self.verdicts: list[Verdict] = []
 
-    @staticmethod
-    def of(record: rk.Record, reviewer: AgentSpec, rollouts: int, progress: bool) -> "GameReview":
-        judge = Reviewer(load(reviewer, record.rules), record.rules, rollouts)
-        decisions = tqdm([*decisions_in(record)], unit="turn", disable=not progress, leave=False)
-        return GameReview(record, judge, [*map(judge, decisions)])
+    def judged(self, progress: bool = False, seconds: float = np.inf) -> Self:
+        """Goes on to the last decision, or until these `seconds` have passed."""
+        until, left = time.monotonic() + seconds, self.decisions[len(self.verdicts) :]
+        for decision in tqdm(left, unit="turn", disable=not progress, leave=False):
+            self.verdicts.append(self.reviewer(decision))
+            if time.monotonic() > until:
+                break
+        return self
 
     def to_frame(self) -> "pd.DataFrame":
         return _frame([self.verdicts], self.reviewer)

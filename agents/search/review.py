@@ -15,7 +15,7 @@ from agents.search.candidates import Candidates
 
 ROLLOUTS = LOOKAHEAD_ROLLOUTS
 # Comparisons look further than the search, which chose its turn partly for the value's errors.
-# Those are largest when the pool runs out.
+# Those are largest late in a game, so a rollout that would stop there plays on.
 TURNS, LATE_TURNS = 6, 24
 BATCHES = 4  # the most that a comparison gets, each of half the search's rollouts
 CLEAR_COST = 2.0  # in standard errors
@@ -57,11 +57,12 @@ class Decision:
 class Verdict:
     """How much more the `better` turn earns than the one played, as a chance or in points.
 
-    `cost` is below zero where the turn played proved the better one. `value` is the reviewer's
-    own for the position, as a reward, and None where the first step was forced.
+    `plan` makes that turn. `cost` is below zero where the one played proved better. `value` is the
+    reviewer's own for the position, as a reward, and None where the first step was forced.
     """
 
     decision: Decision
+    plan: Plan
     better: rk.Turn
     kind: str
     value: float | None
@@ -121,12 +122,12 @@ class Reviewer:
         is_mistake = cost > max(CLEAR_COST * error, SMALL_COST[self.reward])
         if kind == "going out" and self.reward == "win":  # No estimate is needed to prefer a win.
             is_mistake = plan != decision.plan
-        return Verdict(decision, better, kind, value, cost, error, is_mistake)
+        return Verdict(decision, plan, better, kind, value, cost, error, is_mistake)
 
     def _gain(self, decision: Decision, seen: Observations, plan: Plan) -> tuple[float, float]:
         """With its standard error. It deals anew, since the search's deals flatter its choice."""
         gains, budget = np.empty(0), self._search.rollouts // 2
-        turns = LATE_TURNS if len(decision.position.pool) <= LATE_POOL else TURNS
+        turns = LATE_TURNS if len(decision.position.pool) - TURNS <= LATE_POOL else TURNS
         for _ in range(BATCHES):
             (returns,) = self._search.simulate(
                 seen, [[plan, decision.plan]], budget, turns, bootstrap=True

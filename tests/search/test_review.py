@@ -75,6 +75,24 @@ def test_turns_that_are_equally_good_cost_nothing_on_average():
     assert abs(np.mean(costs)) < 0.03
 
 
+def test_a_value_that_errs_late_in_a_game_is_not_believed_there():
+    """It takes an opening for a win. The search is misled, but games played out are not."""
+
+    class Misled(Even):
+        def act(self, observations, masks):
+            return np.where(masks[:, rk.Action.DRAW], rk.Action.DRAW, masks.argmax(axis=1))
+
+        def state_values(self, observations, masks, states):
+            return 2.0 * self.layout.view(observations).opened[:, 0] - 1
+
+    game = rk.Game(TINY, position={"racks": ["k5 r5 b5 k1 r2", 14]})
+    assert len(game.position.pool) == 12
+    game.draw()
+    (verdict,) = GameReview(game.record(), Misled(TINY), 64).judged().verdicts
+    assert verdict.better.deeds == "lays k5 r5 b5"
+    assert verdict.cost < 0.5
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_the_decisions_of_any_game_repeat_it(variant):
     rules = VARIANTS[variant]
@@ -107,15 +125,15 @@ def test_a_result_is_the_sum_of_luck_and_play(reward, even, results):
     game.act(rk.Action.GO_OUT)
     reviewer = Chooser(DUEL)
     reviewer.values_in = reward
-    review = GameReview.of(game.record(), reviewer, 64, progress=False)
+    review = GameReview(game.record(), reviewer, 64).judged()
     mine, theirs = splits = review.splits()
     assert [split["result"] for split in splits] == (results or [*game.scores])
     assert mine["own_play"] == -theirs["rivals_play"] == -review.verdicts[0].cost != 0
     for split in splits:
         parts = split["own_play"] + split["rivals_play"] + split["luck"]
         assert even + parts == pytest.approx(split["result"])
-    unfinished = replace(review, record=replace(review.record, moves=[rk.Action.DRAW]))
-    assert "luck" not in unfinished.describe_seats()[0]
+    unfinished = GameReview(replace(review.record, moves=[rk.Action.DRAW]), reviewer, 64)
+    assert "luck" not in unfinished.judged().describe_seats()[0]
 
 
 def test_an_evaluation_is_reviewed_from_the_agents_seats():

@@ -4,6 +4,7 @@ from collections import Counter
 
 import rummikub_env as rk
 from agents.apps.person.human import format_tiles, largest_play
+from agents.apps.person.words import describe_rules
 
 
 def instructions(rules: rk.Rules) -> str:
@@ -27,8 +28,11 @@ def instructions(rules: rk.Rules) -> str:
         "show": "show the table again",
         "help, quit": "show this list, leave the game",
     }
-    lines = _summary(rules)
-    lines.append("Tiles: k black, r red, b blue, o orange, j joker; r4-7 is r4 r5 r6 r7.")
+    lines = [
+        "Be first to lay all your tiles, in runs (r4 r5 r6) and groups (k8 b8 o8).",
+        *describe_rules(rules),
+        "Tiles: k black, r red, b blue, o orange, j joker; r4-7 is r4 r5 r6 r7.",
+    ]
     return "\n".join(lines + [f"  {word:<12}{what}" for word, what in commands.items()])
 
 
@@ -48,21 +52,6 @@ def hint(game: rk.Game) -> str:
     if others := {tile for tile in position.rack if mask[tile]} - set(best.tiles):
         lines.append(f"Other plays could use: {format_tiles(others)}")
     return "\n".join(lines)
-
-
-def _summary(rules: rk.Rules) -> list[str]:
-    lines = [
-        "Be first to lay all your tiles, in runs (r4 r5 r6) and groups (k8 b8 o8).",
-        f"Your first play needs {rules.opening_points} points from your own tiles.",
-    ]
-    if rules.discards:
-        lines.append("A turn begins by taking a tile, and ends with a discard.")
-    if limit := rules.limit_in_force:
-        when = f" while you hold {limit} tiles or more" if limit > 1 else ""
-        lines.append(f"You must play if you can{when}.")
-    if rules.locked_jokers:
-        lines.append("A meld with a joker is locked: it can grow, but no tile may leave it.")
-    return lines
 
 
 def _what_to_take(game: rk.Game) -> str:

@@ -90,7 +90,7 @@ def _review_game(
     out = out or path.with_name(f"{path.stem}-review.html")
     options.require_replaceable_replay(out)
     with redirect_stdout(sys.stderr):
-        game = reviews.GameReview.of(record, reviewer, rollouts, sys.stderr.isatty())
+        game = reviews.GameReview(record, reviewer, rollouts).judged(sys.stderr.isatty())
     game.replay(seat).save(out)
     if as_json:
         frame = game.to_frame()

@@ -3,15 +3,18 @@
 import inspect
 import re
 from dataclasses import replace
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
 import rummikub_env as rk
 from agents.apps.person.setup import DEFAULT_OPPONENT, Setup
+from agents.apps.person.words import describe_rules
 from agents.baselines import BASELINES
 from agents.loading import is_path
-from agents.pretrained import NAMES, PRETRAINED
+from agents.networks.policy_file import read_checkpoint
+from agents.pretrained import NAMES, PRETRAINED, paths_of
 from rummikub_env.support.checks import require_known
 
 _PRESETS = ("sabra", "modern", "american")
@@ -40,8 +43,8 @@ class StartMenu:
         self._games.setdefault(title_of(named), named.rules)
         agents = [("Baselines", name, _first_line(cls)) for name, cls in BASELINES.items()]
         agents.append(("Networks", PRETRAINED, "The shipped network that suits the game best."))
-        caveat = "In a game that it was not trained for, it may play badly."
-        agents += [("Networks", f"{PRETRAINED}:{name}", caveat) for name in NAMES]
+        for name, (game, _) in _shipped().items():
+            agents.append(("Networks", name, f"Trained for {game}. It may play others badly."))
         self._agents = {name: {"group": group, "about": about} for group, name, about in agents}
         for name in named.opponents:
             self._agents.setdefault(name, {"group": "From the command line", "about": ""})
@@ -73,7 +76,7 @@ class StartMenu:
                 {
                     "name": name,
                     "group": "Research tasks" if name in rk.TASKS else "Rules",
-                    "about": _about(rules),
+                    "about": " ".join(describe_rules(rules)),
                     "players": self._players(name),
                     "unfit": [agent for agent in self._agents if not self._fits(agent, rules)],
                     "seconds": rules.turn_seconds,
@@ -94,8 +97,8 @@ class StartMenu:
     def _fits(self, agent: str, rules: rk.Rules) -> bool:
         """A network's shapes are those of the games with discards, or of those without."""
         base = _WRAPPERS.sub("", agent)
-        if base.startswith(f"{PRETRAINED}:"):  # by its name, since opening it would import torch
-            return ("american" in base) == rules.discards
+        if shipped := _shipped().get(base):
+            return shipped[1].discards == rules.discards
         return rules.discards == self._named.rules.discards or not is_path(base)
 
     def _players(self, game: str) -> tuple[int, ...]:
@@ -110,16 +113,12 @@ def _first_line(cls: type) -> str:
     return (inspect.getdoc(cls) or "").partition("\n")[0].replace("`", "")
 
 
-def _about(rules: rk.Rules) -> str:
-    """What sets this game apart from the others."""
-    facts = {
-        f"{len(rules.tiles)} tiles. Your first play needs {rules.opening_points} points.": True,
-        "A joker locks its meld.": rules.locked_jokers,
-        "Jokers move freely.": not rules.locked_jokers,
-        "Each turn you take a tile and discard one.": rules.discards,
-        "You must play if you can.": rules.limit_in_force == 1,
-        f"From {rules.hold_limit} tiles on, you must play if you can.": (
-            (rules.limit_in_force or 0) > 1
-        ),
-    }
-    return " ".join(fact for fact, holds in facts.items() if holds)
+@cache
+def _shipped() -> dict[str, tuple[str, rk.Rules]]:
+    """Each shipped network's task or rule set, and its rules, as its file has them."""
+    found = {}
+    for name in (f"{PRETRAINED}:{each}" for each in NAMES):
+        policy = read_checkpoint(paths_of(name, rk.Rules())[0])
+        rules = rk.Rules.from_dict(policy["rules"])
+        found[name] = policy.get("task") or rules.name, rules
+    return found

@@ -22,12 +22,13 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
 import rummikub_env as rk
+from agents.apps.person.human import SEAT
 from agents.apps.person.setup import Setup
 from agents.apps.web.commands import Command
 from agents.apps.web.game_loop import GameLoop
-from agents.apps.web.reviewing import Reviewing
 from agents.apps.web.visit import WebVisit
 from agents.apps.web.web_game import YOU
+from agents.arena.reviews import GameReview
 
 _LOOPBACK, _DEFAULT_PORT = "127.0.0.1", 8642
 # Stated here, since Python takes types from the Windows registry, where they may be wrong.
@@ -68,7 +69,7 @@ def serving(loop: GameLoop, listener: socket.socket) -> Iterator[str]:
 def make_app(loop: GameLoop, token: str) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 8192
-    reviews: dict[int, Reviewing] = {}
+    reviews: dict[int, GameReview] = {}
 
     @app.before_request
     def require_token() -> None:
@@ -124,10 +125,12 @@ def make_app(loop: GameLoop, token: str) -> flask.Flask:
     def review_page(number: int, record: rk.Record) -> str:
         """Until the review is done, a page that asks for itself again. The first comes at once."""
         if number not in reviews:
-            reviews[number] = loop.call(lambda _: Reviewing(record))
-        elif replay := loop.call(lambda _: reviews[number].advance()):
-            return replay.html
-        done, total = len(reviews[number].verdicts), len(reviews[number].decisions)
+            review = reviews[number] = loop.call(lambda _: GameReview(record))
+        else:  # a second at a time, since the next game waits meanwhile
+            review = loop.call(lambda _: reviews[number].judged(seconds=1))
+        done, total = len(review.verdicts), len(review.decisions)
+        if done == total:
+            return loop.call(lambda _: review.replay(SEAT).html)
         return flask.render_template("reviewing.html", done=done, total=total)
 
     @app.errorhandler(HTTPException)
