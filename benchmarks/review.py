@@ -76,7 +76,7 @@ def alarms(
         (returns,) = simulate(seen, plans, 2 * played_out, turns=10**6)
         gains.append(np.subtract(*in_units(returns, judge.reward, rules.players)))
     clear = np.mean(gains, 1) > CLEAR_COST * np.std(gains, 1, ddof=1) / np.sqrt(played_out)
-    told, found = np.mean([each.cost for each in mistakes]), np.mean(gains)
+    told, found = float(np.mean([each.cost for each in mistakes])), float(np.mean(gains))
     print(f"Played out, the better turn is clearly better in {_share(clear.tolist())}.")
     print(f"Mean cost: {amount(told, judge.reward)} told, {amount(found, judge.reward)} found")
 

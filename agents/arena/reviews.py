@@ -135,15 +135,18 @@ class GameReview:
         for seat, split in enumerate(self.splits()):
             words = {name: amount(part, reward, "+") for name, part in split.items()}
             count = len(self.mistakes(seat))
-            line = (
-                f"{count or 'no'} mistake{'s' * (count != 1)}. Own play {words['own_play']} "
-                f"± {amount(split['own_play_error'], reward)}, rivals' play {words['rivals_play']}"
+            parts = (
+                f"own play {words['own_play']} ± {amount(split['own_play_error'], reward)}, "
+                f"rivals' play {words['rivals_play']}"
             )
-            if "result" in split:
-                course = f"{split['even']:.0%} to {split['result']:.0%}"
-                course = course if reward == "win" else f"0 to {words['result']} points"
-                line += f", luck {words['luck']}: from {course}"
-            lines.append(f"{line}.")
+            if "result" not in split:
+                course = "So far"
+            elif reward == "win":
+                course = f"From a chance of {split['even']:.0%} to {split['result']:.0%}"
+            else:
+                course = f"From 0 to {words['result']} points"
+            luck = f", luck {words['luck']}" if "luck" in words else ""
+            lines.append(f"{count or 'no'} mistake{'s' * (count != 1)}. {course}: {parts}{luck}.")
         return lines
 
     def describe(self, verdict: Verdict) -> list[str]:
@@ -163,7 +166,8 @@ class GameReview:
         moves = [replace(move, value=values.get(n)) for n, move in enumerate(self.record.moves)]
         notes = {v.decision.move: self.describe(v) for v in self.verdicts if v.is_mistake}
         record = replace(self.record, moves=moves)
-        return rk.Replay(record, seat, mistakes=notes, summaries=self.describe_seats())
+        unit: Any = "chance" if self.reviewer.reward == "win" else "points"
+        return rk.Replay(record, seat, mistakes=notes, summaries=self.describe_seats(), unit=unit)
 
 
 def _frame(games: Sequence[Sequence[Verdict]], reviewer: Reviewer) -> "pd.DataFrame":

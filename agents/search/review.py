@@ -3,8 +3,10 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Agent, Observations, Policy, in_units
@@ -58,7 +60,7 @@ class Verdict:
     """How much more the `better` turn earns than the one played, as a chance or in points.
 
     `plan` makes that turn. `cost` is below zero where the one played proved better. `value` is the
-    reviewer's own for the position, as a reward, and None where the first step was forced.
+    reviewer's own for the position, in that unit, and None where the first step was forced.
     """
 
     decision: Decision
@@ -117,7 +119,8 @@ class Reviewer:
             trial = rk.Game(position=replace(decision.position, picks=()))
             better = [*map(trial.act, plan)][-1]
             cost, error = self._gain(decision, seen, plan)
-        value = self._policy.explain(seen, masks)[1].item() if masks.sum() > 1 else None
+        _, values = self._policy.explain(seen, masks)
+        value = self._in_units(values).item() if masks.sum() > 1 else None
         kind = "going out" if plan[-1] in _WINNING else _kind(decision, better)
         is_mistake = cost > max(CLEAR_COST * error, SMALL_COST[self.reward])
         if kind == "going out" and self.reward == "win":  # No estimate is needed to prefer a win.
@@ -132,13 +135,14 @@ class Reviewer:
             (returns,) = self._search.simulate(
                 seen, [[plan, decision.plan]], budget, turns, bootstrap=True
             )
-            gains = np.append(
-                gains, np.subtract(*in_units(returns, self.reward, self._rules.players))
-            )
+            gains = np.append(gains, np.subtract(*self._in_units(returns)))
             gain, error = gains.mean(), gains.std(ddof=1) / np.sqrt(len(gains))
-            if 2 * CLEAR_COST * error <= max(abs(gain), SMALL_COST[self.reward]):
+            if abs(gain) >= 2 * CLEAR_COST * error or abs(gain) + error <= SMALL_COST[self.reward]:
                 break  # More would hardly change the verdict.
         return float(gain), float(error)
+
+    def _in_units(self, rewards: NDArray[Any]) -> Any:
+        return in_units(rewards, self.reward, self._rules.players)
 
 
 def _kind(decision: Decision, better: rk.Turn) -> str:

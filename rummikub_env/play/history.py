@@ -71,9 +71,8 @@ class Move:
         # A network that has diverged is worth watching too, so NaNs are left out, not refused.
         known = {action: p for action, p in (self.probabilities or {}).items() if math.isfinite(p)}
         ranked = sorted(known, key=known.__getitem__, reverse=True)
-        deed = str(self.penalty or "lay out the table")
         return {
-            "move": deed if self.action is None else _action_label(self.action, position),
+            "move": self._label(position),
             "options": [
                 (_action_label(action, position), round(known[action], 4))
                 for rank, action in enumerate(ranked)
@@ -81,6 +80,15 @@ class Move:
             ],
             "value": self.value,
         }
+
+    def _label(self, position: Position) -> str:
+        if self.action is not None:
+            return _action_label(self.action, position)
+        if self.table is None:
+            return str(self.penalty)
+        laid = format_tiles(without(tiles_on(self.table), tiles_on(position.table)))
+        deeds = {"lay": laid, "discard": self.discard}
+        return " and ".join(f"{verb} {tiles}" for verb, tiles in deeds.items() if tiles)
 
 
 def _action_label(action: int, position: Position) -> str:

@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from html import escape
 from string import Template
-from typing import Any
+from typing import Any, Literal
 
 from rummikub_env.play.game import Game, Record
 from rummikub_env.render.browser import asset, pieces_data, shelf_data
@@ -26,7 +26,7 @@ class Replay:
     """A game's page, which opens on `seat`'s view or on all racks. A notebook shows it.
 
     A review adds `mistakes`, which are lines of text by the index of a move, and `summaries`, a
-    sentence for each seat.
+    sentence for each seat. It gives the record's values in another `unit`.
     """
 
     def __init__(
@@ -36,6 +36,7 @@ class Replay:
         *,
         mistakes: Mapping[int, Sequence[str]] | None = None,
         summaries: Sequence[str] = (),
+        unit: Literal["value", "chance", "points"] = "value",
     ) -> None:
         if isinstance(record, Game):
             record = record.record()
@@ -50,7 +51,8 @@ class Replay:
             seat = whole_number("seat", seat, 0, record.rules.players - 1)
         names = seat_labels(record.names, record.rules.players)
         labels = shortened(names)
-        review = {"mistakes": sorted((mistakes or {}).items()), "summaries": summaries}
+        marked = sorted((mistakes or {}).items())
+        review = {"mistakes": marked, "summaries": summaries, "unit": unit}
         game = json.dumps({"names": labels, **review, **_frames(record, labels)}, allow_nan=False)
         start = f"deal {record.seed}" if record.position is None else "from a given position"
         self._summary = f"{record.rules.name}, {' v '.join(names)}, moves: {len(record.moves)}"

@@ -1,4 +1,4 @@
-// Tiles, names and probabilities, as elements. The replay and the page to play on share them.
+// What the replay and the page to play on share: tiles, names, numbers and keys.
 
 const COLOURS = { k: "black", r: "red", b: "blue", o: "orange" };
 const SVG = "http://www.w3.org/2000/svg";
@@ -65,7 +65,10 @@ export function nameTag(tag, name, names) {
   return element(tag, { className: "name", title: name }, ...parts);
 }
 
-export const signed = (value) => `${value < 0 ? "" : "+"}${value.toFixed(2)}`;
+// Where a layout has no Latin letter on a key, the key's place decides.
+export const letterOf = ({ key, code }) => (/^[a-z]$/i.test(key) ? key : (code.match(/^Key(.)$/)?.[1] ?? "")).toLowerCase();
+
+export const signed = (value, digits = 2) => `${value > 0 ? "+" : ""}${value.toFixed(digits)}`;
 export const percent = (probability) => `${(100 * probability).toFixed(1)}%`;
 
 export function optionRows(options, chosen) {

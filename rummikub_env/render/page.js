@@ -1,5 +1,5 @@
 // The replay: shows one frame, and steps between them.
-import { element, get, nameTag, optionRows, outcomeWords, picture, turnWords, withTiles } from "./board.js";
+import { element, get, letterOf, nameTag, optionRows, outcomeWords, picture, turnWords, withTiles } from "./board.js";
 import { showCurves, valueCurves, watchCurves } from "./curve.js";
 import { nextMistake, showReview } from "./review.js";
 
@@ -9,7 +9,7 @@ async function unpack(text) {
   return new Response(stream).json();
 }
 
-const { frames, melds, mistakes, names, shelves, summaries, tiles } = await unpack(get("game").textContent);
+const { frames, melds, mistakes, names, shelves, summaries, tiles, unit } = await unpack(get("game").textContent);
 const slider = get("slider");
 const view = get("view"); // option 0 shows all racks, option n is seat n - 1
 const lastFrame = frames.length - 1;
@@ -38,6 +38,7 @@ function show() {
     get("mover").replaceChildren("To move: ", nameTag("span", names[frame.player], names));
     get("move").replaceChildren(...withTiles(mayLook ? frame.move : "hidden from this seat"));
   }
+  get("moves").classList.toggle("roomy", frames.some(({ options, player }) => options.length && mayWatch(player)));
   get("policy").hidden = !mayLook || frame.options.length === 0;
   get("options").replaceChildren(...optionRows(mayLook ? frame.options : [], frame.move));
   showValues();
@@ -53,7 +54,7 @@ function newsWords(news) {
 
 function showValues() {
   const curves = allCurves.filter(({ seat }) => mayWatch(seat));
-  showCurves(curves, mistakesInView(), names, { now: slider.valueAsNumber, pointed, last: lastFrame });
+  showCurves(curves, mistakesInView(), names, { now: slider.valueAsNumber, pointed, last: lastFrame, unit });
 }
 
 function showBoard(frame) {
@@ -120,8 +121,8 @@ function meaningOf({ key, code, shiftKey }) {
   const step = shiftKey ? stepTurn : stepMove;
   const [, digit] = key.match(/^([0-4])$/) ?? code.match(/^Digit([0-4])$/) ?? [];
   if (digit) return () => look(Number(digit));
-  const letter = /^[a-z]$/i.test(key) ? `Key${key.toUpperCase()}` : code;
-  if (/^Key[NP]$/.test(letter)) return () => stepMistake(letter === "KeyN" ? 1 : -1);
+  const direction = { n: 1, p: -1 }[letterOf({ key, code })];
+  if (direction) return () => stepMistake(direction);
   return { ArrowLeft: () => step(-1), ArrowRight: () => step(1), Home: () => go(0), End: () => go(lastFrame) }[key];
 }
 

@@ -20,13 +20,19 @@ def lost_game(tmp_path, monkeypatch):
 def test_a_saved_game_gets_its_costliest_turns_and_a_replay(capsys):
     assert main(["review", "game.json"]) == 0
     out = capsys.readouterr().out
-    assert out.startswith("ada: 1 mistake. Own play -")
-    for words in "from 50% to 0%", "Turn 1 (going out)", "Better: lays k7 k8 k9 r5", "bo: no mis":
+    assert out.startswith("ada: 1 mistake. From a chance of 50% to 0%: own play -")
+    for words in ", luck ", "Turn 1 (going out)", "Better: lays k7 k8 k9 r5", "bo: no mis":
         assert words in out
     assert "Rummikub replay" in Path("game-review.html").read_text("utf-8")
     assert main(["review", "game.json", "--seat", "1", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert [row["seat"] for row in found["decisions"] + found["seats"]] == [1, 1]
+
+
+def test_seats_of_one_name_are_told_apart(capsys):
+    rk.Game().record(["ada", "ada"]).save("twins.json")
+    assert main(["review", "twins.json"]) == 0
+    assert "ada (seat 1): no mistakes. So far: own play" in capsys.readouterr().out
 
 
 def test_an_agents_games_are_summed(capsys):

@@ -85,7 +85,7 @@ def test_a_policy_shows_its_probabilities_and_value(visit):
 
 def test_the_value_curve_has_a_scale_stays_on_others_moves_and_can_be_clicked(visit):
     page = visit(rk.Replay(short_game()).html)
-    assert page.inner_text("#scale").split() == ["+0.5", "0", "-0.5"]
+    assert page.inner_text("#scale").split() == ["+0.50", "0.00", "-0.50"]
     width = page.locator("#curves").bounding_box()["width"]
     page.hover("#curves", position={"x": 0.2 * width, "y": 10})
     reading = [page.inner_text(part) for part in ("#reading", "#legend output", "#counter")]
@@ -193,6 +193,15 @@ def test_a_seats_view_hides_the_others_tiles_and_thoughts(visit):
     assert "red 5" in words(page, "aside")
     page.keyboard.press("0")
     assert "face-down" not in tiles(page)
+
+
+def test_a_persons_play_is_told_in_tiles_and_leaves_a_phone_room_for_the_rack(visit):
+    game = rk.Game("american", position={"rack": "r7 r8 r9 k1 k5"})
+    game.play("r7-9", discard="k1")
+    page = visit(rk.Replay(game).html)
+    page.set_viewport_size({"width": 375, "height": 553})
+    assert words(page, "#move") == "lay red 7 red 8 red 9 and discard black 1"
+    assert page.locator("#moves").bounding_box()["height"] < 100
 
 
 def test_the_last_frame_has_the_result(visit):

@@ -172,7 +172,9 @@ def test_one_button_reviews_a_game_that_has_ended(visit):
     review = opened.value
     review.wait_for_selector("#mistake .tile")
     assert words(review, "#mistake p:last-child") == "Better: lays black 7 black 8 black 9 red 5"
-    assert words(review, "#summaries").startswith("You: 1 mistake. Own play -")
+    assert words(review, "#summaries").startswith("You: 1 mistake. From a chance of 50% to 0%")
+    assert review.inner_text("#values").split()[:3] == ["Chance", "of", "winning"]
+    assert review.inner_text("#legend").split() == ["You", "100.0%"]
 
 
 def test_the_start_page_offers_the_networks_that_fit_the_game(visit):
@@ -364,6 +366,16 @@ def test_no_button_moves_while_a_turn_is_made_and_undone(visit):
     for button in ("#arrange", "#undo"):
         finger.press(button)
         assert finger.evaluate(_BOXES, "#controls button") == before
+
+
+def test_three_rivals_long_moves_fit_beside_a_rack_of_two_rows(visit):
+    racks = [14, *(f"{colour}1-4 {colour}9 {colour}12" for colour in "krb")]
+    position = {"racks": racks, "player": 1, "must_take": True}
+    web = web_game(rk.Rules.preset("american", players=4), position, ["greedy"])
+    finger = visit(web, SMALL_PHONES[-1], Finger)
+    finger.wait_for(YOUR_TURN)
+    assert finger.page.locator("#rivals .tile").count() >= 15
+    assert finger.evaluate(_IN_SIGHT, "#rivals .tile, #undo")
 
 
 def test_small_phones_show_every_rivals_move_and_scroll_a_crowded_table(visit):

@@ -9,10 +9,11 @@ from web_kit import BROKEN, DRAWER
 import rummikub_env as rk
 from agents.apps.person.setup import Setup
 from agents.apps.web.commands import Command
-from agents.apps.web.menu import Choices, StartMenu
+from agents.apps.web.menu import Choices, StartMenu, _shipped
 from agents.apps.web.state import state_of
 from agents.apps.web.visit import WebVisit
 from agents.baselines import BASELINES
+from agents.networks import make_network, save_policy
 from agents.networks.policy_file import read_policy
 from agents.pretrained import NAMES, paths_of
 
@@ -93,6 +94,20 @@ def test_the_networks_on_offer_are_those_that_load(game):
         unfit = name in entry["unfit"]
         with pytest.raises(ValueError, match="does not fit") if unfit else nullcontext():
             read_policy(file, rk.Rules.of(game))
+
+
+def test_a_newly_shipped_network_is_offered_for_its_files_game(tmp_path, monkeypatch, request):
+    save_policy(tmp_path / "new-1.pt", make_network("grid", "american"), task="american-v0")
+    monkeypatch.setattr("agents.pretrained._FOLDER", tmp_path)
+    for module in "agents.pretrained", "agents.apps.web.menu":
+        monkeypatch.setattr(f"{module}.NAMES", ("new-1",))
+    _shipped.cache_clear()
+    request.addfinalizer(_shipped.cache_clear)
+    visit = WebVisit(Setup(rk.Rules()), ExitStack())
+    assert "american-v0" in state_of(visit)["menu"]["agents"][-1]["about"]
+    with pytest.raises(ValueError, match="cannot play sabra"):
+        start(visit, "sabra", ["pretrained:new-1"])
+    assert start(visit, "american", ["pretrained:new-1"])["game"]
 
 
 def test_a_match_that_cannot_be_saved_is_refused_with_the_cause(tmp_path):

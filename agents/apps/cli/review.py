@@ -102,9 +102,9 @@ def _review_game(
         return
     lines = game.describe_seats()
     for each in seats:
-        print(
-            f"{printable(record.names[each]) if record.names else f'player_{each}'}:", lines[each]
-        )
+        name = printable(record.names[each]) if record.names else f"player_{each}"
+        place = f" (seat {each})" * (record.names.count(name) > 1)
+        print(f"{name}{place}: {lines[each]}")
         for verdict in game.mistakes(each)[:MISTAKES_SHOWN]:
             print("  " + "\n    ".join(game.describe(verdict)))
     print(f"Open {out.resolve().as_uri()}")

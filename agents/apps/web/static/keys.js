@@ -1,5 +1,5 @@
 // Playing by keyboard. A button's letter is its data-key.
-import { get } from "./board.js";
+import { get, letterOf } from "./board.js";
 import { choose, chooseFrom, chosen, idOf, tilesIn, toggle } from "./choice.js";
 import { put } from "./link.js";
 import { nearest } from "./places.js";
@@ -18,11 +18,8 @@ document.addEventListener("click", ({ target, detail, pointerType }) => {
   if (tile && detail === 0 && !pointerType) toggle(tile);
 });
 
-// Where a layout has no Latin letter on a key, the key's place decides.
-const letterOf = (key, code) => (/^[a-z]$/i.test(key) ? key : (code.match(/^Key(.)$/)?.[1] ?? "")).toLowerCase();
-
 function meaningOf({ key, code, shiftKey, target }) {
-  const letter = letterOf(key, code);
+  const letter = letterOf({ key, code });
   const tile = target.closest("[data-id]");
   const putIn = (to, near = null) => () => chosen().length && put(chosen(), { to, near, after: !shiftKey });
   if (key.startsWith("Arrow") && !target.closest("aside, #result")) return () => neighbour(tile, key)?.focus();
