@@ -43,18 +43,20 @@ class Hurry:
     """In a `share` of the games, a seat must play if it can once the pool is down to a set size.
 
     Self-play settles on one moment to stop drawing, and then fails against any other. So the
-    games' sizes are spread from 2 to `pool`. The last tile may always be drawn.
+    games' sizes are spread up to `pool`, from a tile for each seat, where a draw may be its last.
     """
 
     share: float
     pool: int
 
     def __call__(self, env: rk.BatchEnv, step: rk.Step) -> Masks:
-        sizes, hurried = np.zeros(env.num_games), round(self.share * env.num_games)
-        sizes[:hurried] = np.linspace(2, self.pool + 1, hurried, endpoint=False).astype(int)
+        hurried, seats = round(self.share * env.num_games), env.players
+        games, choices = np.arange(env.num_games), np.maximum(self.pool + 1 - seats, 1)
+        sizes = (seats + games * choices // max(hurried, 1)) * (games < hurried)
         pool, masks = env.layout.view(step.observation).pool_size, step.action_mask.copy()
-        must_play = (pool > 1) & (pool <= sizes) & masks[:, :KINDS].any(axis=1)
-        masks[must_play, rk.Action.DRAW] = 0
-        # Below that size it lays all that it can, which in a duel would only give the game away.
-        masks[must_play & (pool < sizes) & (env.players > 2), rk.Action.END_TURN] = 0
+        must_play = (pool <= sizes) & masks[:, :KINDS].any(axis=1)
+        # Below that size it lays all that it can. In a duel that would give the game away, and so
+        # might a play in place of the last draw.
+        masks[must_play & (pool < sizes) & (seats > 2), rk.Action.END_TURN] = 0
+        masks[must_play & ((pool > 1) | (seats > 2)), rk.Action.DRAW] = 0
         return masks

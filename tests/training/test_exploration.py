@@ -105,11 +105,13 @@ def test_hurried_games_forbid_drawing_from_a_size_of_their_own(players):
         step = env.reset(positions=[{"table": "k4-6", "racks": racks, "opened": True}] * 6)
         for tile in picks:
             step = env.step(np.full(6, tile))
-        return Hurry(share=0.5, pool=4)(env, step)[:, action].tolist()
+        return Hurry(share=0.5, pool=players + 2)(env, step)[:, action].tolist()
 
-    assert is_legal(rk.Action.DRAW, 5) == is_legal(rk.Action.DRAW, 1) == [1] * 6
-    assert is_legal(rk.Action.DRAW, 3) == [1, 0, 0, 1, 1, 1]
-    may_stop = is_legal(rk.Action.END_TURN, 3, rk.parse_tiles("k7", env.rules))
+    assert is_legal(rk.Action.DRAW, players + 3) == [1] * 6
+    assert is_legal(rk.Action.DRAW, players + 1) == [1, 0, 0, 1, 1, 1]
+    assert is_legal(rk.Action.DRAW, players) == [0, 0, 0, 1, 1, 1]
+    assert is_legal(rk.Action.DRAW, 1) == [int(players == 2)] * 3 + [1] * 3
+    may_stop = is_legal(rk.Action.END_TURN, players + 1, rk.parse_tiles("k7", env.rules))
     assert may_stop == [1, 1, int(players == 2), 1, 1, 1]
 
 

@@ -3,11 +3,11 @@ run:
   network: grid
   critic_sees_state: true
   optimiser: muon
-  opponents: {self: 6, greedy: 1.5, hoarder: 0.5}
-  hurried_games: 0.75
-  hurried_pool: 7
-  late_starts: 0.3
-  late_pool: 20
+  opponents: {self: 8, greedy: 1}
+  hurried_games: 1
+  hurried_pool: 4
+  late_starts: 0.7
+  late_pool: 14
   num_games: 512
   rollout_steps: 16
   num_minibatches: 16
