@@ -88,10 +88,10 @@ def _cell(result: Figures) -> str:
 
 
 def _ratings_table(result: RoundRobin) -> Table:
-    table = plain_table(["agent"], ["rating (95%)"])
+    table = plain_table(["agent"], ["rating (95%)", "Nash"])
     for name, rating, low, high in result.ratings().itertuples():
         figure = f"{result.bounds[name]} {rating:+.0f} ({low:+.0f}, {high:+.0f})"
-        table.add_row(Text(name), figure.strip())
+        table.add_row(Text(name), figure.strip(), f"{result.nash[name]:.0%}")
     return table
 
 

@@ -57,7 +57,7 @@ def test_csv_names_the_game(run):
         ),
         (
             "random --round-robin",
-            ["win rate against", "rating"],
+            ["win rate against", "rating", "Nash"],
             lambda: agents.round_robin(["hoarder", "greedy", "random"], deals=2),
         ),
     ],
