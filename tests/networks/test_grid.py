@@ -191,3 +191,22 @@ def test_a_run_with_all_that_is_new_to_it_resumes_exactly(tmp_path):
     grid = {"network": "grid", "network_options": {"width": 16}, "steps": 800, "evaluations": 0}
     ppo.train(ppo.Config.of(LEAGUE | new | grid | {"keep_checkpoints": 3}), tmp_path)
     assert_resumes_exactly(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"opening_points": 30},
+        {"locked_jokers": False},
+        {"play_on_empty_pool": True},
+        {"play_after_opening": True},
+        {"hold_limit": 20},
+        {"must_play": True},
+    ],
+)
+def test_it_is_told_a_rule_only_if_it_reads_the_rules(change):
+    step = rk.BatchEnv(2).reset(seed=0)
+    for reads in False, True:
+        networks = (untrained(rk.Rules(**c), inputs="raw", reads_rules=reads) for c in ({}, change))
+        usual, changed = (each.features(step.observation, step.action_mask) for each in networks)
+        assert np.array_equal(usual, changed) != reads

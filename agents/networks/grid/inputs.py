@@ -43,8 +43,9 @@ class Inputs:
         planes, hidden_planes: The names of a tile's planes, filled up to a multiple of 8.
     """
 
-    def __init__(self, rules: rk.Rules, with_facts: bool) -> None:
+    def __init__(self, rules: rk.Rules, with_facts: bool, with_rules: bool = False) -> None:
         self._tactics, self._with_facts = Tactics(rules), with_facts
+        self._rules = _described(rules) if with_rules else np.zeros(0, np.int8)
         layout = self._tactics.layout
         states, masks = (np.zeros((0, n), np.int8) for n in (layout.state_size, rules.num_actions))
         observations = states[:, : layout.size]
@@ -85,6 +86,7 @@ class Inputs:
         flags.append(last_to_draw[:, None] == np.arange(SEATS))
         vectors = [_LOGARITHM[np.column_stack(flags)], _totals([*heaps.values()])]
         vectors += [_THERMOMETER[size] for size in (view.pool_size, *view.rack_size.T)]
+        vectors.append(np.tile(self._rules, (len(masks), 1)))
         if self._with_facts:
             facts = self._tactics.analyst.facts(observations, masks)
             aftermath: Any = facts["tiles"]["aftermath"]
@@ -127,6 +129,13 @@ class Inputs:
         vectors += [_totals([*loose.swapaxes(0, 1)]), goes_out * ONE]
         vectors += [_THERMOMETER[size, :8] for size in loose.sum(2).T]
         return planes | _by_seat("loose", loose * ONE), vectors
+
+
+def _described(rules: rk.Rules) -> Bytes:
+    """What an observation does not show of the rules."""
+    flags = [rules.locked_jokers, rules.play_on_empty_pool, rules.play_after_opening]
+    sizes = np.minimum([rules.opening_points, rules.limit_in_force or _MARKS[-1]], _MARKS[-1])
+    return np.append(np.array(flags) * ONE, _THERMOMETER[sizes])
 
 
 def _by_seat(name: str, counts: Bytes) -> Planes:

@@ -45,6 +45,7 @@ class GridNetwork(nn.Module):
 
     It values every seat, from the mover on. With `critic_sees_state`, a second trunk that also
     reads the hidden tiles does that in training, and the policy's own value learns from it.
+    With `reads_rules`, one set of weights can learn several games.
     """
 
     by_action: Tensor
@@ -57,6 +58,7 @@ class GridNetwork(nn.Module):
         width: int = 64,
         blocks: int | None = None,
         critic_sees_state: bool = False,
+        reads_rules: bool = False,
     ) -> None:
         super().__init__()
         require_known("inputs", [inputs], _CHANNELS_AND_BLOCKS)
@@ -65,7 +67,7 @@ class GridNetwork(nn.Module):
         blocks = usual[1] if blocks is None else blocks
         if not (0 < width <= 2048 and 0 < channels <= 1024 and 0 < blocks <= 32):
             raise ValueError("width goes from 1 to 2,048, channels to 1,024, and blocks to 32")
-        self.inputs = given = Inputs(rules, with_facts=inputs == "facts")
+        self.inputs = given = Inputs(rules, inputs == "facts", reads_rules)
         self.uses = 2 if rules.discards else 1  # to pick a tile, and to discard it
         others = min(rules.num_actions, rk.Action.DISCARD) - KINDS
         self.head_sizes = [SEATS, others, self.uses, self.uses]
