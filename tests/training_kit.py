@@ -25,6 +25,8 @@ QUICK = {
     "num_games": 16,
     "rollout_steps": 8,
     "optimiser": "adam",
+    "learning_rate": 3e-3,
+    "hurried_games": 0,
     "update_epochs": 1,
     "num_minibatches": 2,
     "eval_opponents": ["greedy"],
@@ -49,7 +51,8 @@ LEAGUE = QUICK | {
 
 
 def quick(**settings):
-    return ppo.Config.of(QUICK | settings)
+    plain = {"all_seats": False, "stop_coef": 0, "value_lambda": None}
+    return ppo.Config.of(QUICK | ({} if "method" in settings else plain) | settings)
 
 
 def learner_of(**settings):

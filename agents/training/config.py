@@ -24,7 +24,7 @@ from agents.support.importing import name_class
 from agents.support.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
 from agents.training.league import POOL, SELF
 from agents.training.legacy import implied_network
-from rummikub_env import Rules, Task
+from rummikub_env import TASKS, Rules, Task
 from rummikub_env.support.checks import require_known
 
 DEFAULT_MINUTES = 5.0
@@ -32,13 +32,7 @@ BUDGETS = ("minutes", "steps")
 GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
 STANDARD_OPPONENTS = (SELF, POOL, "random", "greedy", "joker-saver", "hoarder")
 """Any other opponent is a yardstick, or may hold one or other runs' decisions."""
-_DEFAULT_TASK = "hoard-v0"  # A run with no task takes its tuning, if it has this game:
-_DEFAULT_GAME: dict[str, list[object]] = {
-    "rules": ["sabra"],
-    "rule_options": [{}],
-    "players": [2, [2]],
-    "reward": ["win"],
-}
+_FEW_TILES = 44
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 
@@ -54,11 +48,28 @@ def _whole(value: object) -> object:
     return _number(value)
 
 
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, int | float | str) else value
+
+
+def _with_counts(options: object) -> object:
+    """1e3 does for a count. But 2.000 does not: it stays a fraction, which a count then refuses."""
+    if not isinstance(options, Mapping):
+        return options
+    return {
+        key: int(value) if type(value) is float and value.is_integer() else value
+        for key, value in options.items()
+    }
+
+
 Whole = Annotated[int, Field(ge=0, lt=2**62), BeforeValidator(_whole)]
 Count = Annotated[Whole, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_number)]
 Positive = Annotated[Amount, Field(gt=0)]
 Share = Annotated[Amount, Field(le=1)]
+Seats = Annotated[Whole, Field(ge=2, le=4)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
+Options = Annotated[dict[str, JsonValue], BeforeValidator(_with_counts)]
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -74,21 +85,53 @@ def _overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, An
     return {key: value for key, value in below.items() if key not in replaced} | dict(above)
 
 
-class RunConfig(BaseModel):
+class GameConfig(BaseModel):
+    """The game of a run: a task, or the other four keys."""
+
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+
+    task: str | None = None
+    rules: str = "sabra"
+    rule_options: Options = {}
+    players: Annotated[list[Seats], Field(min_length=1), BeforeValidator(_listed)] = [2]
+    reward: Literal["win", "score"] = "win"
+
+    def game_rules(self, players: int | None = None) -> Rules:
+        """The rules for `players` seats, by default for the largest table."""
+        options: dict[str, Any] = self.rule_options
+        if "players" in options:
+            raise ValueError("rule_options.players: set `players` at the top level")
+        return Rules.preset(self.rules, players=players or max(self.players), **options)
+
+    @property
+    def racks_grow(self) -> bool:
+        """Whether drawing is free up to the racks of a late start, at every table."""
+        rules = self.game_rules(min(self.players))
+        largest = -(-(len(rules.tiles) - 1) // rules.players)
+        return not rules.discards and largest <= (rules.limit_in_force or largest)
+
+    @property
+    def nearest_task(self) -> Task:
+        """The one whose tuned settings suit this game best."""
+        rules = self.game_rules()
+        fits = {
+            "american-v0": rules.discards,
+            "duel-v0": not self.racks_grow,
+            "tiny-v0": len(rules.tiles) <= _FEW_TILES,
+            "table-v1": rules.players > 2,
+            "hoard-v0": True,
+        }
+        return TASKS[next(filter(fits.get, fits))]
+
+
+class RunConfig(GameConfig):
     """A run's settings. Sizes are totals, shared out among the processes."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(extra="forbid")
     tuned: ClassVar[Path] = Path(__file__).parents[1] / "methods" / "tuned"
 
     method: str = "ppo"
-
-    # The game: a task, or the next four keys
-    task: str | None = None
-    rules: str = "sabra"
-    rule_options: dict[str, JsonValue] = {}
-    players: Annotated[list[Annotated[Whole, Field(ge=2, le=4)]], Field(min_length=1)] = [2]
-    reward: Literal["win", "score"] = "win"
-    late_starts: Share = 0.8  # or 0, unless `racks_grow`
+    late_starts: Share = 0.0
     late_pool: Count = 12
 
     # The budget: one of the two, or the task's, or DEFAULT_MINUTES. A step is one decision.
@@ -97,8 +140,8 @@ class RunConfig(BaseModel):
     seed: Whole = 0
 
     # The network
-    network: str = "tiles"
-    network_options: dict[str, JsonValue] = {}
+    network: str = "grid"
+    network_options: Options = {}
     critic_sees_state: bool = False
     init_from: str | None = None
 
@@ -123,7 +166,7 @@ class RunConfig(BaseModel):
     max_grad_norm: Positive = 0.5
 
     # Evaluation: `evaluations` times on tuning deals, and once at the end on reserved ones
-    eval_opponents: list[str] = ["random", "greedy", "joker-saver", "hoarder", "counter"]
+    eval_opponents: Names = ["random", "greedy", "joker-saver", "hoarder", "counter"]
     evaluations: Whole = 5
     eval_deals: Annotated[Count, Field(le=1_000_000)] = 100
     final_deals: Annotated[Whole, Field(le=1_000_000)] = 500
@@ -203,14 +246,16 @@ class RunConfig(BaseModel):
 
     @classmethod
     def _tuned_for(cls, given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-        """The task's tuned settings, and those that were left out since the network lacks them.
+        """The nearest task's tuned settings, and those left out since the network lacks them.
 
         A task's file has a section for each config class, such as `run` and `ppo`. It lies over
         the defaults of that class, and under those that a subclass declares.
         """
-        is_default = all(given.get(key, same[0]) in same for key, same in _DEFAULT_GAME.items())
-        if not (task := Task.of(given.get("task") or (_DEFAULT_TASK if is_default else None))):
-            return {}, []
+        if not (task := Task.of(given.get("task"))):
+            try:
+                task = GameConfig.model_validate(given).nearest_task
+            except ValueError:  # The whole config's check then names the fault.
+                return {}, []
         sections, tuned = read_settings(cls.tuned / f"{task.newest.name}.yaml"), dict[str, Any]()
         for base in reversed(cls.__mro__):
             tuned = {key: tuned[key] for key in tuned if key not in inspect.get_annotations(base)}
@@ -246,23 +291,11 @@ class RunConfig(BaseModel):
             f"it trains against {name}" for name in met if name not in STANDARD_OPPONENTS
         ]
 
-    def game_rules(self, players: int | None = None) -> Rules:
-        """The rules for `players` seats, by default for the largest table."""
-        options: dict[str, Any] = self.rule_options
-        return Rules.preset(self.rules, players=players or max(self.players), **options)
-
     def at_every_table(self, agent: str) -> str:
         """An agent's name. With tables of several sizes, `pretrained` must know them all."""
         if len(set(self.players)) > 1 and agent.rpartition(":")[2].strip() == PRETRAINED:
             return f"{agent}:{generalist(self.game_rules())}"
         return agent
-
-    @property
-    def racks_grow(self) -> bool:
-        """Whether drawing is free up to the racks of a late start, at every table."""
-        rules = self.game_rules(min(self.players))
-        largest = -(-(len(rules.tiles) - 1) // rules.players)
-        return not rules.discards and largest <= (rules.limit_in_force or largest)
 
     @property
     def all_network_options(self) -> dict[str, Any]:
@@ -291,27 +324,11 @@ class RunConfig(BaseModel):
     def _name_of_class(cls, value: object) -> object:
         return name_class(value) if isinstance(value, type) else value
 
-    @field_validator("players", "eval_opponents", mode="before")
-    @classmethod
-    def _one_does_for_a_list(cls, value: object) -> object:
-        return [value] if isinstance(value, int | float | str) else value
-
     @field_validator("opponents", mode="before")
     @classmethod
     def _names_do_for_equal_weights(cls, value: object) -> object:
         names = [value] if isinstance(value, str) else value
         return {str(name): 1 for name in names} if isinstance(names, list) else value
-
-    @field_validator("rule_options", "network_options", mode="before")
-    @classmethod
-    def _1e3_does_for_a_count(cls, options: object) -> object:
-        """But 2.000 does not: it stays a fraction, which a count then refuses."""
-        if not isinstance(options, Mapping):
-            return options
-        return {
-            key: int(value) if type(value) is float and value.is_integer() else value
-            for key, value in options.items()
-        }
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -323,8 +340,6 @@ class RunConfig(BaseModel):
             raise ValueError("num_games: every player count and every process needs a game")
         if self.num_games // (self.processes or 1) * self.rollout_steps < self.num_minibatches:
             raise ValueError("num_minibatches: more than a process has decisions in an update")
-        if "players" in self.rule_options:
-            raise ValueError("rule_options.players: set `players` at the top level")
         for players in self.players:
             try:
                 self.game_rules(players)
@@ -333,8 +348,6 @@ class RunConfig(BaseModel):
                 raise ValueError(f"{keys}: {error}") from None
         if self.hurried_games and self.game_rules().discards:
             raise ValueError("hurried_games: in a game with discards, every turn takes a tile")
-        if "late_starts" not in self.model_fields_set and not self.racks_grow:
-            object.__setattr__(self, "late_starts", 0.0)
         return self
 
     @model_validator(mode="wrap")

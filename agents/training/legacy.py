@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 _BEFORE_METHODS = {
-    **{"method": "ppo", "optimiser": "adam", "hurried_games": 0.0},
+    **{"method": "ppo", "optimiser": "adam", "late_starts": 0.0, "hurried_games": 0.0},
     **{"all_seats": False, "stop_coef": 0.0, "value_lambda": None},
 }
 

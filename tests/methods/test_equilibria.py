@@ -125,7 +125,8 @@ def trained(method_class, game, **settings):
         def make_env(self, skip_forced):
             return Games(game, self.config.num_games)
 
-    plain = {"opponents": "self", "reward": "score", "late_starts": 0}
+    untuned = dict(method_class.config_class.model_construct())
+    plain = untuned | {"opponents": "self", "reward": "score"}
     plain |= {"network": f"{__file__}:Table", "num_games": 128, "num_minibatches": 2}
     method = OnTheGame(config := method_class.config_class.of(plain | settings))
     while (progress := config.progress(method.steps, 0)) < 1:

@@ -178,7 +178,7 @@ def test_a_default_that_a_method_declares_beats_the_tasks_tuning():
         gae_lambda: float = 0.1
 
     tuned, bold, other = (each(task="duel-v0") for each in (PPOConfig, Bold, Other))
-    untuned = PPOConfig(players=3)
+    untuned = PPOConfig.model_construct()
     assert tuned.gae_lambda != untuned.gae_lambda and tuned.num_games != untuned.num_games
     assert (bold.ent_coef, bold.gae_lambda) == (0.5, tuned.gae_lambda)
     assert (other.gae_lambda, other.num_games) == (0.1, tuned.num_games)

@@ -61,13 +61,13 @@ def test_the_other_games_are_whole(share, low, high):
 @pytest.mark.parametrize(
     ("settings", "share"),
     [
-        ({"players": 3}, 0.8),
-        ({"rules": "modern", "players": 4}, 0.8),
+        ({"players": 3}, 0.7),
+        ({"rules": "modern", "players": 4}, 0.7),
         ({"rules": "american"}, 0),
         ({"rule_options": {"must_play": True}}, 0),
         ({"rule_options": {"hold_limit": 52}}, 0),
-        ({"rule_options": {"hold_limit": 53}}, 0.8),
-        ({"rule_options": {"hold_limit": 27}, "players": 4}, 0.8),
+        ({"rule_options": {"hold_limit": 53}}, 0.85),
+        ({"rule_options": {"hold_limit": 27}, "players": 4}, 0.7),
         ({"rule_options": {"hold_limit": 27}, "players": [2, 4]}, 0),
     ],
 )

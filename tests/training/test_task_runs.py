@@ -35,9 +35,27 @@ def test_both_table_tasks_train_alike():
     assert {key for key in new if old[key] != new[key]} == {"task", "eval_opponents"}
 
 
+@pytest.mark.parametrize(
+    ("game", "task"),
+    [
+        ({}, "hoard-v0"),
+        ({"rules": "modern", "rule_options": {"hold_limit": 60}}, "hoard-v0"),
+        ({"rules": "american", "players": 4}, "american-v0"),
+        ({"rule_options": {"must_play": True}, "players": 3}, "duel-v0"),
+        ({"rule_options": {"numbers": 5, "rack_size": 7}}, "tiny-v0"),
+        ({"players": [2, 3]}, "table-v1"),
+    ],
+)
+def test_a_game_with_no_task_takes_the_tuning_of_the_nearest(game, task):
+    own, tuned = ppo.Config(**game), ppo.Config(task=task)
+    keys = "network", "opponents", "late_starts", "hurried_pool", "ent_coef", "num_games"
+    assert [getattr(own, key) for key in keys] == [getattr(tuned, key) for key in keys]
+    assert (own.task, own.steps) == (None, None)
+
+
 def test_tuned_settings_lie_under_the_users(tmp_path):
     tuned = ppo.Config.task_settings({"task": "tiny-v0"})
-    assert ppo.Config(task="tiny-v0").network == tuned["network"] != ppo.Config(players=3).network
+    assert ppo.Config(task="tiny-v0").network == tuned["network"] == "grid"
     (path := tmp_path / "mine.yaml").write_text("num_games: 7\nminutes: 2")
     config = ppo.load_config(path, ["opponents.random=3", "task=tiny-v0"])
     assert (config.num_games, config.steps, config.minutes) == (7, None, 2)
@@ -62,15 +80,6 @@ def test_the_tuned_settings_that_a_network_cannot_take_are_named(tmp_path, monke
     ppo.train(ppo.Config(task="tiny-v0", network="training_kit:Plain", **quiet), tmp_path / "run")
     dropped = "does not take these tuned settings: width, blocks, critic_sees_state."
     assert dropped in capsys.readouterr().out
-
-
-def test_the_default_game_is_trained_as_its_task_and_no_other_is():
-    task, settings = ppo.Config(task="hoard-v0"), ["network", "optimiser", "opponents", "stop_coef"]
-    for game in [], ["rules=sabra", "players=2"], ["players=3"], ["rule_options.hold_limit=20"]:
-        config = ppo.load_config(None, game)
-        alike = [getattr(config, key) == getattr(task, key) for key in settings]
-        assert alike == [config.game_rules() == task.game_rules()] * 4
-        assert (config.task, config.steps) == (None, None)
 
 
 @pytest.mark.parametrize(("option", "network"), [("features=1", "tiles"), ("layers=1", "mlp")])

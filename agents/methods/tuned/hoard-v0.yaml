@@ -1,5 +1,4 @@
 # The trainer's settings for hoard-v0. The task gives the game, the budget and the scorecard.
-# A run with no task takes them too, if it has this game.
 run:
   network: grid
   critic_sees_state: true
