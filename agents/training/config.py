@@ -212,20 +212,27 @@ class RunConfig(GameConfig):
         parsed = [parse_setting(text, text.lstrip().startswith("opponents.")) for text in overrides]
         replaced = GAME_KEYS if (written | dict(parsed)).get("task") is not None else ()
         settings = _overlay({k: v for k, v in (base or {}).items() if k not in replaced}, written)
-        given = settings | {name.partition(".")[0]: value for name, value in parsed}
-        if class_of and "method" in given:
+        if class_of and "method" in (given := settings | dict(parsed)):
             cls = class_of(str(cls._name_of_class(given["method"])).strip())
-        tuned = cls.task_settings(given)
+        # The overrides may change the game, and so which tuned entries they lie over.
+        tuned = cls.task_settings(settings | cls._whole_values(parsed, settings))
+        return cls.of(_overlay(settings, cls._whole_values(parsed, tuned | settings)))
+
+    @classmethod
+    def _whole_values(
+        cls, overrides: Iterable[tuple[str, Any]], below: dict[str, Any]
+    ) -> dict[str, Any]:
+        """An override of one entry takes the key's other entries from `below`."""
         changes: dict[str, Any] = {}
-        for name, value in parsed:
+        for name, value in overrides:
             key, dot, entry = name.partition(".")
             if dot and key in cls.model_fields:
-                entries = (tuned | settings | changes).get(key, cls.model_fields[key].default)
+                entries = (below | changes).get(key, cls.model_fields[key].default)
                 if not isinstance(entries, dict):
                     raise ValueError(f"{key} has no entry {entry!r}: write {key}=VALUE")
                 value = {**entries, entry: value}
             changes[key] = value
-        return cls.of(_overlay(settings, changes))
+        return changes
 
     @classmethod
     def task_settings(cls, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -53,6 +53,12 @@ def test_a_game_with_no_task_takes_the_tuning_of_the_nearest(game, task):
     assert (own.task, own.steps) == (None, None)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_entry_lies_over_the_tuning_of_the_game_that_the_overrides_make(order):
+    config = ppo.load_config(None, ["rule_options.must_play=true", "opponents.random=3"][::order])
+    assert config.opponents == ppo.Config(task="duel-v0").opponents | {"random": 3}
+
+
 def test_tuned_settings_lie_under_the_users(tmp_path):
     tuned = ppo.Config.task_settings({"task": "tiny-v0"})
     assert ppo.Config(task="tiny-v0").network == tuned["network"] == "grid"
