@@ -52,9 +52,9 @@ class Hurry:
     def __call__(self, env: rk.BatchEnv, step: rk.Step) -> Masks:
         hurried, seats = round(self.share * env.num_games), env.players
         games, choices = np.arange(env.num_games), np.maximum(self.pool + 1 - seats, 1)
-        sizes = (seats + games * choices // max(hurried, 1)) * (games < hurried)
+        sizes = seats + games * choices // max(hurried, 1)
         pool, masks = env.layout.view(step.observation).pool_size, step.action_mask.copy()
-        must_play = (pool <= sizes) & masks[:, :KINDS].any(axis=1)
+        must_play = (games < hurried) & (pool <= sizes) & masks[:, :KINDS].any(axis=1)
         # Below that size it lays all that it can. In a duel that would give the game away, and so
         # might a play in place of the last draw.
         masks[must_play & (pool < sizes) & (seats > 2), rk.Action.END_TURN] = 0

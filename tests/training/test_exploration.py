@@ -115,6 +115,15 @@ def test_hurried_games_forbid_drawing_from_a_size_of_their_own(players):
     assert may_stop == [1, 1, int(players == 2), 1, 1, 1]
 
 
+@pytest.mark.parametrize("players", [2, 3])
+def test_only_hurried_games_forbid_passing_on_an_empty_pool(players):
+    env = rk.BatchEnv(4, "modern", players=players)
+    racks = ["k7 k8", 101 - 14 * (players - 2), *[14] * (players - 2)]
+    step = env.reset(positions=[{"table": "k4-6", "racks": racks, "opened": True}] * 4)
+    may_pass = Hurry(share=0.5, pool=4)(env, step)[:, rk.Action.DRAW].tolist()
+    assert may_pass == [int(players == 2)] * 2 + [1] * 2
+
+
 def test_only_the_learners_rivals_are_hurried_and_a_run_resumes_exactly(tmp_path):
     settings = {"opponents": "self", "hurried_games": 1, "hurried_pool": 90, "num_games": 19}
     decisions = learner_of(rule_options={}, late_starts=0, rollout_steps=60, **settings).collect()
