@@ -17,12 +17,14 @@ from agents.training.distributed import can_start_workers
 _GAMES_PER_PROCESS = 32  # With fewer, a process spends most of its time on PyTorch's overhead.
 _BYTES_PER_PROCESS = 2**30
 _PROCESSES_PER_GPU = 4  # Each holds its own CUDA context.
+_MEMORY_LIMITS = [  # of cgroups v2 and v1
+    Path("/sys/fs/cgroup", name) for name in ("memory.max", "memory/memory.limit_in_bytes")
+]
 
 
 def allowed_cores() -> int:
     """By this process's affinity, a container's quota, and what SLURM has granted."""
-    granted = [os.environ.get(name, "") for name in ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE")]
-    return min(int(cores) for cores in [joblib.cpu_count(), *filter(str.isdecimal, granted)])
+    return min([int(joblib.cpu_count()), *_granted("CPUS_PER_TASK", "CPUS_ON_NODE")])
 
 
 def count_processes(config: RunConfig) -> int:
@@ -79,8 +81,18 @@ def require_memory(config: RunConfig, decision_bytes: int) -> None:
 
 
 def _memory_bytes() -> int:
-    """The machine's memory, or a container's limit if that is lower."""
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):  # no cgroup, or "max"
-        return min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return total
+    """The machine's memory, or less by a container's limit or what SLURM has granted."""
+    limits = [psutil.virtual_memory().total]
+    for path in _MEMORY_LIMITS:
+        with suppress(OSError, ValueError):  # no such cgroup, or "max"
+            limits.append(int(path.read_text()))
+    limits += [2**20 * size for size in _granted("MEM_PER_NODE")]
+    for cores in _granted("CPUS_ON_NODE"):
+        limits += [2**20 * size * cores for size in _granted("MEM_PER_CPU")]
+    return int(min(limits))
+
+
+def _granted(*names: str) -> list[int]:
+    """Those of SLURM's variables that set a limit. Zero stands for all that there is."""
+    values = [os.environ.get(f"SLURM_{name}", "") for name in names]
+    return [int(value) for value in values if value.isdecimal() and int(value)]

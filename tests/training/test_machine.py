@@ -50,6 +50,24 @@ def test_it_keeps_to_slurms_cores_and_to_the_memory(workstation, monkeypatch):
     assert count_processes(ppo.Config(**BATCH)) == 3
 
 
+@pytest.mark.parametrize(
+    ("slurm", "cgroup", "mebibytes"),
+    [
+        ({"MEM_PER_NODE": 300}, "max", 300),
+        ({"MEM_PER_CPU": 50, "CPUS_ON_NODE": 4}, "max", 200),
+        ({"MEM_PER_NODE": 0}, 100 * 2**20, 100),
+    ],
+)
+def test_its_memory_is_what_slurm_or_a_container_allows(
+    slurm, cgroup, mebibytes, tmp_path, monkeypatch
+):
+    (tmp_path / "limit").write_text(f"{cgroup}\n")
+    monkeypatch.setattr(machine, "_MEMORY_LIMITS", [tmp_path / "absent", tmp_path / "limit"])
+    for name in "MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE":
+        monkeypatch.setenv(f"SLURM_{name}", str(slurm.get(name, "")))
+    assert machine._memory_bytes() == mebibytes * 2**20
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the affinity")
 def test_it_keeps_to_its_affinity():
     allowed = os.sched_getaffinity(0)
