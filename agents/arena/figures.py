@@ -1,6 +1,6 @@
 """The setting of an evaluation, and the summary statistics of its games."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 ENDINGS = (rk.Ending.WENT_OUT, rk.Ending.POOL_EMPTY, rk.Ending.ALL_PASSED, rk.Ending.CUT_OFF)
 STYLES = {"win_rate": ".1%", "mean_score": "+.1f"}
+ENDS = ("", "_low", "_high")  # of the three columns that a figure has in a table
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Setting:
     def measure(self) -> str:
         """The main metric: the task's own, or the win rate if there is no task."""
         return "mean_score" if self.task and self.task.reward == "score" else "win_rate"
+
+    @property
+    def measures(self) -> list[str]:
+        """Both metrics, the main one first."""
+        return sorted(STYLES, key=lambda name: name != self.measure)
 
     @property
     def top_score(self) -> float:
@@ -125,5 +131,11 @@ class Figures:
 def estimate(result: object, name: str) -> str:
     """A result's figure of this name as text, with its interval. A difference shows its sign."""
     style = STYLES.get(name) or "+" + STYLES[name.removesuffix("_difference")].lstrip("+")
-    low, high = getattr(result, f"{name}_ci")
-    return f"{getattr(result, name):{style}} ({low:{style}}, {high:{style}})"
+    return with_interval([getattr(result, name), *getattr(result, f"{name}_ci")], style)
+
+
+def with_interval(figures: Iterable[float], style: str) -> str:
+    """A figure, and the two ends of its interval unless they are absent or NaN."""
+    figure, *ends = figures
+    interval = ", ".join(f"{end:{style}}" for end in ends if not np.isnan(end))
+    return f"{figure:{style}} ({interval})" if interval else f"{figure:{style}}"

@@ -1,6 +1,7 @@
 """Results as tables for a terminal. Agents' names stay plain text."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -8,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from agents.arena.evaluation import Comparison
-from agents.arena.figures import STYLES, Figures, Setting, estimate
+from agents.arena.figures import Figures, Setting, estimate, with_interval
 from agents.arena.scorecards import OVERALL, Scorecard
 from agents.arena.tournament import RoundRobin
 from rummikub_env.support.checks import printable
@@ -23,19 +24,24 @@ def report(result: Result) -> RenderableType:
         return Group(_heading(result.setting), *tables, *map(Text, filter(None, [result.caveat])))
     results = [result] if isinstance(result, Figures) else [result.first, result.second]
     setting = results[0].setting
-    names = sorted(STYLES, key=lambda name: name != setting.measure)
-    table = plain_table(
-        ["agent", "against"], ["games", *(f"{_words(name)} (95%)" for name in names)]
-    )
+    table = figures_table(["agent", "against"], setting)
     for against, line in (row for each in results for row in _lines(each)):
-        cells = (estimate(line, name) for name in names)
-        table.add_row(Text(line.agent), Text(against), f"{line.games:,}", *cells)
+        table.add_row(Text(line.agent), Text(against), *figures_cells(line, setting))
     if isinstance(result, Comparison):
         table.add_section()
-        table.add_row("difference", "", "", *(estimate(result, f"{n}_difference") for n in names))
+        differences = (estimate(result, f"{name}_difference") for name in setting.measures)
+        table.add_row("difference", "", "", *differences)
     courses = [Text(f"{each.agent}: {course(each)}") for each in results]
     verdicts = [Text(_verdict(card)) for card in results if isinstance(card, Scorecard)]
     return Group(_heading(setting), table, *courses, *verdicts)
+
+
+def figures_table(labels: Sequence[str], setting: Setting) -> Table:
+    return plain_table(labels, ["games", *(f"{_words(name)} (95%)" for name in setting.measures)])
+
+
+def figures_cells(result: Any, setting: Setting) -> list[str]:
+    return [f"{result.games:,}", *(estimate(result, name) for name in setting.measures)]
 
 
 def _verdict(overall: Scorecard) -> str:
@@ -89,8 +95,8 @@ def _cell(result: Figures) -> str:
 
 def _ratings_table(result: RoundRobin) -> Table:
     table = plain_table(["agent"], ["rating (95%)", "Nash"])
-    for name, rating, low, high in result.ratings().itertuples():
-        figure = f"{result.bounds[name]} {rating:+.0f} ({low:+.0f}, {high:+.0f})"
+    for name, *rating in result.ratings().itertuples():
+        figure = f"{result.bounds[name]} {with_interval(rating, '+.0f')}"
         table.add_row(Text(name), figure.strip(), f"{result.nash[name]:.0%}")
     return table
 

@@ -15,6 +15,7 @@ from agents.curves.seeds import PANEL, require_comparable
 Source = str | os.PathLike[str] | pd.DataFrame
 
 CURVE_FILE, RESULTS_FILE = "evaluations.csv", "results.csv"  # in a run's folder
+EXPLOITABILITY_FILE = "exploitability.json"  # in that of a reply
 SEED_PREFIX = "seed-"  # of the runs in a sweep's folder
 _STEPS = {"step", "global_step", "timesteps", "total_timesteps", "time/total_timesteps"}
 _MISSING = ["", "nan", "na", "n/a", "#n/a", "null", "none"]

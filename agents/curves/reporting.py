@@ -11,13 +11,21 @@ import pandas as pd
 
 import rummikub_env as rk
 from agents import references
+from agents.arena.figures import ENDS
 from agents.arena.scorecards import OVERALL
-from agents.curves.reading import RESULTS_FILE, Source, read_table, runs_in, text_column
+from agents.curves.reading import (
+    EXPLOITABILITY_FILE,
+    RESULTS_FILE,
+    Source,
+    read_table,
+    runs_in,
+    text_column,
+)
 from agents.curves.seeds import MEASURES, difference, mean_table, require_comparable, settings_of
 from agents.curves.sources import HIDDEN, Runs, labelled, reads
-from agents.curves.standings import DIFFERENCE, ENDS, EXPLOITABILITY, Line, Standings, measure_of
+from agents.curves.standings import DIFFERENCE, EXPLOITABILITY, Line, Standings, measure_of
 
-ATTACK_FILE = Path("exploit", "exploitability.json")  # in a run's folder
+ATTACK_FILE = Path("exploit", EXPLOITABILITY_FILE)  # in a run's folder
 _EARLIER = "an earlier release scored it: resume the run to renew its results"
 
 

@@ -10,10 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
+from agents.arena.figures import STYLES
 from agents.arena.intervals import LEVEL
 from agents.support.yaml_files import parse_mapping, read_text
 
-MEASURES = ("win_rate", "mean_score")
+MEASURES = tuple(STYLES)
 BOOKKEEPING = frozenset(
     {"eval_opponents", "evaluations", "eval_deals", "final_deals"}
     | {"device", "processes", "threads", "checkpoint_seconds", "keep_checkpoints"}

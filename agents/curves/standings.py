@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 import rummikub_env as rk
-from agents.arena.figures import Setting
+from agents.arena.figures import ENDS, Setting, with_interval
 from agents.arena.scorecards import OVERALL
 from agents.support.tables import to_csv
 from rummikub_env.support.checks import printable
@@ -20,15 +20,12 @@ Line = dict[str, Any]
 Style = Callable[[list[float], str], str]
 FORMATS = ("markdown", "latex", "csv", "json")
 DIFFERENCE, EXPLOITABILITY = "difference", "exploitability"
-ENDS = ("", "_low", "_high")  # of the three columns of a figure
 _MARK = "†"
 _LATEX = {
     **{letter: f"\\{letter}" for letter in "#$%&_{}"},
     **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", '"': "''", _MARK: r"$^\dagger$"},
     **{letter: f"${letter}$" for letter in "<>|"},
-    **{
-        letter: f"{{{letter}}}" for letter in "[]*`"
-    },  # The end of a row would take the first three.
+    **{letter: f"{{{letter}}}" for letter in "[]*`"},  # A row's end would take the first three.
     **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "ł": r"\l{}"},
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
@@ -63,7 +60,7 @@ class Standings:
         return json.dumps({"caption": self.caption, "rows": rows, "notes": self.notes}) + "\n"
 
     def to_markdown(self, caption: bool = True) -> str:
-        heading, *rows = ([*map(_markdown, row)] for row in self._cells(self._as_text))
+        heading, *rows = ([*map(_markdown, row)] for row in self._cells(with_interval))
         table = [f"| {' | '.join(row)} |" for row in (heading, *rows)]
         table.insert(1, "|---" * len(heading) + "|")
         notes = [f"- {_markdown(note)}" for note in self.notes]
@@ -72,7 +69,7 @@ class Standings:
 
     def to_latex(self) -> str:
         """A floating table, which needs only the package booktabs."""
-        heading, *rows = (" & ".join(row) + r" \\" for row in self._cells(self._as_latex, _latex))
+        heading, *rows = (" & ".join(row) + r" \\" for row in self._cells(_with_margin, _latex))
         if 0 < (theirs := sum(line["reference"] for line in self.lines)) < len(rows):
             rows.insert(theirs, r"\midrule")
         return "\n".join(
@@ -146,17 +143,12 @@ class Standings:
         scaled = [figure * (100 if is_rate else 1) for figure in figures if pd.notna(figure)]
         return style(scaled, ".1f" if is_rate and name != DIFFERENCE else "+.1f") if scaled else ""
 
-    @staticmethod
-    def _as_text(figures: list[float], digits: str) -> str:
-        mean, *ends = (f"{figure:{digits}}" for figure in figures)
-        return f"{mean} ({', '.join(ends)})" if ends else mean
 
-    @staticmethod
-    def _as_latex(figures: list[float], digits: str) -> str:
-        """With a margin in place of the two ends, so that the table fits a page."""
-        mean, *ends = figures
-        margin = rf"{{\scriptstyle\pm{max(abs(end - mean) for end in ends):.1f}}}" if ends else ""
-        return f"${mean:{digits}}{margin}$"
+def _with_margin(figures: list[float], digits: str) -> str:
+    """In LaTeX, with a margin in place of the two ends, so that the table fits a page."""
+    mean, *ends = figures
+    margin = rf"{{\scriptstyle\pm{max(abs(end - mean) for end in ends):.1f}}}" if ends else ""
+    return f"${mean:{digits}}{margin}$"
 
 
 def _markdown(text: str) -> str:

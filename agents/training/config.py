@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from agents.arena.figures import Setting
 from agents.networks.registry import accepts_option
 from agents.pretrained import PRETRAINED, generalist
 from agents.support.importing import name_class
@@ -316,9 +317,9 @@ class RunConfig(GameConfig):
         return self.num_games * self.rollout_steps
 
     @property
-    def measure(self) -> str:
-        """The figure that comes first: a task's own, and without one the win rate."""
-        return "mean_score" if self.task and self.reward == "score" else "win_rate"
+    def final_setting(self) -> Setting:
+        """The games of the closing table, at the largest size."""
+        return Setting(self.game_rules(), self.final_deals, 0, False, Task.of(self.task))
 
     def progress(self, steps: int, seconds: float) -> float:
         """The share of the budget that is spent."""

@@ -14,7 +14,7 @@ import filelock
 import yaml
 
 import rummikub_env as rk
-from agents.curves.reading import CURVE_FILE
+from agents.curves.reading import CURVE_FILE, EXPLOITABILITY_FILE, RESULTS_FILE, SEED_PREFIX
 from agents.networks.policy_file import POLICY_FILE, read_checkpoint, write_checkpoint
 from agents.training import legacy
 from agents.training.config import read_settings
@@ -50,7 +50,8 @@ class RunFolder:
         self.config, self.sweep_config = path / "config.yaml", path / "sweep.yaml"
         self.changes, self.versions = path / "changes.json", path / "versions.json"
         self.checkpoints, self.policy = path / "checkpoints", path / POLICY_FILE
-        self.curve, self.results = path / CURVE_FILE, path / "results.csv"
+        self.curve, self.results = path / CURVE_FILE, path / RESULTS_FILE
+        self.attackers, self.exploitability = path / "attackers.json", path / EXPLOITABILITY_FILE
         self.code = path / "code"
         self.finished = path / ".finished"  # there from a run's end until it is resumed
 
@@ -61,8 +62,8 @@ class RunFolder:
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self} is a file, not a folder for a run")
         ours = [self.sweep_config, self.config, self.changes, self.versions, self.checkpoints]
-        ours += [self.policy, self.curve, self.results, self.code, *self.path.glob("seed-*")]
-        for path in filter(Path.exists, ours):
+        ours += [self.policy, self.curve, self.results, self.code]
+        for path in filter(Path.exists, [*ours, *self.path.glob(f"{SEED_PREFIX}*")]):
             raise ValueError(
                 f"{self} already holds {path.name}: choose another folder, or use --resume {self}"
             )

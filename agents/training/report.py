@@ -1,6 +1,5 @@
 """What a run or a sweep prints."""
 
-import math
 from pathlib import Path
 
 import rich
@@ -8,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from agents.arena.evaluation import evaluate
-from agents.arena.figures import STYLES
+from agents.arena.figures import ENDS, STYLES, with_interval
 from agents.arena.report import course
 from agents.base import Agent
 from agents.training.config import RunConfig
@@ -44,8 +43,9 @@ def label(row: Row) -> str:
 
 
 def in_brief(config: RunConfig, rows: list[Row]) -> str:
-    style = "+.1f" if config.measure == "mean_score" else ".0%"
-    return ", ".join(f"{label(row)} {row[config.measure]:{style}}" for row in rows)
+    measure = config.final_setting.measure
+    style = "+.1f" if measure == "mean_score" else ".0%"
+    return ", ".join(f"{label(row)} {row[measure]:{style}}" for row in rows)
 
 
 def show_speed(steps: int, per_second: float, watch: Stopwatch) -> None:
@@ -62,14 +62,14 @@ def show_results(config: RunConfig, rows: list[Row], title: str, count: str = "g
     if not rows:
         return
     print(f"{title}, with 95% intervals:", flush=True)
-    names = sorted(STYLES, key=lambda name: name != config.measure)
+    names = config.final_setting.measures
     table = Table("opponent")
     table.columns[0].overflow = "fold"
     for heading in ("players", count, *names):
         table.add_column(heading.replace("_", " "), justify="right", no_wrap=True)
     for row in rows:
-        sizes = str(row["players"]), f"{row[count]:,}"
-        table.add_row(Text(row["opponent"]), *sizes, *(_estimate(row, name) for name in names))
+        figures = (with_interval([row[name + end] for end in ENDS], STYLES[name]) for name in names)
+        table.add_row(Text(row["opponent"]), str(row["players"]), f"{row[count]:,}", *figures)
     rich.print(table)
     if rows[0]["standard"]:
         print(f"This is a standard result of {config.task}.")
@@ -92,8 +92,3 @@ def _is_scored(config: RunConfig) -> bool:
     """Whether it is an attempt at a task, unlike a reply, which meets one frozen agent alone."""
     alone = len(config.opponents) == 1 and [*config.opponents] == config.eval_opponents
     return bool(config.task) and not (alone and config.init_from)
-
-
-def _estimate(row: Row, name: str) -> str:
-    mean, low, high = (f"{row[name + end]:{STYLES[name]}}" for end in ("", "_low", "_high"))
-    return mean if math.isnan(row[f"{name}_low"]) else f"{mean} ({low}, {high})"
