@@ -31,6 +31,8 @@ def announce(config: RunConfig, steps: int, ranks: Ranks, folder: Path) -> None:
     )
     if _is_scored(config) and (departures := config.departures(config.steps or 0)):
         print(f"This will not be a standard result of {config.task}: {'; '.join(departures)}.")
+    if not (steps or config.task or _is_reply(config)):
+        print(f"Keys that you did not set are as tuned for {config.nearest_task.name}.")
     if not steps and (dropped := config.dropped_settings()):
         print(f"{config.network} does not take these tuned settings: {', '.join(dropped)}.")
     if config.late_starts and not config.racks_grow:
@@ -89,6 +91,10 @@ def conclude(config: RunConfig, agent: Agent, folder: Path) -> None:
 
 
 def _is_scored(config: RunConfig) -> bool:
-    """Whether it is an attempt at a task, unlike a reply, which meets one frozen agent alone."""
+    return bool(config.task) and not _is_reply(config)
+
+
+def _is_reply(config: RunConfig) -> bool:
+    """A reply meets one frozen agent alone, and is no attempt at a task."""
     alone = len(config.opponents) == 1 and [*config.opponents] == config.eval_opponents
-    return bool(config.task) and not (alone and config.init_from)
+    return alone and bool(config.init_from)

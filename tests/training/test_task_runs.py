@@ -53,6 +53,12 @@ def test_a_game_with_no_task_takes_the_tuning_of_the_nearest(game, task):
     assert (own.task, own.steps) == (None, None)
 
 
+def test_a_run_with_no_task_says_whose_tuning_it_took(tmp_path, capsys):
+    ppo.train(quick(steps=100), tmp_path)
+    ppo.resume(tmp_path, overrides=["steps=300"])
+    assert capsys.readouterr().out.count("as tuned for tiny-v0") == 1
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_entry_lies_over_the_tuning_of_the_game_that_the_overrides_make(order):
     config = ppo.load_config(None, ["rule_options.must_play=true", "opponents.random=3"][::order])
