@@ -157,7 +157,7 @@ def test_ruined_weights_are_never_saved_and_the_advice_works(tmp_path, capsys, r
         ("opening_points: 9", "opening_points: 10"),
         ("greedy: 1.0", "greedy: 2.0"),
         ("optimiser: adam", "optimiser: muon"),
-        ("all_seats: false", "all_seats: true"),
+        ("all_seats: true", "all_seats: false"),
     ],
 )
 def test_an_edit_of_what_is_fixed_is_noticed(unbroken, tmp_path, old, new):
