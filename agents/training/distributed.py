@@ -187,6 +187,10 @@ def _process_group(rank: int, size: int, store: Store | None = None) -> Iterator
             if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
                 stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        # Keys in the store are named by a count of groups, which a failed start leaves raised.
+        # This process would then wait for good under another name than its new workers.
+        if not dist.is_initialized():
+            dist.distributed_c10d._world.group_count = 0
         dist.init_process_group(backend, store=store, rank=rank, world_size=size, timeout=_TIMEOUT)
     try:
         yield Ranks(rank, size)

@@ -175,3 +175,7 @@ def test_where_gloo_cannot_start_a_default_run_takes_one_process(tmp_path, monke
     assert "Using 1 x cpu" in capsys.readouterr().out
     with pytest.raises(OSError, match="gloo cannot start, so use processes=1"):
         ppo.resume(tmp_path, overrides=["processes=2"])
+
+    monkeypatch.delenv("GLOO_SOCKET_IFNAME")
+    monkeypatch.setattr("agents.training.distributed._TIMEOUT", timedelta(seconds=60))
+    assert ppo.resume(tmp_path, overrides=["processes=2", "steps=700"]).steps >= 700
