@@ -8,6 +8,7 @@ from pathlib import Path
 import rummikub_env as rk
 
 PRETRAINED = "pretrained"
+TINY_TILES = 44  # A game with at most so many is nearest to tiny-v0.
 _FOLDER = Path(__file__).parent
 NAMES = tuple(sorted(path.stem for path in _FOLDER.glob("*.pt")))
 
@@ -35,7 +36,7 @@ def _specialist(rules: rk.Rules) -> str | None:
     if rules.players == 4 and not rk.TASKS["table-v0"].rules.misfit(rules):
         return "table-1"
     if rules.players == 2 and not rules.discards:
-        if len(rules.tiles) <= 44:
+        if len(rules.tiles) <= TINY_TILES:
             return "tiny-1"
         if rules.limit_in_force and rules.limit_in_force <= len(rules.tiles) / 5:
             return "duel-1"

@@ -20,7 +20,7 @@ from pydantic import (
 
 from agents.arena.figures import Setting
 from agents.networks.registry import accepts_option
-from agents.pretrained import PRETRAINED, generalist
+from agents.pretrained import PRETRAINED, TINY_TILES, generalist
 from agents.support.importing import name_class
 from agents.support.yaml_files import AsWritten, parse_mapping, parse_setting, read_text
 from agents.training.league import POOL, SELF
@@ -33,7 +33,6 @@ BUDGETS = ("minutes", "steps")
 GAME_KEYS = ("rules", "rule_options", "players", "reward")  # what a task fixes
 STANDARD_OPPONENTS = (SELF, POOL, "random", "greedy", "joker-saver", "hoarder")
 """Any other opponent is a yardstick, or may hold one or other runs' decisions."""
-_FEW_TILES = 44
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 
@@ -118,7 +117,7 @@ class GameConfig(BaseModel):
         fits = {
             "american-v0": rules.discards,
             "duel-v0": not self.racks_grow,
-            "tiny-v0": len(rules.tiles) <= _FEW_TILES,
+            "tiny-v0": len(rules.tiles) <= TINY_TILES,
             "table-v1": rules.players > 2,
             "hoard-v0": True,
         }
