@@ -14,6 +14,7 @@ import typer
 
 import rummikub_env as rk
 from agents import references
+from agents.arena.figures import ENDS
 from agents.baselines import BASELINES
 from agents.curves.reading import (
     CURVE_FILE,
@@ -82,7 +83,7 @@ def with_tables(page: str) -> str:
 
 def store_on_ladder(agent: str, card: pd.DataFrame, task: rk.Task) -> None:
     """Put a scorecard's frame in place of the agent's rows, and rewrite the tables."""
-    figures = [measure_of(task) + end for end in ("", "_low", "_high")]
+    figures = [measure_of(task) + end for end in ENDS]
     rows = card.rename(columns={"opponents": "opponent"}).assign(agent=agent)
     cards = _ladder(task) | {agent: rows[["agent", "opponent", "games", *figures, "departures"]]}
     table = pd.concat(cards.values()).round(6)
