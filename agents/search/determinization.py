@@ -29,7 +29,10 @@ def determinize(
 ) -> NDArray[Any]:
     """A state for each of these rows. If possible, it is consistent with the rivals' last turns."""
     env, tactics, rng = rk.BatchEnv(1, rules), Tactics(rules), np.random.default_rng(seed)
-    stuck = _were_stuck(rules, env.layout.view(observations))
+    view = env.layout.view(observations)
+    saw_table = _saw_this_table(view) & (not rules.discards)
+    is_over_limit = view.rack_size > (rules.limit_in_force or np.inf)
+    stuck = saw_table & (view.last_drawn == 1) & is_over_limit  # so it had no play
     if beliefs is None and stuck.any():
         beliefs = np.ones((len(observations), rules.players, KINDS))
 
@@ -40,24 +43,24 @@ def determinize(
         held = _sample_racks(tactics, seen, beliefs[rows], stuck[rows], rng)
         return env.sample_states(seen, seed + attempt, held)
 
-    states, rejected = sample(rows, 0), np.arange(len(rows))
-    for attempt in range(1, 1 if rules.discards else _TRIES):
-        rejected = rejected[
-            _passed_up_a_win(tactics, observations[rows[rejected]], states[rejected])
-        ]
-        if not rejected.size:
-            break
-        states[rejected] = sample(rows[rejected], attempt)
+    states, suspect = sample(rows, 0), np.flatnonzero(saw_table[rows].any(axis=1))
+    for attempt in range(1, _TRIES):
+        if suspect.size:
+            suspect = suspect[
+                _passed_up_a_win(tactics, states[suspect], saw_table[rows[suspect]], rng)
+            ]
+        if suspect.size:
+            states[suspect] = sample(rows[suspect], attempt)
     return states
 
 
-def _were_stuck(rules: rk.Rules, view: rk.View) -> NDArray[np.bool_]:
-    """By seat, whether it drew at the hold limit, and so had no play on the table as it is now."""
-    limit = np.inf if rules.discards else rules.limit_in_force or np.inf
-    laid_since = np.logical_or.accumulate(view.last_laid[:, ::-1] > 0, axis=1)[:, ::-1]
-    stuck = (view.rack_size > limit) & (view.last_drawn == 1) & ~laid_since
-    stuck[:, 0] = stuck[view.just_opened > 0] = False
-    return np.asarray(stuck)
+def _saw_this_table(view: rk.View) -> NDArray[np.bool_]:
+    """By seat, whether a rival ended its last turn on this table, by a play or by one draw."""
+    laid = view.last_laid > 0
+    laid_since = laid[:, ::-1].cumsum(axis=1)[:, ::-1] > laid
+    saw = (laid | (view.last_drawn == 1)) & ~laid_since
+    saw[:, 0] = saw[view.just_opened > 0] = False
+    return np.asarray(saw)
 
 
 def _sample_racks(
@@ -70,7 +73,7 @@ def _sample_racks(
     """Each rival's unseen tiles, by Pareto sampling (Rosén 1997), which matches the beliefs."""
     view = tactics.layout.view(observations)
     unseen = view.counts("unseen")
-    is_left = np.concatenate([unseen > 0, unseen > 1], axis=1)
+    is_left = _copies(unseen)
     known = view.counts("taken").sum(axis=2) if hasattr(view, "taken") else 0
     sizes = view.rack_size - known
     held = np.zeros((len(unseen), beliefs.shape[1] - 1, KINDS), np.int8)
@@ -106,9 +109,6 @@ def _stuck_racks(
         masks = tactics.analyst.action_masks(tactics.adding(starts, "rack", racks))
         return np.tile(masks[:, :KINDS] > 0, 2)
 
-    def any_of(copies: Copies) -> NDArray[np.intp]:
-        return np.asarray(np.where(copies, rng.random(copies.shape), -1).argmax(axis=1))
-
     is_new = np.append(True, (theirs[1:] != theirs[:-1]).any(axis=1))  # A search repeats its rows.
     starts = theirs[is_new]
     index, tiles = np.nonzero(tactics.counts(starts, "unseen"))
@@ -124,9 +124,10 @@ def _stuck_racks(
         has_play = in_a_play.any(axis=1)
         if not (rows := rows[has_play]).size:
             break
-        given, taken = any_of(in_a_play[has_play]), any_of(may_hold[rows] & ~is_held[rows])
+        given = _any_of(in_a_play[has_play], rng)
+        taken = _any_of(may_hold[rows] & ~is_held[rows], rng)
         is_held[rows, given], is_held[rows, taken] = False, True
-    is_held[np.arange(len(keys)), any_of(is_left & ~is_held)] = True
+    is_held[np.arange(len(keys)), _any_of(is_left & ~is_held, rng)] = True
     return is_held
 
 
@@ -139,15 +140,24 @@ def _by_tile(copies: Copies) -> Counts:
 
 
 def _passed_up_a_win(
-    tactics: Tactics, observations: Observations, states: NDArray[Any]
+    tactics: Tactics, states: NDArray[Any], saw_table: NDArray[np.bool_], rng: np.random.Generator
 ) -> NDArray[np.bool_]:
-    """Whether the last player could have gone out, and laid less."""
-    view = tactics.layout.view(observations)
-    last = view.seated.sum(axis=1) - 1
-    laid = view.last_laid[np.arange(len(last)), last]
+    """Whether a rival could have gone out in its last turn, and laid less or drew."""
+    env = rk.BatchEnv(len(states), tactics.rules, auto_reset=False)
+    env.set_states(states)
     found = np.zeros(len(states), np.bool_)
-    if (rows := np.flatnonzero((laid > 0) & (view.just_opened == 0))).size:
-        env = rk.BatchEnv(len(rows), tactics.rules, auto_reset=False)
-        env.set_states(states[rows])
-        found[rows] = tactics.analyst.action_masks(env.observe(last[rows]))[:, rk.Action.GO_OUT] > 0
+    for rival in np.flatnonzero(saw_table.any(axis=0)):
+        theirs = env.observe(np.where(saw_table[:, rival], rival, 0))[saw_table[:, rival]]
+        view = tactics.layout.view(theirs)
+        rack, drew = view.counts("rack"), view.last_drawn[:, 0] > 0
+        rack[drew] -= ONE_TILE[_any_of(_copies(rack[drew]), rng) % KINDS]
+        found[saw_table[:, rival]] |= tactics.analyst.action_masks(theirs)[:, rk.Action.GO_OUT] > 0
     return found
+
+
+def _any_of(copies: Copies, rng: np.random.Generator) -> NDArray[np.intp]:
+    return np.asarray(np.where(copies, rng.random(copies.shape), -1).argmax(axis=1))
+
+
+def _copies(counts: Counts) -> Copies:
+    return np.concatenate([counts > 0, counts > 1], axis=1)

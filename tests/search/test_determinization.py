@@ -35,6 +35,24 @@ def test_determinizations_in_which_the_last_player_would_have_won_are_avoided():
     assert wise[:, K1].all()
 
 
+@pytest.mark.parametrize("racks", [["k1", "k2 k4 k5"], ["k1", "k3", "k2 k4 k5"]])
+def test_a_rival_that_drew_could_not_have_gone_out(racks):
+    """With three players, the second rival drew after it, and so left the table as it was."""
+    opened = [seat == 0 for seat in range(len(racks))]
+    position = {"table": ["r1-4", "b2-4"], "racks": racks, "opened": opened}
+    game = rk.Game(rk.Rules(**FEW, players=len(racks)), position=position)
+    for _ in racks[1:]:
+        game.draw()
+    seen, rows = game.observe()[None], np.zeros(WORLDS, int)
+    even = rk.BatchEnv(1, game.rules).sample_states(seen[rows])
+    stuck = rk.parse_tiles("k1 k3", game.rules)
+    even, wise = (
+        racks_in(states, game.rules)[:, 1, stuck].any(axis=1).mean()
+        for states in (even, determinize(game.rules, seen, rows, 0))
+    )
+    assert even < 0.8 and wise > 0.97
+
+
 def test_a_rival_that_drew_at_the_limit_held_nothing_to_play():
     position = {"table": ["r1 r2 r3", "b2-4"], "racks": ["k1 k4", "k2 k3 r5"], "opened": True}
     game = rk.Game(rk.Rules(**FEW, hold_limit=2), position=position)
