@@ -47,7 +47,7 @@ class Lookahead:
             results = self.simulate(observations[rows], tried, budget, self.depth, bootstrap=True)
             for row, returns in zip(rows, results, strict=True):
                 score = np.hstack([scores[row], returns + priors[row][:, None]])
-                kept = _contenders(score)
+                kept = contenders(score)
                 plans[row] = [plans[row][index] for index in kept]
                 scores[row], priors[row] = score[kept], priors[row][kept]
         # A discard that follows picks gets a search of its own.
@@ -70,7 +70,7 @@ class Lookahead:
         return plans
 
 
-def _contenders(scores: NDArray[np.float64]) -> Actions:
+def contenders(scores: NDArray[np.float64]) -> Actions:
     """The plans that may still be the best, with the leader first."""
     order = np.argsort(-scores.mean(axis=1), kind="stable")
     gaps = scores[order[0]] - scores[order]

@@ -17,7 +17,7 @@ from agents.search.determinization import determinize
 Returns = list[NDArray[np.float64]]
 
 SCORE_WEIGHT = 1e-4  # so small that the score only breaks ties in wins
-_UNPLANNED = -1
+UNPLANNED = -1
 
 
 class Rollouts:
@@ -44,22 +44,28 @@ class Rollouts:
             return []
         counts = np.array([len(own) for own in plans])
         samples = budget // counts
-        seats = self.policy.layout.view(observations).seated.sum(axis=1).max()
-        rules = rk.Rules.of(self.policy.rules, players=int(seats))
-        beliefs = None
+        sampled = self.worlds(observations, np.repeat(np.arange(len(plans)), samples))
+        blocks = np.split(np.arange(len(sampled)), np.cumsum(samples)[:-1])
+        states = sampled[np.concatenate([*map(np.tile, blocks, counts)])]
+        flat = [(*plan, UNPLANNED) for own in plans for plan in own]
+        scripts = np.array([*itertools.zip_longest(*flat, fillvalue=UNPLANNED)]).T
+        scripts = np.repeat(scripts, np.repeat(samples, counts), axis=0)
+        rules = self._rules_of(observations)
+        returns = roll_out(self.policy, rules, states, scripts, turns, bootstrap)
+        parts = np.split(returns, np.cumsum(counts * samples)[:-1])
+        return [part.reshape(count, -1) for part, count in zip(parts, counts, strict=True)]
+
+    def worlds(self, observations: Observations, rows: Actions) -> NDArray[Any]:
+        """A determinization for each of these rows."""
+        rules, beliefs = self._rules_of(observations), None
         if isinstance(self.predictor, Policy):
             masks = rk.Analyst(rules).action_masks(observations)
             beliefs = self.predictor.rack_chances(observations, masks)
-        rows, seed = np.repeat(np.arange(len(plans)), samples), int(self.rng.integers(2**32))
-        sampled = determinize(rules, observations, rows, seed, beliefs)
-        blocks = np.split(np.arange(len(sampled)), np.cumsum(samples)[:-1])
-        states = sampled[np.concatenate([*map(np.tile, blocks, counts)])]
-        flat = [(*plan, _UNPLANNED) for own in plans for plan in own]
-        scripts = np.array([*itertools.zip_longest(*flat, fillvalue=_UNPLANNED)]).T
-        scripts = np.repeat(scripts, np.repeat(samples, counts), axis=0)
-        returns = _run(self.policy, rules, states, scripts, turns, bootstrap)
-        parts = np.split(returns, np.cumsum(counts * samples)[:-1])
-        return [part.reshape(count, -1) for part, count in zip(parts, counts, strict=True)]
+        return determinize(rules, observations, rows, int(self.rng.integers(2**32)), beliefs)
+
+    def _rules_of(self, observations: Observations) -> rk.Rules:
+        seats = self.policy.layout.view(observations).seated.sum(axis=1).max()
+        return rk.Rules.of(self.policy.rules, players=int(seats))
 
 
 def _act(policy: Any, step: rk.Step, rows: Actions, games: Actions, is_new: bool = True) -> Any:
@@ -76,7 +82,7 @@ def _can_be_valued(step: rk.Step) -> NDArray[np.bool_]:
     return np.asarray(has_choice & (step.player == 0))
 
 
-def _run(
+def roll_out(
     policy: Any,
     rules: rk.Rules,
     states: NDArray[Any],
@@ -84,6 +90,7 @@ def _run(
     turns: int,
     bootstrap: bool,
 ) -> NDArray[np.float64]:
+    """Seat 0's return in each state. Its row of `scripts` is played first, up to UNPLANNED."""
     returns = np.full(len(states), np.nan)
     games = np.arange(len(states))
     has_values = isinstance(policy, Policy)
@@ -115,7 +122,7 @@ def _run(
             env = new_batch(len(games))
             step, live = env.set_states(states), live[live]
         actions = scripts[games, min(time, scripts.shape[1] - 1)]
-        if (rows := np.flatnonzero(live & (actions == _UNPLANNED))).size:
+        if (rows := np.flatnonzero(live & (actions == UNPLANNED))).size:
             actions[rows] = _act(policy, step, rows, games, is_new=time > 0)
         step = env.step(actions[live], where=np.flatnonzero(live))
         # The mover sits in seat 0 of a sampled game.
