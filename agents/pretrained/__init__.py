@@ -22,8 +22,8 @@ def paths_of(spec: str, rules: rk.Rules) -> list[Path]:
     _, is_named, name = (part.strip() for part in spec.partition(":"))
     if is_named and name not in NAMES:
         raise ValueError(f"no shipped network is called {name!r:.60}; try {', '.join(NAMES)}")
-    names = [name] if is_named else [_specialist(rules), generalist(rules)]
-    return [_FOLDER / f"{each}.pt" for each in names if each]
+    names = [name] if is_named else [*_with_earlier(_specialist(rules)), generalist(rules)]
+    return [_FOLDER / f"{each}.pt" for each in dict.fromkeys(names)]
 
 
 def generalist(rules: rk.Rules) -> str:
@@ -37,8 +37,14 @@ def _specialist(rules: rk.Rules) -> str | None:
         return "table-1"
     if rules.players == 2 and not rules.discards:
         if len(rules.tiles) <= TINY_TILES:
-            return "tiny-1"
+            return "tiny-2"
         if rules.limit_in_force and rules.limit_in_force <= len(rules.tiles) / 5:
             return "duel-1"
     by_preset = {("sabra", 2): "hoard-1", ("american", 2): "american-2", ("modern", 4): "modern-2"}
     return by_preset.get((rules.name, rules.players))
+
+
+def _with_earlier(name: str | None) -> list[str]:
+    """A config with `init_from: pretrained` may ask for the shape of an earlier one."""
+    series, _, number = (name or "-0").rpartition("-")
+    return [f"{series}-{each}" for each in range(int(number), 0, -1)]

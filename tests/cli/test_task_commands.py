@@ -126,7 +126,7 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
         (rk.TASKS["table-v0"].rules, "table-1"),
         (rk.TASKS["american-v0"].rules, "american-2"),
         (rk.TASKS["hoard-v0"].rules, "hoard-1"),
-        (rk.TASKS["tiny-v0"].rules, "tiny-1"),
+        (rk.TASKS["tiny-v0"].rules, "tiny-2 tiny-1"),
         (rk.Rules.preset("modern", players=4), "modern-2"),
         (rk.Rules.preset("modern"), "modern-1"),
         (rk.Rules(must_play=True), "duel-1"),
@@ -135,7 +135,7 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
         (rk.Rules(hold_limit=14, copies=1), "hoard-1"),
         (rk.Rules(opening_points=25), "hoard-1"),
         (rk.Rules(opening_points=25, players=4), "sabra-1"),
-        (rk.Rules.of(rk.TASKS["tiny-v0"].rules, jokers=2, hold_limit=5), "tiny-1"),
+        (rk.Rules.of(rk.TASKS["tiny-v0"].rules, jokers=2, hold_limit=5), "tiny-2 tiny-1"),
         (rk.Rules.preset("american", hold_limit=14), "american-2"),
         (rk.Rules.preset("american", players=4), "american-1"),
         (rk.Rules(hold_limit=12), "duel-1"),
@@ -147,7 +147,7 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
 )
 def test_bare_pretrained_is_the_network_of_that_game(rules, name):
     names = [path.stem for path in paths_of("pretrained", rules)]
-    assert names == list(dict.fromkeys([name, f"{rules.name}-1"]))
+    assert names == list(dict.fromkeys([*name.split(), f"{rules.name}-1"]))
 
 
 def test_the_benchmark_gives_a_row_for_each_budget_of_search(capsys):
