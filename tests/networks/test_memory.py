@@ -135,14 +135,14 @@ def test_so_it_is_in_training(network, monkeypatch):
 
 
 def test_under_search_every_rollout_goes_on_from_the_movers_memory(network, monkeypatch):
-    agent, run, begun = as_agent(network), rollouts._run, []
+    agent, run, begun = as_agent(network), rollouts.roll_out, []
 
     def noting(policy, rules, states, *rest):
         seen = rk.BatchEnv(len(states), rules).set_states(states).observation
         begun.append(policy.branch(seen)._memories.past.memory_start[:, 0].any(axis=1))
         return run(policy, rules, states, *rest)
 
-    monkeypatch.setattr(rollouts, "_run", noting)
+    monkeypatch.setattr(rollouts, "roll_out", noting)
     search = agents.Search(RULES, base=agent, rollouts=64)
     assert agents.evaluate(search, "greedy", deals=3).games == 6
     assert begun[-1].all()  # late in a game, a memory that was lost would be zero
