@@ -46,5 +46,7 @@ def _specialist(rules: rk.Rules) -> str | None:
 
 def _with_earlier(name: str | None) -> list[str]:
     """A config with `init_from: pretrained` may ask for the shape of an earlier one."""
-    series, _, number = (name or "-0").rpartition("-")
+    if name is None:
+        return []
+    series, _, number = name.rpartition("-")
     return [f"{series}-{each}" for each in range(int(number), 0, -1)]

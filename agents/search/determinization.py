@@ -44,13 +44,13 @@ def determinize(
         return env.sample_states(seen, seed + attempt, held)
 
     states, suspect = sample(rows, 0), np.flatnonzero(saw_table[rows].any(axis=1))
+    if not suspect.size:
+        return states
     for attempt in range(1, _TRIES):
-        if suspect.size:
-            suspect = suspect[
-                _passed_up_a_win(tactics, states[suspect], saw_table[rows[suspect]], rng)
-            ]
-        if suspect.size:
-            states[suspect] = sample(rows[suspect], attempt)
+        suspect = suspect[_passed_up_a_win(tactics, states[suspect], saw_table[rows[suspect]], rng)]
+        if not suspect.size:
+            break
+        states[suspect] = sample(rows[suspect], attempt)
     return states
 
 
