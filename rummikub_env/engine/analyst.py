@@ -99,6 +99,23 @@ class Analyst:
         self._ask(queries.describe_racks, rows, answers)
         return answers[:, :KINDS], answers[:, KINDS] > 0
 
+    def winning_hands(
+        self, observations: Array, pool: Array | None = None
+    ) -> tuple[Array, Array, Array]:
+        """A weight that grows with the chance of soon holding nothing but melds, trump included.
+
+        Returns it as (n, 1), then as (n, 53) with one more of each tile, and with one fewer. It is
+        an estimate, leaves the table out, and is zero for a hand of over 15 tiles. Tiles come from
+        the unseen ones, or from the (n, 53) counts of `pool`.
+        """
+        rows = checked_observations(observations, self.layout)
+        unseen = self.layout.view(rows).counts("unseen")
+        to_come = np.array(unseen if pool is None else np.broadcast_to(pool, unseen.shape), np.int8)
+        sums = np.zeros((len(rows), 1 + 2 * KINDS))
+        self._ask(queries.winning_hands, rows, np.ascontiguousarray(to_come), sums)
+        weight, gains, spared = np.split(sums, [1, 1 + KINDS], axis=1)
+        return weight, weight + gains, spared
+
     def _checked_masks(self, action_masks: Array, count: int) -> Array:
         masks = np.require(as_bytes("masks", np.asarray(action_masks), 1), np.int8, ["C", "W"])
         if masks.shape != (count, self.rules.num_actions):

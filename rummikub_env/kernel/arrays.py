@@ -17,6 +17,7 @@ Flags: TypeAlias = Annotated[Array, bool]
 Bytes: TypeAlias = Annotated[Array, Byte]
 ByteRows: TypeAlias = Annotated[Array, Byte, 2]
 ByteRowSets: TypeAlias = Annotated[Array, Byte, 3]
+FloatRows: TypeAlias = Annotated[Array, float, 2]
 
 FactRows: TypeAlias = Annotated[Array, Facts]
 Games: TypeAlias = Annotated[Array, State]

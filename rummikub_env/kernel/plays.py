@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from ..rulebook.tiles import MAX_JOKERS
+from .facts.hands import Hands
 from .jit import count_bits, kernel
 from .melds import NO_MELD, MeldBits, get_meld, meld_tiles, put_meld
 from .moves.arrange import Arranger, Table, rearrange, settle_jokers
@@ -23,6 +24,7 @@ class Workspace:
     leeway: Leeway
     surveyed: Leeway
     joints: Joints
+    hands: Hands
     #: Where searches start on the stack of cases: 0, except inside another search.
     base: int
     locked: Annotated[list[MeldBits], MAX_JOKERS]

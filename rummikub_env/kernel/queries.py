@@ -5,8 +5,9 @@ Those that are given something from outside return the first row that fails, and
 
 from ..rulebook.tiles import KINDS
 from . import observe
-from .arrays import ByteRows, FactRows, Flags, Games, Ints, RuleSets, Tables, Workspaces
+from .arrays import ByteRows, FactRows, Flags, FloatRows, Games, Ints, RuleSets, Tables, Workspaces
 from .deal import clear
+from .facts.hands import weigh_hands
 from .facts.position import describe_position
 from .facts.rivals import describe_rack
 from .faults import state_fault, view_fault
@@ -151,6 +152,20 @@ def describe_racks(
             return row, fault
         game.pool_size = max(overlay(observations[row], observe.OBSERVATION).pool_size, 0)
         describe_rack(work, game, answers[row])
+    return 0, 0
+
+
+@entry
+def winning_hands(
+    workspace: Workspaces, rules: RuleSets, observations: ByteRows, pools: ByteRows, sums: FloatRows
+) -> tuple[int, int]:
+    work, game = workspace[0], workspace[0].seen
+    for row in range(len(observations)):
+        fault = _rebuild(game, rules[0], observations[row])
+        if fault:
+            return row, fault
+        to_come, out = observe.read_counts(pools[row]), sums[row]
+        out[0] = weigh_hands(work.hands, game, to_come, out[1 : KINDS + 1], out[KINDS + 1 :])
     return 0, 0
 
 

@@ -30,7 +30,7 @@ def questions(rules):
 
     return [
         *(analyst.action_masks, analyst.best_plays, analyst.unseen_could_go_out, small_plays),
-        rk.BatchEnv(1, rules).sample_states,
+        *(analyst.winning_hands, rk.BatchEnv(1, rules).sample_states),
     ]
 
 

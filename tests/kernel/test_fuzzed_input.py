@@ -108,7 +108,7 @@ def fuzz_observations(rules, observations, rng):
         with suppress(ValueError):
             analyst.small_plays(seen, analyst.action_masks(seen))
             analyst.facts(seen, rng.integers(2, size=(1, rules.num_actions)))
-            analyst.best_plays(seen), analyst.unseen_could_go_out(seen)
+            analyst.best_plays(seen), analyst.unseen_could_go_out(seen), analyst.winning_hands(seen)
         try:
             states = batch.sample_states(seen)
         except ValueError:

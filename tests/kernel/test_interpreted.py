@@ -32,7 +32,7 @@ def batch_answers(preset):
             seen = step.observation
             yield analyst.action_masks(seen), analyst.best_plays(seen, "points")
             yield analyst.unseen_could_go_out(seen), analyst.small_plays(seen, step.action_mask)
-            yield analyst.facts(seen, step.action_mask)
+            yield analyst.facts(seen, step.action_mask), analyst.winning_hands(seen)
             yield batch.sample_states(seen, HIGH_SEED), batch.state()
     yield vars(batch.reset()), batch.seeds
 

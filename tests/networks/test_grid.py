@@ -112,6 +112,18 @@ def test_the_critic_sees_at_once_that_a_pick_lets_the_rival_go_out():
     assert loose_tiles == [1, 0]
 
 
+def test_with_discards_it_is_told_what_a_discard_costs_and_starts_out_with_a_cheap_one():
+    env = rk.BatchEnv(1, "american")
+    rack = "k1-3 k11-13 r5 b5 o5 k5 r8 r9 o1 o10 o11"
+    step = env.reset(positions=[{"rack": rack, "trump": "r10"}], seed=0)
+    env.layout.view(step.observation).must_take[:] = 0
+    masks = rk.Analyst("american").action_masks(step.observation)
+    torch.manual_seed(0)
+    chances, _ = as_agent(make_network("grid", "american")).explain(step.observation, masks)
+    discards = chances[0, rk.Action.DISCARD :]
+    assert format_tiles(np.flatnonzero(discards > 0.2 * discards.max())) == "o1 o10 o11"
+
+
 def test_a_large_rack_goes_out_only_if_it_really_can():
     racks = ["k1-13, r1-13", "k1-13, r1-13, k1", "k1-13, r1-13, o1"]
     step = rk.BatchEnv(3).reset(positions=[{"rack": rack.replace(",", "")} for rack in racks])

@@ -15,6 +15,7 @@ from agents.base import Masks, Observations
 from agents.baselines.tactics import COLOUR, JOKER, KINDS, NUMBER, VALUES, Tactics, can_stop
 
 Bytes = NDArray[np.int8]
+Floats = NDArray[np.float64]
 Planes = dict[str, NDArray[Any]]
 ONE, SEATS = np.int8(16), 4
 GRID_ORDER = np.lexsort((COLOUR[:JOKER], NUMBER[:JOKER]))
@@ -33,6 +34,7 @@ _FLAGS = ("seated", "opened", "drawn", "last_laid", "last_drawn", "passes", "jus
 _MARKS = np.array([*range(1, 17), 18, 20, 23, 26, 30, 35, 42, 50])
 _THERMOMETER = (np.arange(128)[:, None] >= _MARKS) * (ONE // 2)
 _LOGARITHM = np.rint(np.log1p(np.arange(128)) * ONE / 2).astype(np.int8)
+_LEAST_WEIGHT = 1e-8
 _SIZE_AND_VALUE = np.stack([np.ones(KINDS), VALUES / 7], 1).astype(np.float32)
 
 
@@ -94,7 +96,25 @@ class Inputs:
             planes |= {name: aftermath[name] for name in aftermath.dtype.names}
             self._look_further(observations, masks, facts)
             vectors.append(facts[:, None].view(np.int8)[:, facts.dtype["tiles"].itemsize :])
+            if self._tactics.rules.discards:
+                more = self._hands(observations)
+                planes, vectors = planes | more[0], vectors + more[1]
         return planes, vectors
+
+    def _hands(self, observations: Observations) -> tuple[Planes, list[Bytes]]:
+        """How each take and each discard would change the weight of the rack's winning hands."""
+        view = self._tactics.layout.view(observations)
+        weight, more, fewer = map(_log, self._tactics.analyst.winning_hands(observations))
+        gains, unseen, best = more - weight, view.counts("unseen"), fewer.max(1, keepdims=True)
+        costs = (best - fewer) * (view.counts("rack") > 0)
+        planes = {"gain": gains / 2, "outs' gain": gains * unseen / 2, "cost": costs / 2}
+        planes["cheap"] = 2 * np.exp(-2 * costs) * (view.counts("rack") > 0)
+        offer = (gains * view.counts("discard")).sum(1, keepdims=True)
+        chances = unseen / unseen.sum(1, keepdims=True).clip(1)
+        draw = (gains * chances).sum(1, keepdims=True)
+        totals = np.hstack([offer / 2, 2 * draw, offer - draw, weight - best])
+        vectors = [_in_parts(totals), _distance(weight)]
+        return {name: _in_parts(plane) for name, plane in planes.items()}, vectors
 
     def _look_further(self, observations: Observations, masks: Masks, facts: Any) -> None:
         """Near the end of a duel, the facts try single tiles. This tries plays of up to three."""
@@ -128,7 +148,20 @@ class Inputs:
         loose[games, rivals], goes_out[games, rivals] = tactics.analyst.loose_tiles(theirs)
         vectors += [_totals([*loose.swapaxes(0, 1)]), goes_out * ONE]
         vectors += [_THERMOMETER[size, :8] for size in loose.sum(2).T]
-        return planes | _by_seat("loose", loose * ONE), vectors
+        planes |= _by_seat("loose", loose * ONE)
+        if not tactics.rules.discards:
+            return planes, vectors
+
+        # Each seat's winning hands, from the tiles that are really in the pool.
+        known = view.counts("taken")[:, 1:].sum(1)
+        in_pool = view.counts("unseen") - racks.sum(1) + known
+        tactics.counts(theirs, "must_take")[...] = 1
+        weights, gains = np.zeros((len(racks), SEATS, 1)), np.zeros((len(racks), SEATS, KINDS))
+        for seen, places in (after, np.s_[:, 0]), (theirs, (games, rivals + 1)):
+            weight, more, _ = map(_log, tactics.analyst.winning_hands(seen, in_pool[places[0]]))
+            weights[places], gains[places] = weight, more - weight
+        planes |= _by_seat("gain", _in_parts(gains[:, :2] / 2))
+        return planes, [*vectors, *map(_distance, weights.swapaxes(0, 1))]
 
 
 def _described(rules: rk.Rules) -> Bytes:
@@ -136,6 +169,19 @@ def _described(rules: rk.Rules) -> Bytes:
     flags = [rules.locked_jokers, rules.play_on_empty_pool, rules.play_after_opening]
     sizes = np.minimum([rules.opening_points, rules.limit_in_force or _MARKS[-1]], _MARKS[-1])
     return np.append(np.array(flags) * ONE, _THERMOMETER[sizes])
+
+
+def _log(weights: Floats) -> Floats:
+    return np.log(weights + _LEAST_WEIGHT)
+
+
+def _in_parts(amounts: Floats) -> Bytes:
+    return np.asarray(np.rint(amounts * ONE).clip(-127, 127), np.int8)
+
+
+def _distance(log_weight: Floats) -> Bytes:
+    """A soft thermometer, since differences of a tenth matter."""
+    return _in_parts((np.arange(-12, 4) - log_weight).clip(0, 1))
 
 
 def _by_seat(name: str, counts: Bytes) -> Planes:

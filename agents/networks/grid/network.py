@@ -31,6 +31,7 @@ _CHANNELS_AND_BLOCKS = {"facts": (16, 2), "raw": (32, 3)}
 # Random picks from a large rack seldom make a play before half of it is picked, so a learner could
 # not find out that short plays are better. A new network prefers the picks that complete a play.
 _FIRST_LOGITS = {"fits": 3.0, "picked_partners": 4.0}
+_FIRST_COST = -2.0  # It also starts out keeping the tiles that its winning hands need.
 
 
 class SideOutputs(NamedTuple):
@@ -79,6 +80,8 @@ class GridNetwork(nn.Module):
         self.head = _head(width, sum(self.head_sizes))
         self.shortcut = nn.Parameter(torch.zeros(self.uses, len(given.planes)))
         self.shortcut.data[0] += torch.tensor([_FIRST_LOGITS.get(n, 0) / 2 for n in given.planes])
+        if "cost" in given.planes:
+            self.shortcut.data[1, given.planes.index("cost")] = _FIRST_COST
         self.critic = None
         if critic_sees_state:
             planes = len(given.planes) + len(given.hidden_planes)
