@@ -32,7 +32,8 @@ def determinize(
     view = env.layout.view(observations)
     saw_table = _saw_this_table(view) & (not rules.discards)
     is_over_limit = view.rack_size > (rules.limit_in_force or np.inf)
-    stuck = saw_table & (view.last_drawn == 1) & is_over_limit  # so it had no play
+    only_drew = (view.last_drawn == 1) & (view.last_laid == 0)
+    stuck = saw_table & only_drew & is_over_limit  # so it had no play
     if beliefs is None and stuck.any():
         beliefs = np.ones((len(observations), rules.players, KINDS))
 

@@ -63,6 +63,16 @@ def test_a_rival_that_drew_at_the_limit_held_nothing_to_play():
     assert not wise.any()  # it drew only one tile
 
 
+def test_a_rival_that_opened_and_then_drew_a_penalty_may_have_had_a_play():
+    position = {"table": ["r1 r2 r3", "b2-4"], "racks": ["k1 k4 r4", "k2 k3"], "opened": True}
+    rules = rk.Rules(**FEW, hold_limit=2, play_after_opening=True)
+    seen = rk.Game(rules, position=position).observe(1)[None]
+    view = rk.Layout(rules).view(seen)
+    view.last_laid[0, 1], view.last_drawn[0, 1] = 3, 1
+    racks = racks_in(determinize(rules, seen, np.zeros(WORLDS, int), 0), rules)[:, 1]
+    assert (racks[:, rk.parse_tiles("r4 b1 b5", rules)].sum(axis=1) > 1).mean() > 0.05
+
+
 @pytest.mark.parametrize(("players", "believes"), [(2, False), (2, True), (3, False)])
 def test_in_whole_games_a_rival_that_drew_at_the_limit_never_had_a_play(players, believes):
     rules, rng = rk.Rules(players=players, hold_limit=14), np.random.default_rng(0)
