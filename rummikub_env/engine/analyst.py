@@ -102,11 +102,11 @@ class Analyst:
     def winning_hands(
         self, observations: Array, pool: Array | None = None
     ) -> tuple[Array, Array, Array]:
-        """A weight that grows with the chance of soon holding nothing but melds, trump included.
+        """A weight that grows with the chance of going out soon, with the trump or without.
 
         Returns it as (n, 1), then as (n, 53) with one more of each tile, and with one fewer. It is
-        an estimate, leaves the table out, and is zero for a hand of over 15 tiles. Tiles come from
-        the unseen ones, or from the (n, 53) counts of `pool`.
+        an estimate, as if the seat had opened, and zero for a hand of over 15 tiles. Tiles come
+        from the unseen ones, or from the (n, 53) counts of `pool`.
         """
         rows = checked_observations(observations, self.layout)
         unseen = self.layout.view(rows).counts("unseen")

@@ -8,6 +8,7 @@ from . import observe
 from .arrays import ByteRows, FactRows, Flags, FloatRows, Games, Ints, RuleSets, Tables, Workspaces
 from .deal import clear
 from .facts.hands import weigh_hands
+from .facts.heaps import consider, fitting
 from .facts.position import describe_position
 from .facts.rivals import describe_rack
 from .faults import state_fault, view_fault
@@ -20,7 +21,7 @@ from .moves.losses import BY_POINTS, BY_TILES, POINTS_FIRST, TILES_FIRST
 from .plays import Workspace, best_tiles, is_play, lay_sparingly, update_table
 from .preview import find_small_plays, lets_out
 from .state import Settings, State, all_tiles, move_to_table, mover, whole_table
-from .tiles import Tiles, get, minus, plus, put, single, size
+from .tiles import NUMBERED, Tiles, get, minus, plus, put, single, size
 from .whole_turn import plan_opening
 
 #: In place of a play: the position holds more of some tile than the game has.
@@ -164,8 +165,10 @@ def winning_hands(
         fault = _rebuild(game, rules[0], observations[row])
         if fault:
             return row, fault
-        to_come, out = observe.read_counts(pools[row]), sums[row]
-        out[0] = weigh_hands(work.hands, game, to_come, out[1 : KINDS + 1], out[KINDS + 1 :])
+        consider(work, game, single(0), single(0))
+        fits, to_come = fitting(work, game, NUMBERED), observe.read_counts(pools[row])
+        gains, spared = sums[row][1 : KINDS + 1], sums[row][KINDS + 1 :]
+        sums[row][0] = weigh_hands(work.hands, game, fits, to_come, gains, spared)
     return 0, 0
 
 

@@ -11,12 +11,15 @@ ANALYST = rk.Analyst("american")
 MELDS = "k1-3 k11-13 r5 b5 o5 k5"  # ten tiles, far from the others
 
 
-def observed(rack, trump="b13", must_take=True):
+def observed(rack, trump="b13", must_take=True, table=""):
     seen = np.zeros((1, ANALYST.layout.size), np.int8)
     view, rules = ANALYST.layout.view(seen), ANALYST.rules
-    for name, tiles in ("rack", rack), ("trump", trump):
-        view.counts(name)[0] = np.bincount(rk.parse_tiles(tiles, rules), minlength=53)
-    view.counts("unseen")[0] = np.bincount(rules.tiles) - view.counts("rack") - view.counts("trump")
+    for name, tiles in ("rack", rack), ("trump", trump), ("table", table):
+        view.counts(name)[0] = np.bincount(
+            np.array(rk.parse_tiles(tiles, rules), int), minlength=53
+        )
+        view.counts("unseen")[0] -= view.counts(name)[0]
+    view.counts("unseen")[0] += np.bincount(rules.tiles).astype(np.int8)
     view.seated[0, :2], view.must_take[0] = 1, must_take
     return seen
 
@@ -40,6 +43,12 @@ def test_a_hand_that_lacks_one_tile_weighs_its_copies_to_come():
 def test_the_trump_counts_as_held():
     assert weighed(f"{MELDS} r8 r9 r10 o1", trump="r11")[0] >= 1
     assert weighed(f"{MELDS} r8 r9 r10 o1", trump="r12")[0] < 0.5
+
+
+def test_a_tile_that_fits_the_table_is_a_meld_alone():
+    assert weighed("k1-3 o6", table="o7-9")[0] >= 1
+    _, more, _ = weighed("k1-3 r9", table="o7-9")
+    assert format_tiles(np.flatnonzero(more >= 1)) == "k4 o6 o10 j"
 
 
 def test_the_cheapest_discards_are_the_tiles_that_no_near_hand_needs():

@@ -3,7 +3,7 @@ run:
   network: grid
   critic_sees_state: true
   optimiser: muon
-  opponents: {self: 3, hoarder: 1}
+  opponents: {self: 6, hoarder: 1, greedy: 1} # copies alone never learn to use a table
   num_games: 512
   rollout_steps: 16
   update_epochs: 2

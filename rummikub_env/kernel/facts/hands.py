@@ -1,8 +1,8 @@
 """The winning hands that a rack could become, in a game with discards.
 
-A winning hand is melds of as many tiles as the rack keeps. Its weight is the product, over the
-tiles that the rack lacks, of their copies to come times `RARITY`. So the sum of all weights grows
-with the chance of going out soon.
+A winning hand is melds of as many tiles as the rack keeps. A tile that `fits` the table is a meld
+alone. A hand's weight is the product, over the tiles that the rack lacks, of their copies to come
+times `RARITY`. So the sum of all weights grows with the chance of going out soon.
 
 The hands are the paths through a graph. Each held tile in turn is given up or put in a meld, and a
 node is the tiles that are left. Sums are kept apart by the size of the melds so far.
@@ -42,8 +42,9 @@ _HELD_JOKER, _JOKER_TO_COME = 3.0, 0.5
 _FLOOR = 0.01  # so that a tile's last copy still shows its gain when it is on offer
 _LONGEST_RUN = 2 * MIN_MELD - 1  # a longer one is two
 _MOST_LACKING = MIN_MELD - 1  # in one meld
-_MELDS = 16  # of up to five tiles, that one tile lies in
-_LAYERS = LARGEST_HAND + 3  # with the tile to discard, the trump and the end
+_MOST_LONE = 3  # tiles that are lacking and fit the table
+_MELDS = 17  # of up to five tiles, that one tile lies in
+_LAYERS = LARGEST_HAND + 4  # with the tile to discard, the trump, the start and the finish
 _WIDEST = 256  # A layer stops growing here. Those of real games reach about half of it.
 
 BySize = Annotated[list[float], LARGEST_HAND + 1]
@@ -76,7 +77,9 @@ class Hands:
 
 
 @kernel
-def weigh_hands(hands: Hands, game: State, to_come: Tiles, gains: Array, spared: Array) -> float:
+def weigh_hands(
+    hands: Hands, game: State, fits: int, to_come: Tiles, gains: Array, spared: Array
+) -> float:
     """The sum of the weights. Adds what one more of each tile would gain, and one fewer leave."""
     rack = get(mover(game).rack)
     goal = size(rack) - (not game.must_take)
@@ -86,9 +89,9 @@ def weigh_hands(hands: Hands, game: State, to_come: Tiles, gains: Array, spared:
     wild = _HELD_JOKER * copies(held, JOKER) + _JOKER_TO_COME * copies(to_come, JOKER)
     for tile in range(JOKER):
         hands.weights[tile] = RARITY * (copies(to_come, tile) + wild + _FLOOR)
-    _build(hands, only(held, NUMBERED), all_tiles(game.rules).ones)
+    _build(hands, only(held, NUMBERED), all_tiles(game.rules).ones, fits)
+    _finish(hands, goal, fits)
 
-    hands.nodes[hands.node_count - 1].after[goal] = 1
     for index in range(hands.edge_count - 1, -1, -1):
         edge = hands.edges[index]
         source, target, through = hands.nodes[edge.source], hands.nodes[edge.target], 0.0
@@ -109,7 +112,7 @@ def weigh_hands(hands: Hands, game: State, to_come: Tiles, gains: Array, spared:
 
 
 @kernel
-def _build(hands: Hands, held: Tiles, deck: int) -> None:
+def _build(hands: Hands, held: Tiles, deck: int, fits: int) -> None:
     """Make the graph, a layer for each held tile, and sum the paths up to each node."""
     hands.node_count = hands.edge_count = first = near = 0
     hands.nodes[_node(hands, 0, held)].before[0] = 1
@@ -117,7 +120,7 @@ def _build(hands: Hands, held: Tiles, deck: int) -> None:
         # Taking neighbours one after another keeps the layers narrow.
         tile = highest_numbered(held.ones & near if held.ones & near else held.ones)
         near |= tile | neighbours(tile)
-        melds, stop = _list_melds(hands, tile, held.ones, deck), hands.node_count
+        melds, stop = _list_melds(hands, tile, held.ones, deck, fits), hands.node_count
         for source in range(first, stop):
             left = get(hands.nodes[source].left)
             _link(hands, source, _node(hands, stop, only(left, ~tile)), 0, left.ones & tile)
@@ -132,8 +135,21 @@ def _build(hands: Hands, held: Tiles, deck: int) -> None:
 
 
 @kernel
-def _list_melds(hands: Hands, tile: int, held: int, deck: int) -> int:
-    count, level = 0, level_of(tile)
+def _finish(hands: Hands, goal: int, fits: int) -> None:
+    """A path ends with the goal's size, after it may have drawn a few tiles that fit."""
+    for _ in range(_MOST_LONE):
+        source, tiles = hands.node_count - 1, fits
+        hands.nodes[source].after[goal] = 1
+        target = _node(hands, hands.node_count, single(0))
+        while tiles:
+            _link(hands, source, target, 1, lowest(tiles))
+            tiles &= tiles - 1
+    hands.nodes[hands.node_count - 1].after[goal] = 1
+
+
+@kernel
+def _list_melds(hands: Hands, tile: int, held: int, deck: int, fits: int) -> int:
+    count, level = _listed(hands, 0, tile, held, fits), level_of(tile)
     for length in range(MIN_MELD, _LONGEST_RUN + 1):
         for below in range(max(level + length - LANE, 0), min(level + 1, length)):
             count = _listed(hands, count, (tile >> below) * ((1 << length) - 1), held, deck)
