@@ -25,10 +25,7 @@ def main(
 
     A play is a turn that lays tiles and does not go out. Intervals are from resampled deals.
     """
-    rules = rk.TASKS[task].rules
-    if rules.discards:
-        raise typer.BadParameter("these habits are of games without discards")
-    deals, habits = deals_for(games, rules.players), {}
+    deals, habits = deals_for(games, rk.TASKS[task].rules.players), {}
     for agent in players:
         result = agents.evaluate(agent, opponent, task=task, deals=deals)
         habits[agent] = _estimates(_steps(result), result.games)
@@ -52,14 +49,18 @@ def _steps(result: Evaluation) -> pd.DataFrame:
     own = steps["by_agent"]
     view = rk.Layout(result.setting.rules).view(steps["observation"][own])
     rack, picks, masks = view.counts("rack"), view.counts("picks"), steps["action_mask"][own]
+    may_hold = (masks[:, rk.Action.DRAW] > 0) | masks[:, rk.Action.DISCARD :].any(axis=1)
     return pd.DataFrame(
         {
             "deal": steps["seed"][own],
             "action": steps["action"][own],
+            "next_action": np.roll(steps["action"], -1)[own],
+            "may_take": masks[:, rk.Action.TAKE_DISCARD : rk.Action.TAKE_TRUMP].any(axis=1),
             "pool": view.pool_size,
             "opened": view.opened[:, 0] > 0,
             "is_free": masks[:, :KINDS].any(axis=1)
-            & (masks[:, rk.Action.DRAW] > 0)
+            & may_hold
+            & ~picks.any(axis=1)
             & (masks[:, rk.Action.GO_OUT] == 0),
             "rack": rack.sum(axis=1),
             "rack_jokers": rack[:, JOKER],
@@ -71,9 +72,12 @@ def _steps(result: Evaluation) -> pd.DataFrame:
 
 
 def _habits(steps: pd.DataFrame, games: int) -> dict[str, float]:
-    plays, outs = (steps[steps.action == end] for end in (rk.Action.END_TURN, rk.Action.GO_OUT))
+    is_discard = steps.action >= rk.Action.DISCARD
+    plays = steps[(steps.action == rk.Action.END_TURN) | (is_discard & (steps.tiles > 0))]
+    outs = steps[steps.action.isin([rk.Action.GO_OUT, rk.Action.TAKE_TRUMP])]
+    offers, discards = steps[steps.may_take], steps[is_discard]
     openings, later = plays[~plays.opened], plays[plays.opened]
-    lays = (free := steps[steps.is_free]).action != rk.Action.DRAW
+    lays = (free := steps[steps.is_free]).action < KINDS
     return {
         "opens, % of turns in which it is free to": 100 * lays[~free.opened].mean(),
         "median pool at its opening": openings.pool.median(),
@@ -87,6 +91,9 @@ def _habits(steps: pd.DataFrame, games: int) -> dict[str, float]:
         "jokers held to go out with, a game": outs.rack_jokers.sum() / games,
         "goes out, % of games": 100 * len(outs) / games,
         "tiles laid to go out": outs.rack.mean(),
+        "takes the discard, % of turns": 100 * (offers.action == rk.Action.TAKE_DISCARD).mean(),
+        "discards that are taken, %": 100 * (discards.next_action == rk.Action.TAKE_DISCARD).mean(),
+        "takes the trump, % of turns": 100 * (offers.action == rk.Action.TAKE_TRUMP).mean(),
     }
 
 

@@ -166,14 +166,16 @@ def test_the_pace_of_search_counts_turns_and_not_steps(capsys, monkeypatch):
     assert capsys.readouterr().out.splitlines()[2].split(" | ")[2] == str(step.turns[0])
 
 
-def test_habits_come_with_intervals_that_only_a_fixed_habit_closes(capsys, monkeypatch):
+@pytest.mark.parametrize("task", ["hoard-v0", "american-v0"])
+def test_habits_come_with_intervals_that_only_a_fixed_habit_closes(task, capsys, monkeypatch):
     monkeypatch.setattr(habits, "RESAMPLES", 40)
-    habits.main("hoard-v0", ["greedy"], "greedy", games=20)
+    habits.main(task, ["greedy"], "greedy", games=20)
     rows = (line.rsplit(maxsplit=3) for line in capsys.readouterr().out.splitlines()[2:])
     found = {habit: [*map(float, figures)] for habit, *figures in rows}
     assert found["opens, % of turns in which it is free to"] == [100, 100, 100]
     tiles, low, high = found["tiles in its opening"]
     assert 3 <= low < tiles < high
+    assert ("discards that are taken, %" in found) == rk.TASKS[task].rules.discards
 
 
 @pytest.mark.parametrize("task", ["table-v0", "american-v0"])
