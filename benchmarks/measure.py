@@ -76,3 +76,13 @@ def seconds(run: Callable[[], object], clock: Callable[[], float] = time.process
 
 def median_of(repeats: int, measure: Callable[[], float]) -> float:
     return statistics.median(measure() for _ in range(repeats))
+
+
+def heading(*cells: str) -> None:
+    """Begins a Markdown table."""
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)

@@ -11,7 +11,7 @@ import agents
 import rummikub_env as rk
 from agents.arena.figures import ENDINGS, estimate
 from agents.pretrained import NAMES, PRETRAINED
-from benchmarks.measure import deals_for
+from benchmarks.measure import deals_for, heading, row
 from benchmarks.references import store_on_ladder
 from benchmarks.strangers import STRANGERS
 
@@ -35,8 +35,8 @@ def ladder(
     for place, agent in enumerate(players or agents.BASELINES):
         card = agents.scorecard(agent, task, deals, tuning=tuning)
         if place == 0:
-            _heading("Agent", *(f"`{name}`" for name in card.opponents), "Overall")
-        _row(f"`{agent}`", *(estimate(r, card.measure) for r in (*card.results.values(), card)))
+            heading("Agent", *(f"`{name}`" for name in card.opponents), "Overall")
+        row(f"`{agent}`", *(estimate(r, card.measure) for r in (*card.results.values(), card)))
         if agent in shipped and deals is None and not tuning:
             store_on_ladder(agent, card.to_frame(), rk.TASKS[task])
 
@@ -49,13 +49,13 @@ def strangers(
     tuning: bool = False,
 ) -> None:
     """Print an agent's results against a table of each bot that it never met."""
-    _heading("Task", *(bot.__name__ for bot in STRANGERS))
+    heading("Task", *(bot.__name__ for bot in STRANGERS))
     for task in tasks:
         deals = deals_for(games, rk.TASKS[task].rules.players)
         results = [
             agents.evaluate(agent, bot, task=task, deals=deals, tuning=tuning) for bot in STRANGERS
         ]
-        _row(f"`{task}`", *(estimate(result, result.setting.measure) for result in results))
+        row(f"`{task}`", *(estimate(result, result.setting.measure) for result in results))
 
 
 @app.command()
@@ -71,13 +71,13 @@ def search(
     """Print what search wins against its own base at each budget."""
     rules = rk.TASKS[task].rules
     deals = deals_for(games, rules.players)
-    _heading("Task", "Rollouts", "Beliefs", "Result")
+    heading("Task", "Rollouts", "Beliefs", "Result")
     for budget in rollouts:
         base = agents.load(agent, rules)
         searcher = agents.Search(rules, base=base, rollouts=budget, depth=depth, beliefs=beliefs)
         result = agents.evaluate(searcher, agent, task=task, deals=deals, tuning=tuning)
         won = estimate(result, result.setting.measure)
-        _row(f"`{task}`", str(budget), "yes" if beliefs else "no", won)
+        row(f"`{task}`", str(budget), "yes" if beliefs else "no", won)
 
 
 @app.command()
@@ -89,13 +89,13 @@ def pace(
 ) -> None:
     """Print the seconds that search takes over a turn, when it plays one game at a time."""
     rules = rk.TASKS[task].rules
-    _heading("Task", "Rollouts", "Turns", "Mean", "Longest")
+    heading("Task", "Rollouts", "Turns", "Mean", "Longest")
     for budget in rollouts:
         searcher = agents.Search(rules, base=agents.load(agent, rules), rollouts=budget)
         # The first game loads the compiled code, and does not count.
         _, *timed = (_seconds_by_turn(searcher, seed) for seed in range(1 + games))
         turns = np.concatenate(timed)
-        _row(f"`{task}`", str(budget), str(len(turns)), f"{turns.mean():.3f}", f"{turns.max():.3f}")
+        row(f"`{task}`", str(budget), str(len(turns)), f"{turns.mean():.3f}", f"{turns.max():.3f}")
 
 
 @app.command()
@@ -109,7 +109,7 @@ def shape(
     A decision is a step with two or more legal actions. Decisions and turns count every seat's.
     """
     endings = [ending.name.replace("_", " ").capitalize() for ending in ENDINGS]
-    _heading("Task", "Agent", *endings, "Pool at a pick", "Rack at a pick", "Decisions", "Turns")
+    heading("Task", "Agent", *endings, "Pool at a pick", "Rack at a pick", "Decisions", "Turns")
     for agent in players:
         result = agents.evaluate(agent, agent, task=task, deals=deals, tuning=True)
         steps = result.arrays()
@@ -117,7 +117,7 @@ def shape(
         view = rk.Layout(result.setting.rules).view(picks)
         racks = view.counts("rack").sum(axis=1)  # the picks included
         decisions = np.count_nonzero(steps["action_mask"].sum(axis=1) > 1)
-        _row(
+        row(
             f"`{task}`",
             f"`{agent}`",
             *(f"{share:.1%}" for share in result.endings.values()),
@@ -138,15 +138,6 @@ def _seconds_by_turn(agent: agents.Agent, seed: int) -> list[float]:
         seconds[int(step.turns[0])] += time.perf_counter() - started
         step = env.step(actions)
     return list(seconds.values())
-
-
-def _heading(*cells: str) -> None:
-    _row(*cells)
-    print("|---" * len(cells) + "|")
-
-
-def _row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

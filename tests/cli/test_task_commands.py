@@ -10,7 +10,7 @@ import agents
 import rummikub_env as rk
 from agents.apps.cli.main import main
 from agents.pretrained import paths_of
-from benchmarks import habits
+from benchmarks import habits, strength
 from benchmarks import tasks as benchmark
 
 
@@ -191,3 +191,13 @@ def test_the_benchmark_prints_markdown_rows(capsys):
     benchmark.shape("american-v0", ["greedy"], deals=3)
     heading, _, row = (line.split(" | ") for line in capsys.readouterr().out.splitlines())
     assert 1 < float(dict(zip(heading, row, strict=True))["Rack at a pick"]) <= 15
+
+
+def test_the_benchmark_of_strength_has_a_row_for_each_size_of_table(capsys):
+    strength.main(["american"], "greedy", ["greedy"], games=12)
+    rows = [line.split(" | ")[1:] for line in capsys.readouterr().out.splitlines()[2:]]
+    assert [(seats, cell.split()[0]) for seats, cell in rows] == [
+        ("2", "50.0%"),
+        ("3", "33.3%"),
+        ("4", "25.0%"),
+    ]
