@@ -1,4 +1,4 @@
-# Makes pretrained:american-generalist-1.
+# The first stage of american-generalist-1, which is not shipped yet. 1.pt is its policy file.
 rules: american
 players: [2, 2, 3, 4]
 steps: 12_000_000
