@@ -1,4 +1,4 @@
-# The second stage of table-2.
+# The second stage of table-2. 2.pt is its policy file.
 task: table-v1
 steps: 30_000_000
 processes: 1
