@@ -15,7 +15,7 @@ import rummikub_env as rk
 from agents.base import Agent, MostLikely
 from agents.baselines import BASELINES
 from agents.mixture import OneForEachGame
-from agents.pretrained import PRETRAINED, is_pretrained, paths_of
+from agents.pretrained import PRETRAINED, generalist, is_pretrained, paths_of
 from agents.search import Search
 from agents.support.arguments import Arguments, parse_arguments
 from agents.support.importing import import_class
@@ -133,6 +133,8 @@ def _load_checkpoint(path: Path, rules: rk.Rules, seed: int, shipped_as: str = "
     agent = agent_of(policy, path, rules, seed)
     if shipped_as:
         agent.name, agent.departures = shipped_as, ["it is a shipped network, held to no budget"]
+        if path.stem == generalist(rules):  # Its file can name only one of its presets.
+            agent.trained_for = rk.Rules.preset(rules.name)
     if (shipped_as or agent.trained_on) and (misfit := agent.trained_for.misfit(rules)):
         agent.departures = [*agent.departures, "it was trained for another game"]
         advice = f"; its task is {agent.trained_on}" if agent.trained_on else ""

@@ -18,8 +18,8 @@ def initial_policy(config: RunConfig) -> dict[str, Any] | None:
     """
     if config.init_from is None:
         return None
-    rules, name = config.game_rules(), config.at_every_table(config.init_from)
-    paths = paths_of(name, rules) if is_pretrained(name) else [Path(name).expanduser()]
+    rules, name, any_seats = config.game_rules(), config.init_from, len(set(config.players)) > 1
+    paths = paths_of(name, rules, any_seats) if is_pretrained(name) else [Path(name).expanduser()]
     if not paths[0].exists():
         raise ValueError(f"init_from: there is no checkpoint or run at {paths[0]}")
     policies = [read_policy(path, rules) for path in paths]

@@ -1,4 +1,4 @@
-# Makes pretrained:generalist-1, for the games without discards.
+# Makes pretrained:generalist-1, for the games without discards, from the run of table-2/1.yaml.
 rules: sabra
 players: [2, 2, 3, 4]
 steps: 16_000_000
@@ -10,7 +10,7 @@ other_games:
   - {num_games: 96, rule_options: {hold_limit: 18, opening_points: 30}, late_starts: 0, hurried_games: 0}
   - {num_games: 96, rule_options: {locked_jokers: false, play_after_opening: true, hold_limit: 30}, players: [3, 4]}
 
-init_from: configs/pretrained/table-2/1.pt
+init_from: runs/table-2-start
 opponents: {self: 8, hoarder: 1, greedy: 1}
 hurried_games: 0.45
 hurried_pool: 8

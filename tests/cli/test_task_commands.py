@@ -108,6 +108,8 @@ def test_a_fault_is_one_line(run, tmp_path, line, message):
 def test_pretrained_warns_of_rules_that_it_never_met(run):
     with pytest.warns(UserWarning, match="jokers=2, must_play=False, .* jokers=1, must_play=True"):
         agents.load("pretrained", rk.Rules(must_play=True, jokers=1))
+    with pytest.warns(UserWarning, match="trained for jokers=2, but this game has jokers=1, so"):
+        agents.load("pretrained", rk.Rules.preset("modern", jokers=1))
     with warnings.catch_warnings(action="error"):
         for name in "sabra", "modern", "american":
             agents.load("pretrained", rk.Rules.preset(name, players=3, max_turns=9, turn_seconds=1))
@@ -123,31 +125,32 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
     ("rules", "name"),
     [
         (rk.TASKS["duel-v0"].rules, "duel-1"),
-        (rk.TASKS["table-v0"].rules, "table-1"),
+        (rk.TASKS["table-v0"].rules, "table-2 table-1"),
         (rk.TASKS["american-v0"].rules, "american-2"),
         (rk.TASKS["hoard-v0"].rules, "hoard-1"),
         (rk.TASKS["tiny-v0"].rules, "tiny-2 tiny-1"),
-        (rk.Rules.preset("modern", players=4), "modern-2"),
-        (rk.Rules.preset("modern"), "modern-1"),
+        (rk.Rules.preset("modern", players=4), ""),
+        (rk.Rules.preset("modern"), ""),
         (rk.Rules(must_play=True), "duel-1"),
         (rk.Rules(hold_limit=14, opening_points=25), "duel-1"),
         (rk.Rules(hold_limit=14, locked_jokers=False, play_after_opening=True), "duel-1"),
         (rk.Rules(hold_limit=14, copies=1), "hoard-1"),
         (rk.Rules(opening_points=25), "hoard-1"),
-        (rk.Rules(opening_points=25, players=4), "sabra-1"),
+        (rk.Rules(opening_points=25, players=4), ""),
         (rk.Rules.of(rk.TASKS["tiny-v0"].rules, jokers=2, hold_limit=5), "tiny-2 tiny-1"),
         (rk.Rules.preset("american", hold_limit=14), "american-2"),
-        (rk.Rules.preset("american", players=4), "american-1"),
+        (rk.Rules.preset("american", players=4), ""),
         (rk.Rules(hold_limit=12), "duel-1"),
         (rk.Rules.preset("modern", hold_limit=20), "duel-1"),
         (rk.Rules(hold_limit=22), "hoard-1"),
-        (rk.Rules(hold_limit=12, players=3), "sabra-1"),
-        *((rk.Rules.preset(name, players=3), f"{name}-1") for name in ("sabra", "american")),
+        (rk.Rules(hold_limit=12, players=3), ""),
+        *((rk.Rules.preset(name, players=3), "") for name in ("sabra", "american")),
     ],
 )
 def test_bare_pretrained_is_the_network_of_that_game(rules, name):
     names = [path.stem for path in paths_of("pretrained", rules)]
-    assert names == list(dict.fromkeys([*name.split(), f"{rules.name}-1"]))
+    generalists = ["american-1"] if rules.discards else ["generalist-1", f"{rules.name}-1"]
+    assert names == list(dict.fromkeys([*name.split(), *generalists]))
 
 
 def test_the_benchmark_gives_a_row_for_each_budget_of_search(capsys):

@@ -187,8 +187,11 @@ def test_weights_on_the_first_features_are_trained_on_and_resumed_on_those(tmp_p
     ("settings", "name"),
     [
         ({"network_options": {"width": 192, "channels": 32}}, "hoard-1"),
-        ({"players": 4}, "table-1"),
-        ({"players": [2, 3, 4]}, "sabra-1"),
+        ({"players": 4}, "table-2"),
+        ({"players": 4, "network": "tiles"}, "table-1"),
+        ({"players": [2, 3, 4]}, "generalist-1"),
+        ({"players": [2, 3, 4], "network": "tiles"}, "sabra-1"),
+        ({"rules": "modern", "players": 4, "network": "tiles"}, "modern-1"),
         ({"players": 4, "network_options": {"width": 192, "channels": 32}}, "sabra-1"),
         ({"rules": "american"}, "american-2"),
         ({"rules": "american", "network": "tiles"}, "american-1"),
@@ -206,7 +209,7 @@ def test_a_run_starts_from_the_best_shipped_network_that_fits(tmp_path, settings
 
 def test_tables_of_several_sizes_meet_the_network_that_knows_them_all():
     mixed = ppo.Config(rules="modern", players=[2, 4])
-    assert mixed.at_every_table("argmax:pretrained") == "argmax:pretrained:modern-1"
+    assert mixed.at_every_table("argmax:pretrained") == "argmax:pretrained:generalist-1"
     assert mixed.at_every_table("pretrained:modern-2") == "pretrained:modern-2"
     assert ppo.Config(players=4).at_every_table("pretrained") == "pretrained"
 

@@ -1,4 +1,4 @@
-# The first stage of table-2, which is not shipped yet. 1.pt is its policy file.
+# The first stage of pretrained:table-2. Train it with --out runs/table-2-start.
 task: table-v1
 steps: 20_000_000
 processes: 1

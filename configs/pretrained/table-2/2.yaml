@@ -1,10 +1,10 @@
-# The second stage of table-2. 2.pt is its policy file.
+# Makes pretrained:table-2, from the run of 1.yaml.
 task: table-v1
 steps: 30_000_000
 processes: 1
 seed: 1
 
-init_from: configs/pretrained/table-2/1.pt
+init_from: runs/table-2-start
 # Among hurried rivals alone, it learns to count on their laying all that they can at the end.
 opponents: {self: 7, "pretrained:table-1": 2, greedy: 1}
 hurried_games: 0.6
