@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ..rulebook.tiles import MAX_JOKERS
-from .facts.hands import Hands
+from .hands import Hands
 from .jit import count_bits, kernel
 from .melds import NO_MELD, MeldBits, get_meld, meld_tiles, put_meld
 from .moves.arrange import Arranger, Table, rearrange, settle_jokers

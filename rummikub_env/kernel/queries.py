@@ -7,11 +7,11 @@ from ..rulebook.tiles import KINDS
 from . import observe
 from .arrays import ByteRows, FactRows, Flags, FloatRows, Games, Ints, RuleSets, Tables, Workspaces
 from .deal import clear
-from .facts.hands import weigh_hands
 from .facts.heaps import consider, fitting
 from .facts.position import describe_position
 from .facts.rivals import describe_rack
 from .faults import state_fault, view_fault
+from .hands import weigh_hands
 from .jit import Array, count_bits, entry, kernel, overlay
 from .legal import refresh
 from .melds import get_meld, meld_tiles

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rummikub_env as rk
-from rummikub_env.kernel.facts.hands import RARITY
+from rummikub_env.kernel.hands import RARITY
 from rummikub_env.rulebook.tiles import format_tiles
 
 ANALYST = rk.Analyst("american")

@@ -10,11 +10,11 @@ node is the tiles that are left. Sums are kept apart by the size of the melds so
 
 from typing import Annotated
 
-from ...rulebook.melds import MIN_MELD
-from ...rulebook.tiles import KINDS
-from ..jit import Array, Short, bit_index, count_bits, kernel
-from ..state import State, all_tiles, mover
-from ..tiles import (
+from ..rulebook.melds import MIN_MELD
+from ..rulebook.tiles import KINDS
+from .jit import Array, Short, bit_index, count_bits, kernel
+from .state import State, all_tiles, mover
+from .tiles import (
     COLUMN,
     JOKER,
     LANE,
