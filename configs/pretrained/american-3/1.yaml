@@ -1,0 +1,18 @@
+# The first stage of american-3, which is not shipped yet. 1.pt is its policy file.
+task: american-v0
+steps: 8_000_000
+processes: 1
+
+init_from: configs/pretrained/american-generalist-1/1.pt
+opponents: {self: 12, hoarder: 1, greedy: 1}
+num_games: 1536
+update_epochs: 1
+num_minibatches: 12
+learning_rate: 1.5e-3
+final_learning_rate: 5e-5
+ent_coef: 0.015
+final_ent_coef: 0.001
+stop_coef: 0.02
+
+evaluations: 0
+final_deals: 0
