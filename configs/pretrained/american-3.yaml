@@ -1,4 +1,4 @@
-# The first stage of american-3, which is not shipped yet. 1.pt is its policy file.
+# Makes pretrained:american-3, from the first stage of american-generalist-1.
 task: american-v0
 steps: 8_000_000
 processes: 1
