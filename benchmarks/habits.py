@@ -11,7 +11,7 @@ import rummikub_env as rk
 from agents.arena.evaluation import Evaluation
 from agents.arena.intervals import LEVEL
 from agents.arena.ratings import RESAMPLES
-from agents.baselines.tactics import JOKER, KINDS
+from agents.baselines.tactics import JOKER, KINDS, can_stop
 from benchmarks.measure import deals_for
 
 
@@ -49,7 +49,6 @@ def _steps(result: Evaluation) -> pd.DataFrame:
     own = steps["by_agent"]
     view = rk.Layout(result.setting.rules).view(steps["observation"][own])
     rack, picks, masks = view.counts("rack"), view.counts("picks"), steps["action_mask"][own]
-    may_hold = (masks[:, rk.Action.DRAW] > 0) | masks[:, rk.Action.DISCARD :].any(axis=1)
     return pd.DataFrame(
         {
             "deal": steps["seed"][own],
@@ -59,7 +58,7 @@ def _steps(result: Evaluation) -> pd.DataFrame:
             "pool": view.pool_size,
             "opened": view.opened[:, 0] > 0,
             "is_free": masks[:, :KINDS].any(axis=1)
-            & may_hold
+            & can_stop(masks)
             & ~picks.any(axis=1)
             & (masks[:, rk.Action.GO_OUT] == 0),
             "rack": rack.sum(axis=1),

@@ -36,7 +36,7 @@ def generalist(rules: rk.Rules) -> str:
 
 
 def _specialist(rules: rk.Rules) -> str | None:
-    """The network trained on the nearest game, if it plays this one better than the generalist."""
+    """The network trained on the nearest game, if there is one."""
     if rules.players == 4 and not rk.TASKS["table-v0"].rules.misfit(rules):
         return "table-2"
     if rules.players == 2 and not rules.discards:
