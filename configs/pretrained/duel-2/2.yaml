@@ -1,17 +1,18 @@
 # The second stage of duel-2.
 task: duel-v0
-steps: 36_000_000
+steps: 24_000_000
 processes: 1
 seed: 1
 
 init_from: configs/pretrained/duel-2/1.pt
+opponents: {self: 4, "pretrained:duel-1": 1}
 num_games: 2048
 num_minibatches: 16
 learning_rate: 1.5e-3
 final_learning_rate: 5e-5
-ent_coef: 0.025
+ent_coef: 0.02
 
-eval_opponents: ["pretrained:duel-1"]
+eval_opponents: [tactician, "pretrained:duel-1"]
 evaluations: 4
-eval_deals: 1500
+eval_deals: 1000
 final_deals: 0
