@@ -1,42 +1,69 @@
-"""How well a `predictor` network places the unseen tiles: python -m benchmarks.racks RUN TASK."""
+"""How like the true racks an agent's beliefs are: python -m benchmarks.racks AGENT TASK."""
 
-from pathlib import Path
+from typing import Any
 
 import numpy as np
-import torch
 import typer
+from numpy.typing import NDArray
 
 import agents
 import rummikub_env as rk
 from agents.arena.intervals import score_interval
-from agents.networks import load_agent, make_network, outputs_of
+from agents.base import Masks, Observations
+from agents.search.determinization import determinize
 
 
-def main(run: Path, task: str, deals: int = 250) -> None:
-    """The log loss at each real choice of its games against itself, on reserved deals."""
+def main(agent: str, task: str, deals: int = 250) -> None:
+    """Measured at each real choice of its games against itself, on reserved deals."""
     rules = rk.TASKS[task].rules
-    agent = load_agent(run, rules)
-    result = agents.evaluate(agent, agent, task=task, deals=deals)
+    policy: Any = agents.load(agent, rules)
+    result = agents.evaluate(policy, policy, task=task, deals=deals)
     arrays = result.arrays(racks=True, reserved=True)
     # Against itself both games of a deal are the same, so one will do.
     choices = (arrays["action_mask"].sum(axis=1) > 1) & (arrays["game"] % rules.players == 0)
-    untrained = make_network("predictor", rules).eval()
-    networks = {"even sharing": untrained, "predictor": agent.network}
-    losses: dict[str, list[float]] = {name: [] for name in networks}
+    games = []
     for game in np.unique(arrays["game"][choices]):
         rows = choices & (arrays["game"] == game)
-        masks = arrays["action_mask"][rows]
-        features = untrained.features(arrays["observation"][rows], masks)
-        columns = {"features": features, "masks": masks, "racks": arrays["racks"][rows]}
-        batch = {name: torch.as_tensor(column) for name, column in columns.items()}
-        for name, network in networks.items():
-            losses[name].append(outputs_of(network, batch).losses["racks"].item())
-    games = len(losses["predictor"])
-    print(f"{task}: nats an unseen tile, at {choices.sum():,} choices in {games} games")
-    gain = np.subtract(losses["even sharing"], losses["predictor"])
-    for name, by_game in [*losses.items(), ("gain", gain)]:
-        low, high = score_interval(np.array(by_game), np.inf)
-        print(f"  {name}: {np.mean(by_game):.4f} ({low:.4f} to {high:.4f})")
+        columns = (arrays[name][rows] for name in ("observation", "action_mask", "racks"))
+        games.append(_of_game(policy, int(game), *columns))
+    print(f"{task}: {choices.sum():,} choices in {len(games)} games")
+    for name in games[0]:
+        by_game = np.array([game[name] for game in games])
+        low, high = score_interval(by_game, np.inf)
+        print(f"  {name}: {by_game.mean():.4f} ({low:.4f} to {high:.4f})")
+
+
+def _of_game(
+    policy: Any, seed: int, seen: Observations, masks: Masks, racks: NDArray[Any]
+) -> dict[str, float]:
+    """Log losses in nats an unseen tile, and by how much the critic prefers sampled racks."""
+    rules, view = policy.rules, policy.layout.view(seen)
+    held = racks[:, 1 : rules.players].astype(np.int8)
+    if rules.discards:
+        held -= view.counts("taken")[:, 1 : rules.players]
+    places = np.hstack([view.counts("unseen")[:, None] - held.sum(1, keepdims=True), held])
+    beliefs = policy.rack_chances(seen, masks)[:, : rules.players]
+    shares = places.sum(2, keepdims=True) / places.sum((1, 2), keepdims=True)
+    even, believed = (
+        -(places * np.log(chances.clip(1e-9))).sum() / places.sum() for chances in (shares, beliefs)
+    )
+    figures = {"log loss, even": even, "log loss, beliefs": believed, "gain": even - believed}
+    if not policy.has_critic:
+        return figures
+
+    env, rows = rk.BatchEnv(len(seen), rules), np.arange(len(seen))
+
+    def value(states: NDArray[Any]) -> float:
+        env.set_states(states)
+        return float(policy.state_values(seen, masks, env.state()).mean())
+
+    worlds = {
+        "dealt evenly": env.sample_states(seen, seed),
+        "search without beliefs": determinize(rules, seen, rows, seed),
+        "search": determinize(rules, seen, rows, seed, beliefs),
+    }
+    true = value(env.sample_states(seen, seed, held))
+    return figures | {f"bias, {name}": value(states) - true for name, states in worlds.items()}
 
 
 if __name__ == "__main__":

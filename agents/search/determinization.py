@@ -16,6 +16,7 @@ Copies = NDArray[np.bool_]
 
 _TRIES = 8  # of rejection sampling
 _SWAPS = 256  # Only a position that no game by the rules reaches has no rack without a play.
+_DRAWS = 6  # A rival that has drawn more, and not gone out, was unlucky with the others.
 _EPSILON = 1e-6
 _LAST = 1e6  # Taken from a key, it puts that tile after all the others.
 
@@ -27,14 +28,14 @@ def determinize(
     seed: int,
     beliefs: Beliefs | None = None,
 ) -> NDArray[Any]:
-    """A state for each of these rows. If possible, it is consistent with the rivals' last turns."""
+    """A state for each of these rows. If possible, it is consistent with the rivals' turns."""
     env, tactics, rng = rk.BatchEnv(1, rules), Tactics(rules), np.random.default_rng(seed)
     view = env.layout.view(observations)
     saw_table = _saw_this_table(view) & (not rules.discards)
     is_over_limit = view.rack_size > (rules.limit_in_force or np.inf)
     only_drew = (view.last_drawn == 1) & (view.last_laid == 0)
     stuck = saw_table & only_drew & is_over_limit  # so it had no play
-    if beliefs is None and stuck.any():
+    if beliefs is None and (rules.discards or stuck.any()):
         beliefs = np.ones((len(observations), rules.players, KINDS))
 
     def sample(rows: NDArray[np.intp], attempt: int) -> NDArray[Any]:
@@ -85,9 +86,37 @@ def _sample_racks(
         is_held = _highest(keys, sizes[:, rival])
         if (rows := np.flatnonzero(stuck[:, rival])).size:
             is_held[rows] = _stuck_racks(tactics, observations[rows], rival, keys[rows], rng)
+        if tactics.rules.discards:
+            _replay_draws(tactics, observations, rival, is_held, is_left, rng)
         held[:, rival - 1] = _by_tile(is_held)
         is_left &= ~is_held
     return held
+
+
+def _replay_draws(
+    tactics: Tactics,
+    observations: Observations,
+    rival: int,
+    is_held: Copies,
+    is_left: Copies,
+    rng: np.random.Generator,
+) -> None:
+    """For each of its draws, a rival's rack gets a random tile and gives up its least useful one.
+
+    A rack that has been through discards is mostly melds, which chances by tile cannot express.
+    """
+    theirs = tactics.without_picks(observations)
+    view = tactics.layout.view(theirs)
+    view.must_take[...] = 0
+    has_spare = (is_left & ~is_held).any(axis=1)
+    for draw in range(min(view.drawn[:, rival].max(initial=0), _DRAWS)):
+        rows = np.flatnonzero(has_spare & (view.drawn[:, rival] > draw))
+        drawn = _any_of(is_left[rows] & ~is_held[rows], rng)
+        is_held[rows, drawn] = True
+        view.counts("rack")[rows] = view.counts("taken")[rows, rival] + _by_tile(is_held[rows])
+        weight, _, without = tactics.analyst.winning_hands(theirs[rows])
+        least_useful = np.where(is_held[rows], np.tile(without, 2), -1).argmax(axis=1)
+        is_held[rows, np.where(weight[:, 0] > 0, least_useful, drawn)] = False
 
 
 def _stuck_racks(

@@ -96,6 +96,27 @@ def test_in_whole_games_a_rival_that_drew_at_the_limit_never_had_a_play(players,
     assert analyst.action_masks(theirs)[:, :53].any()  # The tile that it drew may be any.
 
 
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_rival_that_has_discarded_gets_a_rack_about_as_tidy_as_its_own(players):
+    rules = rk.Rules.preset("american", players=players)
+    env, player = rk.BatchEnv(200, rules, seed=0), agents.load("tactician", rules)
+    step = env.reset()
+    for _ in range(10 * players):
+        step = env.step(player.act(step.observation, step.action_mask))
+    seen, true = step.observation, env.observe((step.player + 1) % players)
+
+    def loose(theirs):
+        return rk.Analyst(rules).loose_tiles(theirs)[0].sum(axis=1).mean()
+
+    def error(states):
+        env.set_states(states)
+        return loose(env.observe(1)) - loose(true)
+
+    even = error(env.sample_states(seen))
+    assert even > 1
+    assert abs(error(determinize(rules, seen, np.arange(len(seen)), 0))) < even / 2
+
+
 def test_determinizations_keep_to_the_chances():
     rules = rk.Rules(players=3)
     seen = rk.BatchEnv(1, rules).reset().observation
