@@ -1,10 +1,10 @@
-# The second stage of duel-2.
+# The second stage of duel-2, from the run of 1.yaml. 2.pt is its policy file.
 task: duel-v0
 steps: 24_000_000
 processes: 1
 seed: 1
 
-init_from: configs/pretrained/duel-2/1.pt
+init_from: runs/duel-2-start
 opponents: {self: 4, "pretrained:duel-1": 1}
 num_games: 2048
 num_minibatches: 16
