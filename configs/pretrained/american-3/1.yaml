@@ -1,4 +1,4 @@
-# The first stage of american-generalist-1, which is not shipped yet. 1.pt is its policy file.
+# The first stage of pretrained:american-3. Train it with --out runs/american-3-start.
 rules: american
 players: [2, 2, 3, 4]
 steps: 12_000_000

@@ -1,9 +1,9 @@
-# Makes pretrained:american-3, from the first stage of american-generalist-1.
+# Makes pretrained:american-3, from the run of 1.yaml.
 task: american-v0
 steps: 8_000_000
 processes: 1
 
-init_from: configs/pretrained/american-generalist-1/1.pt
+init_from: runs/american-3-start
 opponents: {self: 12, hoarder: 1, greedy: 1}
 num_games: 1536
 update_epochs: 1
