@@ -31,8 +31,8 @@ def paths_of(spec: str, rules: rk.Rules, any_seats: bool = False) -> list[Path]:
 
 
 def generalist(rules: rk.Rules) -> str:
-    """The network that was trained on this game's preset with two, three and four players."""
-    return "american-1" if rules.discards else "generalist-1"
+    """The strongest network that has played this game's preset with two, three and four."""
+    return "american-3" if rules.discards else "generalist-1"
 
 
 def _specialist(rules: rk.Rules) -> str | None:

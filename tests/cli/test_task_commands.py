@@ -149,7 +149,7 @@ def test_pretrained_warns_of_rules_that_it_never_met(run):
 )
 def test_bare_pretrained_is_the_network_of_that_game(rules, name):
     names = [path.stem for path in paths_of("pretrained", rules)]
-    generalists = ["american-1"] if rules.discards else ["generalist-1", f"{rules.name}-1"]
+    generalists = ["american-3" if rules.discards else "generalist-1", f"{rules.name}-1"]
     assert names == list(dict.fromkeys([*name.split(), *generalists]))
 
 

@@ -194,6 +194,7 @@ def test_weights_on_the_first_features_are_trained_on_and_resumed_on_those(tmp_p
         ({"rules": "modern", "players": 4, "network": "tiles"}, "modern-1"),
         ({"players": 4, "network_options": {"width": 192, "channels": 32}}, "sabra-1"),
         ({"rules": "american"}, "american-3"),
+        ({"rules": "american", "players": 3}, "american-3"),
         ({"rules": "american", "network": "predictor"}, "american-2"),
         ({"rules": "american", "network": "tiles"}, "american-1"),
         ({"rules": "american", "network_options": {"width": 128, "channels": 24}}, "american-1"),
