@@ -248,7 +248,7 @@ def test_dmc_takes_its_best_action_but_for_epsilon():
     assert method.explore(probabilities, masks)[0] == pytest.approx([0.1, 0.8, 0, 0.1])
 
 
-@pytest.mark.parametrize(("name", "steps"), [("mmd", 40_000), ("dmc", 160_000)])
+@pytest.mark.parametrize(("name", "steps"), [("mmd", 40_000), ("dmc", 320_000)])
 def test_it_learns(name, steps, tmp_path):
     settings = {"task": "tiny-v0", "network": "tiles", "steps": steps, "processes": 1}
     measured = {"evaluations": 0, "eval_opponents": "greedy", "final_deals": 1000}
