@@ -24,6 +24,7 @@ lint: .venv/installed-lint
 examples: .venv/installed-examples .venv/tianshou
 	$(BIN)/python examples/tune.py tiny-v0 --trials 2 --share 0.02 --deals 10 --set processes=1 --out $$(mktemp -d)
 	$(BIN)/python train.py method=examples/spread.py:Spread "other_games=[{rules: modern}]" --steps 1 processes=1 evaluations=0 final_deals=0 --out $$(mktemp -d)
+	$(BIN)/python train.py --task tiny-v0 method=examples/luck.py:Luck --steps 1 processes=1 evaluations=0 final_deals=0 --out $$(mktemp -d)
 	$(BIN)/python examples/imitation.py $(ARGS)
 	$(BIN)/python examples/torchrl_rollout.py
 	$(BIN)/python examples/sb3_maskable_ppo.py $(ARGS)
