@@ -20,6 +20,7 @@ from agents.networks.registry import make_network, recipe_of, trusted_name
 from rummikub_env import Action, Context, Rules
 
 Floats = NDArray[np.float32]
+_CACHED_ROWS = 600  # A batch whose layers outgrow the processor's cache takes twice as long a row.
 
 
 class Diverged(ValueError):
@@ -28,14 +29,17 @@ class Diverged(ValueError):
 
 def infer(network: nn.Module, **columns: NDArray[Any]) -> tuple[Floats, Floats]:
     """Each row's probabilities and `seat_values`, for the columns that `outputs_of` reads."""
-    device = next(network.parameters()).device
+    device, rows = next(network.parameters()).device, len(columns["masks"])
+    parts = 1 + (rows // _CACHED_ROWS if device.type == "cpu" else 0)
+    split = [torch.as_tensor(each, device=device).tensor_split(parts) for each in columns.values()]
     with playing(network):
-        batch = {name: torch.as_tensor(column, device=device) for name, column in columns.items()}
-        outputs = outputs_of(network, batch)
-        probabilities = outputs.log_probs.softmax(1).cpu().numpy()
+        batches = (dict(zip(columns, part, strict=True)) for part in zip(*split, strict=True))
+        outputs = [outputs_of(network, batch) for batch in batches]
+        probabilities = torch.cat([each.log_probs for each in outputs]).softmax(1).cpu().numpy()
         if not np.isfinite(probabilities).all():
             raise Diverged("the network's output is not finite")
-        return probabilities, outputs.seat_values.float().cpu().numpy()
+        values = torch.cat([each.seat_values for each in outputs])
+        return probabilities, values.float().cpu().numpy()
 
 
 def sample(probabilities: Floats, rng: np.random.Generator) -> Actions:

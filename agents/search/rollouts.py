@@ -76,6 +76,14 @@ def _act(policy: Any, step: rk.Step, rows: Actions, games: Actions, is_new: bool
     return policy.act(*seen)
 
 
+def _values(policy: Any, env: rk.BatchEnv, step: rk.Step, rows: Actions, games: Actions) -> Any:
+    if not isinstance(policy, Policy):
+        return 0
+    if policy.needs_context:
+        _act(policy, step, rows, games)
+    return policy.state_values(step.observation[rows], step.action_mask[rows], env.state()[rows])
+
+
 def _can_be_valued(step: rk.Step) -> NDArray[np.bool_]:
     """Only at seat 0's choices, since even two seats' learned values do not sum to zero."""
     has_choice = automatic_actions(step.action_mask) == UNDECIDED
@@ -103,21 +111,16 @@ def roll_out(
         policy = policy.branch(step.observation)
     last_turn = step.turns + turns
     for time in itertools.count():
-        unfinished = ~step.done & np.isnan(returns[games])
-        live = unfinished & (step.turns < last_turn[games])
+        goes_on = step.turns < last_turn[games]
         if bootstrap and has_values:
-            live |= unfinished & ~_can_be_valued(step)
-        stopped = np.flatnonzero(unfinished & ~live)
-        if bootstrap:
-            returns[games[stopped]] = 0
-        if bootstrap and has_values and stopped.size:
-            if policy.needs_context:
-                _act(policy, step, stopped, games)
-            seen = step.observation[stopped], step.action_mask[stopped], env.state()[stopped]
-            returns[games[stopped]] = policy.state_values(*seen)
-        if not live.any():
-            break
-        if live.mean() < 0.5:  # Idle games still cost an observation at every step.
+            goes_on |= ~_can_be_valued(step)
+        live = goes_on & ~step.done
+        # Idle games still cost an observation at every step, and a call for values is costly too.
+        if live.mean() < 0.5:
+            if bootstrap and (stopped := np.flatnonzero(~live & ~step.done)).size:
+                returns[games[stopped]] = _values(policy, env, step, stopped, games)
+            if not live.any():
+                break
             states, games = env.get_states()[live], games[live]
             env = new_batch(len(games))
             step, live = env.set_states(states), live[live]

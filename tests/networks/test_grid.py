@@ -9,6 +9,7 @@ import agents
 import rummikub_env as rk
 from agents import ppo
 from agents.networks import as_agent, make_network, outputs_of
+from agents.networks.agent import infer
 from agents.networks.grid.inputs import GRID_ORDER
 from agents.networks.grid.trunk import MixTiles
 from agents.networks.precision import COMPUTE_TYPE
@@ -222,3 +223,18 @@ def test_it_is_told_a_rule_only_if_it_reads_the_rules(change):
         networks = (untrained(rk.Rules(**c), inputs="raw", reads_rules=reads) for c in ({}, change))
         usual, changed = (each.features(step.observation, step.action_mask) for each in networks)
         assert np.array_equal(usual, changed) != reads
+
+
+def test_a_batch_that_is_inferred_in_parts_keeps_its_rows_in_order():
+    network = untrained(rk.Rules.of("sabra"))
+    env = rk.BatchEnv(1300, seed=0)
+    step = env.reset()
+    columns = {
+        "features": network.features(step.observation, step.action_mask),
+        "masks": step.action_mask,
+        "states": network.state_features(env.state(), step.action_mask),
+    }
+    whole = outputs_of(network, {name: torch.as_tensor(each) for name, each in columns.items()})
+    probabilities, values = infer(network, **columns)
+    np.testing.assert_allclose(probabilities, whole.log_probs.exp().detach(), atol=1e-5)
+    np.testing.assert_allclose(values, whole.seat_values.detach(), atol=1e-5)
