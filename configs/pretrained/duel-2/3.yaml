@@ -1,11 +1,11 @@
-# The third stage of duel-2, from the run of 2.yaml. 2.pt is that run's policy file.
+# The third stage of duel-2, from the run of 2.yaml. 3.pt is its policy file.
 task: duel-v0
 steps: 30_000_000
 processes: 1
 seed: 2
 
 method: examples/luck.py:Luck
-init_from: configs/pretrained/duel-2/2.pt
+init_from: runs/duel-2-second
 opponents: {self: 4, "pretrained:duel-1": 1}
 num_games: 2048
 num_minibatches: 16
