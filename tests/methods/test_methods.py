@@ -188,7 +188,7 @@ def test_a_default_that_a_method_declares_beats_the_tasks_tuning():
 
 def test_ppos_config_may_name_another_method(tmp_path):
     ppo.train(quick(method="dmc", steps=1), tmp_path)
-    assert ppo.load_config(tmp_path / "config.yaml").epsilon == 0.02
+    assert ppo.load_config(tmp_path / "config.yaml").epsilon == 0.004
     assert agents.load(tmp_path, quick().game_rules()).deterministic
 
 

@@ -74,5 +74,5 @@ def test_a_users_method_needs_a_space_and_a_bad_draw_is_a_failed_trial(tmp_path,
         with pytest.raises(ValueError, match=message):
             run(tmp_path, capsys, mine, space=space)
     printed = run(tmp_path, capsys, mine, trials=2, space="{epsilon: [2, 3, 4, 5, 6, 7]}")
-    assert yaml.safe_load(printed) == {mine[0]: {"epsilon": 0.02}}
+    assert yaml.safe_load(printed) == {mine[0]: {"epsilon": 0.004}}
     assert not (tmp_path / "tiny-v0/DMC/trial-1").exists()

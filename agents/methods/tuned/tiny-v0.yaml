@@ -20,3 +20,18 @@ ppo:
   gae_lambda: 0.6
   gae_lambda_within_turn: 0.6
   value_lambda: 0.9
+# Each of these is the best of 12 trials of examples/tune.py.
+dmc:
+  learning_rate: 0.001
+  epsilon: 0.004
+  num_minibatches: 32
+nfsp:
+  reply_learning_rate: 0.011
+  anticipation: 0.25
+  advantage_scale: 0.026
+mmd:
+  learning_rate: 0.005
+  ent_coef: 0.01
+  gae_lambda: 0.6
+  magnet_coef: 0.05
+  kl_coef: 0.05
