@@ -68,6 +68,8 @@ def places(game: rk.Game) -> list[Table]:
     laid = game.copy()
     laid.act(rk.Action.END_TURN)
     rules, table = game.rules, laid.position.table
+    if locks_of(rules, table) == locks_of(rules, game.position.table):
+        return [table]
     fixed = () if game.position.opened[game.player] else game.position.table
     movable = list(table)
     for meld in fixed:
@@ -88,10 +90,12 @@ def places(game: rk.Game) -> list[Table]:
 
 
 def better_place(search: agents.Search, game: rk.Game, action: int) -> Table | None:
-    """The table that rollouts prefer to the engine's, if this action lays a joker."""
-    if action != rk.Action.END_TURN or JOKER not in game.position.picks:
+    """The table that rollouts prefer to the engine's, if this action changes a joker's meld."""
+    if action != rk.Action.END_TURN:
         return None
-    tables, rules, seen = places(game), game.rules, game.observe()[None]
+    if len(tables := places(game)) == 1:
+        return None
+    rules, seen = game.rules, game.observe()[None]
     views = np.stack([_after(game, table).observe(game.player) for table in tables])
     kept, scores = np.arange(len(tables)), np.empty((len(tables), 0))
     for _ in range(ROUNDS):

@@ -21,16 +21,19 @@ def main(agent: str, task: str, deals: int = 250) -> None:
     arrays = result.arrays(racks=True, reserved=True)
     # Against itself both games of a deal are the same, so one will do.
     choices = (arrays["action_mask"].sum(axis=1) > 1) & (arrays["game"] % rules.players == 0)
-    games = []
+    games, sizes = [], []
     for game in np.unique(arrays["game"][choices]):
         rows = choices & (arrays["game"] == game)
         columns = (arrays[name][rows] for name in ("observation", "action_mask", "racks"))
         games.append(_of_game(policy, int(game), *columns))
+        sizes.append(rows.sum())
     print(f"{task}: {choices.sum():,} choices in {len(games)} games")
     for name in games[0]:
         by_game = np.array([game[name] for game in games])
-        low, high = score_interval(by_game, np.inf)
-        print(f"  {name}: {by_game.mean():.4f} ({low:.4f} to {high:.4f})")
+        # Each choice counts alike. A game's length depends on its racks, so games must not.
+        mean = np.average(by_game, weights=sizes)
+        low, high = score_interval(mean + (by_game - mean) * sizes / np.mean(sizes), np.inf)
+        print(f"  {name}: {mean:.4f} ({low:.4f} to {high:.4f})")
 
 
 def _of_game(
@@ -45,7 +48,8 @@ def _of_game(
     beliefs = policy.rack_chances(seen, masks)[:, : rules.players]
     shares = places.sum(2, keepdims=True) / places.sum((1, 2), keepdims=True)
     even, believed = (
-        -(places * np.log(chances.clip(1e-9))).sum() / places.sum() for chances in (shares, beliefs)
+        -((places * np.log(chances.clip(1e-9))).sum((1, 2)) / places.sum((1, 2))).mean()
+        for chances in (shares, beliefs)
     )
     figures = {"log loss, even": even, "log loss, beliefs": believed, "gain": even - believed}
     if not policy.has_critic:

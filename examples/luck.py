@@ -1,4 +1,4 @@
-"""PPO that takes the luck of each draw out of its returns, as a method in one file.
+"""PPO that takes the luck of its draws out of its returns, as a method in one file.
 
 python train.py --task duel-v0 method=examples/luck.py:Luck gae_lambda=0.7
 

@@ -18,7 +18,6 @@ from rummikub_env.support.checks import whole_number
 
 ENDGAME_ROLLOUTS, HORIZON = 128, 6
 LOOKAHEAD_ROLLOUTS, DEPTH = 512, 2
-DEPTH_WITH_DISCARDS = 6  # Such games are short, so many rollouts end and need no value.
 MIN_ROLLOUTS, MAX_ROLLOUTS = 64, 32_768  # The maximum also bounds the games in memory at once.
 
 
@@ -54,7 +53,7 @@ class Search(Planner):
         if horizon is None and depth is None:
             has_critic = isinstance(self.rollout, Policy) and self.rollout.has_critic
             has_critic &= _is_stochastic(base)
-            horizon, depth = (None, default_depth(self.rules)) if has_critic else (HORIZON, None)
+            horizon, depth = (None, DEPTH) if has_critic else (HORIZON, None)
         default = ENDGAME_ROLLOUTS if depth is None else LOOKAHEAD_ROLLOUTS
         rollouts = default if rollouts is None else rollouts
         self.rollouts = whole_number("rollouts", rollouts, MIN_ROLLOUTS, MAX_ROLLOUTS)
@@ -107,10 +106,6 @@ class Search(Planner):
             for row, plan in zip(some, found, strict=True):
                 plans[row] = plan
         return plans
-
-
-def default_depth(rules: rk.Rules) -> int:
-    return DEPTH_WITH_DISCARDS if rules.discards else DEPTH
 
 
 def _is_stochastic(agent: Agent) -> TypeGuard[Policy]:

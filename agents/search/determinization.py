@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 import rummikub_env as rk
 from agents.base import Observations
-from agents.baselines.tactics import KINDS, ONE_TILE, Counts, Scores, Tactics
+from agents.baselines.tactics import JOKER, KINDS, ONE_TILE, Counts, Scores, Tactics, neighbours
+from rummikub_env.rulebook.melds import MIN_MELD
 
 Beliefs = NDArray[np.floating[Any]]
 """`[n, places, 53]`: how likely an unseen copy is to be in the pool, and with each rival."""
@@ -16,7 +17,7 @@ Copies = NDArray[np.bool_]
 
 _TRIES = 8  # of rejection sampling
 _SWAPS = 256  # Only a position that no game by the rules reaches has no rack without a play.
-_DRAWS = 6  # A rival that has drawn more, and not gone out, was unlucky with the others.
+_DRAWS = 9  # A rival that has drawn more, and not gone out, was unlucky with the others.
 _EPSILON = 1e-6
 _LAST = 1e6  # Taken from a key, it puts that tile after all the others.
 
@@ -31,9 +32,9 @@ def determinize(
     """A state for each of these rows. If possible, it is consistent with the rivals' turns."""
     env, tactics, rng = rk.BatchEnv(1, rules), Tactics(rules), np.random.default_rng(seed)
     view = env.layout.view(observations)
-    saw_table = _saw_this_table(view) & (not rules.discards)
+    saw_table = _saw_this_table(view, rules.discards)
     is_over_limit = view.rack_size > (rules.limit_in_force or np.inf)
-    only_drew = (view.last_drawn == 1) & (view.last_laid == 0)
+    only_drew = (view.last_drawn == 1) & (view.last_laid == 0) & (not rules.discards)
     stuck = saw_table & only_drew & is_over_limit  # so it had no play
     if beliefs is None and (rules.discards or stuck.any()):
         beliefs = np.ones((len(observations), rules.players, KINDS))
@@ -56,11 +57,16 @@ def determinize(
     return states
 
 
-def _saw_this_table(view: rk.View) -> NDArray[np.bool_]:
-    """By seat, whether a rival ended its last turn on this table, by a play or by one draw."""
+def _saw_this_table(view: rk.View, discards: bool) -> NDArray[np.bool_]:
+    """By seat, whether a rival ended its last turn on this table, with no penalty or opening.
+
+    An opening could not use the table, so it shows nothing about what the table takes.
+    """
     laid = view.last_laid > 0
     laid_since = laid[:, ::-1].cumsum(axis=1)[:, ::-1] > laid
-    saw = (laid | (view.last_drawn == 1)) & ~laid_since
+    was_opening = (view.last_laid >= MIN_MELD) & (view.counts("laid").sum(axis=2) == view.last_laid)
+    no_penalty = (view.last_drawn <= 1) & (view.seated > 0) if discards else view.last_drawn == 1
+    saw = (laid | no_penalty) & ~laid_since & ~was_opening
     saw[:, 0] = saw[view.just_opened > 0] = False
     return np.asarray(saw)
 
@@ -104,14 +110,17 @@ def _replay_draws(
     """For each of its draws, a rival's rack gets a random tile and gives up its least useful one.
 
     A rack that has been through discards is mostly melds, which chances by tile cannot express.
+    It draws no joker, since it would keep that, and its chances already count the jokers.
     """
     theirs = tactics.without_picks(observations)
     view = tactics.layout.view(theirs)
     view.must_take[...] = 0
-    has_spare = (is_left & ~is_held).any(axis=1)
-    for draw in range(min(view.drawn[:, rival].max(initial=0), _DRAWS)):
-        rows = np.flatnonzero(has_spare & (view.drawn[:, rival] > draw))
-        drawn = _any_of(is_left[rows] & ~is_held[rows], rng)
+    # A discard that it took fitted its rack, which one more draw makes likelier.
+    draws = view.drawn[:, rival] + view.counts("taken")[:, rival].sum(axis=1)
+    for draw in range(min(draws.max(initial=0), _DRAWS)):
+        spare = is_left & ~is_held & np.tile(np.arange(KINDS) != JOKER, 2)
+        rows = np.flatnonzero(spare.any(axis=1) & (draws > draw))
+        drawn = _any_of(spare[rows], rng)
         is_held[rows, drawn] = True
         view.counts("rack")[rows] = view.counts("taken")[rows, rival] + _by_tile(is_held[rows])
         weight, _, without = tactics.analyst.winning_hands(theirs[rows])
@@ -180,9 +189,20 @@ def _passed_up_a_win(
         theirs = env.observe(np.where(saw_table[:, rival], rival, 0))[saw_table[:, rival]]
         view = tactics.layout.view(theirs)
         rack, drew = view.counts("rack"), view.last_drawn[:, 0] > 0
-        rack[drew] -= ONE_TILE[_any_of(_copies(rack[drew]), rng) % KINDS]
+        if tactics.rules.discards:
+            _take_back_discard(view, is_last=rival == tactics.rules.players - 1)
+        else:
+            rack[drew] -= ONE_TILE[_any_of(_copies(rack[drew]), rng) % KINDS]
         found[saw_table[:, rival]] |= tactics.analyst.action_masks(theirs)[:, rk.Action.GO_OUT] > 0
     return found
+
+
+def _take_back_discard(view: rk.View, is_last: bool) -> None:
+    """Unless it is still on offer, a tile that the seat could hardly meld stands for it."""
+    rack, offered = view.counts("rack"), view.counts("discard") * is_last
+    uses = np.where(view.counts("unseen") > 0, neighbours(rack + view.counts("table")), np.inf)
+    rack += np.where(offered.any(axis=1, keepdims=True), offered, ONE_TILE[uses.argmin(axis=1)])
+    view.counts("discard")[...] = view.must_take[...] = 0
 
 
 def _any_of(copies: Copies, rng: np.random.Generator) -> NDArray[np.intp]:

@@ -12,7 +12,7 @@ import rummikub_env as rk
 from agents.base import Agent, Observations, Policy, in_units
 from agents.baselines.planner import Plan
 from agents.baselines.tactics import JOKER, KINDS
-from agents.search.agent import LOOKAHEAD_ROLLOUTS, Search, default_depth
+from agents.search.agent import DEPTH, LOOKAHEAD_ROLLOUTS, Search
 from agents.search.candidates import Candidates
 
 ROLLOUTS = LOOKAHEAD_ROLLOUTS
@@ -106,7 +106,7 @@ class Reviewer:
             )
         self.name, self.reward = policy.name, policy.values_in
         self._policy, self._rules = policy, rules
-        self._search = Search(rules, base=policy, rollouts=rollouts, depth=default_depth(rules))
+        self._search = Search(rules, base=policy, rollouts=rollouts, depth=DEPTH)
         self._candidates = Candidates(rules)
 
     def __call__(self, decision: Decision) -> Verdict:
@@ -123,8 +123,8 @@ class Reviewer:
         value = self._in_units(values).item() if masks.sum() > 1 else None
         kind = "going out" if plan[-1] in _WINNING else _kind(decision, better)
         is_mistake = cost > max(CLEAR_COST * error, SMALL_COST[self.reward])
-        if kind == "going out" and self.reward == "win":  # No estimate is needed to prefer a win.
-            is_mistake = plan != decision.plan
+        if kind == "going out" and self.reward == "win":
+            is_mistake = cost != 0  # Only another way to win in this turn is exactly as good.
         return Verdict(decision, plan, better, kind, value, cost, error, is_mistake)
 
     def _gain(self, decision: Decision, seen: Observations, plan: Plan) -> tuple[float, float]:

@@ -85,7 +85,8 @@ def test_it_values_every_seat_with_a_sum_of_zero(env):
 
 def test_its_beliefs_start_as_an_even_sharing_and_its_loss_is_their_log_loss(env):
     network, step = make_network("grid", env.rules, **SMALL).eval(), env.current()
-    torch.nn.init.zeros_(network.tile_head.weight)
+    for each in network.tile_head.weight, *network.joker_beliefs.parameters():
+        torch.nn.init.zeros_(each)
     view = env.layout.view(env.state())
     known = view.counts("taken").sum(2) if env.rules.discards else 0
     room = np.column_stack([view.pool_size, (view.rack_size - known)[:, 1:]])
@@ -96,6 +97,20 @@ def test_its_beliefs_start_as_an_even_sharing_and_its_loss_is_their_log_loss(env
     features = torch.as_tensor(network.features(step.observation, step.action_mask))
     loss = network.losses(network(features)[2], torch.as_tensor(view.counts("racks")))["racks"]
     assert loss.item() == pytest.approx(-(room * np.log(shares.clip(1e-9))).sum() / room.sum())
+
+
+def test_it_can_learn_that_a_rival_holds_no_joker():
+    env = rk.BatchEnv(64, seed=0)
+    network, step = make_network("grid", env.rules, **SMALL).eval(), env.reset()
+    features = torch.as_tensor(network.features(step.observation, step.action_mask))
+    racks = torch.as_tensor(env.layout.view(env.state()).counts("racks"))
+    racks[:, :, rk.Action.JOKER] = 0
+    optimiser = torch.optim.Adam(network.parameters(), 0.01)
+    for _ in range(20):
+        optimiser.zero_grad()
+        network.losses(network(features)[2], racks)["racks"].backward()
+        optimiser.step()
+    assert network.rack_chances(features)[:, 1, rk.Action.JOKER].mean() < 0.02  # evenly, 0.15
 
 
 def test_the_critic_sees_at_once_that_a_pick_lets_the_rival_go_out():

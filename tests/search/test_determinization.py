@@ -4,6 +4,7 @@ from playing import VARIANTS, steps_of
 
 import agents
 import rummikub_env as rk
+from agents.baselines.tactics import ONE_TILE
 from agents.search.determinization import determinize
 
 FEW = {"numbers": 5, "colours": 3, "copies": 1, "jokers": 0, "rack_size": 3, "opening_points": 6}
@@ -33,6 +34,39 @@ def test_determinizations_in_which_the_last_player_would_have_won_are_avoided():
     even, wise = evenly_and_wisely(game)
     assert even[:, K1].mean() < 0.8
     assert wise[:, K1].all()
+
+
+def test_a_rival_that_has_just_opened_may_hold_tiles_that_the_table_takes():
+    position = {"table": ["r1-4"], "racks": ["b2-4 r5", "k2-5 b1 b5"], "opened": [False, True]}
+    game = rk.Game(rk.Rules(**FEW), position=position)
+    game.play_tiles("b2-4")
+    _, wise = evenly_and_wisely(game)
+    assert 0.4 < wise[:, K1].mean() < 0.6
+
+
+def test_a_rival_that_has_discarded_could_not_have_gone_out():
+    rules, rows = rk.TASKS["american-v0"].rules, np.arange(300).repeat(8)
+    env, player = rk.BatchEnv(400, rules, seed=0), agents.load("pretrained", rules)
+    step, worlds, analyst = env.reset(), rk.BatchEnv(len(rows), rules), rk.Analyst(rules)
+    for _ in range(32):
+        step = env.step(player.act(step.observation, step.action_mask))
+    games = np.flatnonzero(step.action_mask[:, rk.Action.TAKE_DISCARD])
+    seen = step.observation[games]
+
+    def goes_out_with(tiles):
+        view = worlds.layout.view(theirs := worlds.observe(1))
+        view.counts("rack")[...] += tiles
+        view.counts("discard")[...] = view.must_take[...] = 0
+        return analyst.action_masks(theirs)[:, rk.Action.GO_OUT] > 0
+
+    worlds.set_states(determinize(rules, seen, rows, 0))
+    assert not goes_out_with(env.layout.view(seen).counts("discard")[rows]).any()
+
+    # Once that tile is taken, any could have been the discard, and some must fail to win.
+    seen = env.step(np.full(len(games), rk.Action.TAKE_DISCARD), where=games).observation[games]
+    worlds.set_states(determinize(rules, seen, rows, 0))
+    held = np.argsort(-env.layout.view(seen).counts("rack")[rows], axis=1)[:, :8]
+    assert not np.all([goes_out_with(ONE_TILE[tiles]) for tiles in held.T], axis=0).any()
 
 
 @pytest.mark.parametrize("racks", [["k1", "k2 k4 k5"], ["k1", "k3", "k2 k4 k5"]])

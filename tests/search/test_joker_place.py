@@ -37,3 +37,8 @@ def test_search_prefers_the_place_that_its_last_tile_can_join():
     assert joker_melds(game)[0] == "j=r4 r5 r6 r7"
     table = joker_place.better_place(search, game, rk.Action.END_TURN)
     assert "r5 r6 r7 j=r8" in map(str, table)
+
+
+def test_a_joker_that_a_swap_frees_has_places_too():
+    game = picked("r7 k2 k3", table=["r5 r6 j=r7"], racks=["r7 k2 k3 b9", 5], opened=True)
+    assert sorted(joker_melds(game)) == ["j=k1 k2 k3", "k2 k3 j=k4"]

@@ -50,8 +50,9 @@ def test_a_network_with_a_critic_gets_a_depth_and_others_a_horizon():
         assert (search.horizon, search.depth, search.rollouts) == settings
 
 
-def test_a_game_with_discards_is_searched_deeper():
-    assert agents.load("search:pretrained", "american").depth == 6
+@pytest.mark.parametrize("task", rk.TASKS)
+def test_a_champion_is_searched_at_every_decision(task):
+    assert agents.load("search:pretrained", rk.TASKS[task].rules).depth == 2
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,16 @@ def test_a_win_passed_up_is_a_mistake_and_going_out_by_hand_is_none():
     assert agents.review(won)[["cost", "mistake"]].values.tolist() == [[0, False]]
 
 
+@pytest.mark.filterwarnings("ignore:pretrained was trained for")
+def test_a_win_in_two_parts_of_a_turn_is_no_mistake():
+    racks = ["r11-13 b11-13 k1-3", "o1 o5 k9 b2"]
+    game = rk.Game(rk.Rules(play_after_opening=True), position={"racks": racks})
+    game.play_tiles("r11-13 b11-13")
+    game.play_tiles("k1-3")
+    frame = agents.review(game, rollouts=64)
+    assert frame[["cost", "mistake"]].values.tolist() == [[0, False]] * 2
+
+
 def test_a_joker_discarded_is_a_mistake():
     rack = "k1 k2 k3 k4 r7 r8 r9 b5 b6 b11 o11 k11 o2 r13 j"
     game = rk.Game(AMERICAN, position={"rack": rack})

@@ -39,6 +39,7 @@ class SideOutputs(NamedTuple):
     own_values: Tensor
     critics_values: Tensor | None
     beliefs: Tensor
+    position: Tensor
 
 
 class GridNetwork(nn.Module):
@@ -87,6 +88,7 @@ class GridNetwork(nn.Module):
             planes = len(given.planes) + len(given.hidden_planes)
             self.critic = Trunk(planes, given.vector + given.hidden_vector, channels, width, blocks)
             self.critic_head = _head(width, SEATS)
+        self.joker_beliefs = _head(width, SEATS - 1)
 
     def features(self, observations: Observations, action_masks: Masks) -> Bytes:
         return self.inputs.seen(observations, action_masks)
@@ -113,9 +115,9 @@ class GridNetwork(nn.Module):
 
         own, critics = _zero_sum(values, players := sizes[:, PLAYERS, None]), None
         if state is not None and self.critic is not None:
-            _, position = self.critic(*_joined(seen, _split(state, len(self.inputs.hidden_planes))))
-            critics = _zero_sum(self.critic_head(position[:count]), players)
-        side = SideOutputs(features, own, critics, beliefs)
+            _, whole = self.critic(*_joined(seen, _split(state, len(self.inputs.hidden_planes))))
+            critics = _zero_sum(self.critic_head(whole[:count]), players)
+        side = SideOutputs(features, own, critics, beliefs, position)
         return logits, own if critics is None else critics, side
 
     def losses(self, outputs: SideOutputs, racks: Tensor) -> dict[str, Tensor]:
@@ -126,7 +128,7 @@ class GridNetwork(nn.Module):
             held = held - self._planes(features, "taken 1", "taken 2", "taken 3")
         unseen = self._planes(features, "unseen > 0", "unseen > 1").sum(1, keepdim=True)
         counts = torch.cat([unseen - held.sum(1, keepdim=True), held], 1)
-        places = self._places(features, outputs.beliefs)
+        places = self._places(outputs, count)
         losses = {"racks": -(counts * places).sum() / counts.sum().clamp(min=1)}
         if outputs.critics_values is not None:
             losses["value"] = (outputs.own_values - outputs.critics_values.detach()).square().mean()
@@ -134,13 +136,14 @@ class GridNetwork(nn.Module):
 
     def rack_chances(self, features: Tensor) -> Tensor:
         seats = int(features[:, -SIZES:][:, PLAYERS].max()) if len(features) else 2
-        return self._places(features, self(features)[2].beliefs)[:, :seats].exp()
+        return self._places(self(features)[2], len(features))[:, :seats].exp()
 
-    def _places(self, features: Tensor, beliefs: Tensor) -> Tensor:
-        """`[n, 4, 53]` log-chances for the pool and each rival: an even sharing, corrected."""
-        corrections = beliefs[:, self.by_action, : len(features)].float().permute(2, 0, 1)
-        room = features[:, -SIZES:][:, ROOM, None].float().clamp(min=1e-9).log()
-        return (room + pad(corrections, (0, 1, 1, 0))).log_softmax(1)
+    def _places(self, outputs: SideOutputs, count: int) -> Tensor:
+        """`[count, 4, 53]` log-chances for the pool and each rival: an even sharing, corrected."""
+        tiles = outputs.beliefs[:, self.by_action, :count].float().permute(2, 0, 1)
+        corrections = torch.cat([tiles, self.joker_beliefs(outputs.position[:count])[..., None]], 2)
+        room = outputs.features[:count, -SIZES:][:, ROOM, None].float().clamp(min=1e-9).log()
+        return (room + pad(corrections, (0, 0, 1, 0))).log_softmax(1)
 
     def _planes(self, features: Tensor, *names: str) -> Tensor:
         """`[n, names, 53]` counts, in the order of the actions."""
