@@ -35,7 +35,8 @@ DOCS = Path(__file__).parents[1] / "docs" / "tasks.md"
 SHOWN_HIDDEN = f"it is shown the {HIDDEN}"  # the one departure that a reference may have
 _BEGIN, _END = "<!-- Written by python -m benchmarks.references -->\n", "<!-- Up to here -->\n"
 _KEPT = ("config.yaml", "versions.json", CURVE_FILE, RESULTS_FILE)
-_OF_ATTACK = (*MEASURES, "attacker", "games", "exploit_protocol")  # The rest is long, or has paths.
+# The rest is long, or has paths.
+_OF_ATTACK = (*MEASURES, "attacker", "games", "lower_bound", "exploit_protocol", "candidates")
 _HEADINGS = {"win_rate": "win rate", "mean_score": "points a game"}
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -71,7 +72,9 @@ def store(
 
 @app.command()
 def tables() -> None:
-    """Rewrite the tables of docs/tasks.md from the data."""
+    """Rewrite the commands, which follow the tuned settings, and the tables of docs/tasks.md."""
+    for file in references.FOLDER.glob(f"*/*/{references.COMMAND_FILE}"):
+        write_whole(file, _command(runs_in(file.parent)[0]) + "\n")
     write_whole(DOCS, with_tables(DOCS.read_text("utf-8")))
 
 
@@ -133,7 +136,7 @@ def _copy(run: Path, copy: Path, task: rk.Task) -> Path:
     if (run / ATTACK_FILE).exists():
         kept = {key: value for key, value in read_attack(run, task).items() if key in _OF_ATTACK}
         (copy / ATTACK_FILE).parent.mkdir()
-        write_whole(copy / ATTACK_FILE, json.dumps(kept, indent=2) + "\n")
+        write_whole(copy / ATTACK_FILE, json.dumps(kept) + "\n")
     return copy
 
 

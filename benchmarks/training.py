@@ -35,7 +35,7 @@ def decisions(settings: Settings) -> Iterator[Figure]:
 
 def learning(settings: Settings) -> Iterator[Figure]:
     """The time to beat `greedy`, beside a peer, and the time to beat `hoarder`."""
-    task = [f"--config=configs/references/{TASK}.yaml", f"--seed={settings.seed}"]
+    task = [f"--config=configs/tiles/{TASK}.yaml", f"--seed={settings.seed}"]
     task += ["evaluations=0", "checkpoint_seconds=1"]
     to_greedy = partial(_time_to, 0.8, "greedy", settings)
     for network in "tiles", "mlp":

@@ -33,7 +33,7 @@ SPACES = {
     "mmd": {"learning_rate": 3, "ent_coef": 4, "magnet_coef": 5, "kl_coef": 5},
     "dmc": {"learning_rate": 4, "epsilon": 5, "num_minibatches": [8, 16, 32]},
     "nfsp": {"reply_learning_rate": 3, "anticipation": 3, "advantage_scale": 4},
-    "psro": {"learning_rate": 3, "ent_coef": 4, "iterations": [3, 6, 10]},
+    "psro": {"learning_rate": 3, "ent_coef": 4, "iterations": [3, 6, 10], "payoff_share": 2},
 }
 SEED = 1000  # of the training and of the deals, so that the seeds that you report are fresh ones
 
@@ -103,7 +103,7 @@ def tune(
 
 
 def section(config: RunConfig, study: optuna.Study) -> str:
-    """The best settings, as a section of agents/methods/tuned/TASK.yaml."""
+    """The best settings, for the method's section of agents/methods/tuned/TASK.yaml."""
     # A subclass of PPO would otherwise inherit PPO's new values, which it was not tuned with.
     inherited = SPACES["ppo"] if isinstance(config, ppo.Config) else ()
     best = {key: getattr(config, key) for key in inherited} | settings_of(study.best_trial)

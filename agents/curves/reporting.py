@@ -131,6 +131,8 @@ def _line(seeds: Seeds, task: rk.Task) -> Line:
     attacks = [read_attack(run, task) for run in seeds.runs if (run / ATTACK_FILE).exists()]
     if not all(attack.get("standard", True) for attack in attacks):
         departures.append("its exploitability was not measured by the task's protocol")
+    if len({attack["terms"] for attack in attacks}) > 1:
+        departures.append("its seeds were attacked by different candidates or protocols")
     line = {
         "reads": reads(seeds.runs[0]),
         "seeds": len(seeds.runs),
@@ -148,6 +150,8 @@ def read_attack(run: Path, task: rk.Task) -> dict[str, Any]:
     try:
         found = json.loads((path := run / ATTACK_FILE).read_bytes())
         attack: dict[str, Any] = found | {name: float(found[name]) for name in MEASURES}
+        candidates = sorted(each["attacker"] for each in found.get("candidates", ()))
+        attack["terms"] = f"{found.get('exploit_protocol')} {candidates}"
     except (ValueError, LookupError, TypeError):
         raise ValueError(f"{path} is not a result of rummikub exploit") from None
     if attack.get("task", task.name) != task.name:

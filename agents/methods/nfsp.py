@@ -34,7 +34,7 @@ class NFSPConfig(RunConfig):
     update_epochs: Count = 1
     num_minibatches: Count = 8  # each network takes this many steps for a batch
     critic_sees_state: bool = False  # the action values read only the observation
-    checkpoint_seconds: Amount = 120  # a checkpoint holds both memories
+    checkpoint_seconds: Amount = 300  # a checkpoint holds both memories
 
 
 class NFSP(Method):
@@ -77,7 +77,7 @@ class NFSP(Method):
         self.reply.train()
 
         size = max(1, round(decisions.closed_per_rank / config.num_minibatches))
-        has_replied = all(self.ranks.gather(bool(self.reservoir.rows)))
+        has_replied = all(self.ranks.gather(self.reservoir.seen > 0))
         for _ in range(config.update_epochs * config.num_minibatches):
             if self.gradient_steps % config.target_every == 0:
                 self.target.load_state_dict(self.reply.state_dict())
@@ -135,37 +135,34 @@ _PARTS = ("reply", "reply_optimiser", "target", "replay", "reservoir")
 
 
 class Buffer:
-    """The latest rows, or as a reservoir an even sample of all. Compressed, they take a sixth."""
+    """The latest rows, or as a reservoir an even sample of all. `rows` holds each as bytes."""
 
     def __init__(self, capacity: int, is_reservoir: bool) -> None:
         self.capacity, self.is_reservoir = capacity, is_reservoir
-        self.rows: list[bytes] = []
-        self.seen = 0
+        self.rows, self.seen = np.empty((0, 0), np.uint8), 0
 
     def add(self, batch: Batch) -> None:
         columns = {name: column.numpy() for name, column in batch.items()}
         self.dtype = np.dtype([(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
-        records = np.rec.fromarrays([*columns.values()], self.dtype).view(np.ndarray)
-        numbers = torch.arange(self.seen, self.seen + len(records))
+        new = np.rec.fromarrays([*columns.values()], self.dtype)[:, None].view(np.uint8, np.ndarray)
+        numbers = torch.arange(self.seen, self.seen + len(new))
         places = numbers % self.capacity
         if self.is_reservoir:  # Vitter's algorithm R
-            drawn = torch.randint(2**62, numbers.shape) % (numbers + 1)
-            places = numbers.where(numbers < self.capacity, drawn)
-        for place, record in zip(places.tolist(), records, strict=True):
-            if place < self.capacity:
-                self.rows[place : place + 1] = [zlib.compress(record.tobytes(), 1)]
-        self.seen += len(records)
+            places = torch.randint(2**62, numbers.shape) % (numbers + 1)
+        if room := self.capacity - len(self.rows):
+            self.rows = np.concatenate([self.rows.reshape(-1, new.shape[1]), new[:room]])
+        replaces = (places < self.capacity).numpy() & (np.arange(len(new)) >= room)
+        self.rows[places.numpy()[replaces]] = new[replaces]
+        self.seen += len(new)
 
     def sample(self, size: int, device: torch.device) -> Batch:
-        drawn = torch.randint(len(self.rows), (size,)).tolist()
-        records = np.frombuffer(b"".join(zlib.decompress(self.rows[i]) for i in drawn), self.dtype)
+        records = self.rows[torch.randint(len(self.rows), (size,)).numpy()].view(self.dtype)[:, 0]
         return {n: torch.from_numpy(records[n].copy()).to(device) for n in self.dtype.names or ()}
 
     def state_dict(self) -> dict[str, Any]:
-        joined = np.frombuffer(bytearray().join(self.rows), np.uint8)
-        lengths = torch.tensor([*map(len, self.rows)], dtype=torch.int64)
-        return {"rows": torch.from_numpy(joined), "lengths": lengths, "seen": self.seen}
+        packed = np.frombuffer(bytearray(zlib.compress(self.rows.ravel().data, 1)), np.uint8)
+        return {"rows": torch.from_numpy(packed), "shape": [*self.rows.shape], "seen": self.seen}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        rows = np.split(state["rows"].numpy(), state["lengths"].cumsum(0).numpy())[:-1]
-        self.rows, self.seen = [row.tobytes() for row in rows[: self.capacity]], state["seen"]
+        rows = np.frombuffer(zlib.decompress(state["rows"].numpy()), np.uint8)
+        self.rows, self.seen = rows.reshape(state["shape"])[: self.capacity].copy(), state["seen"]

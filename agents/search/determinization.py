@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 import rummikub_env as rk
 from agents.base import Observations
 from agents.baselines.tactics import JOKER, KINDS, ONE_TILE, Counts, Scores, Tactics, neighbours
-from rummikub_env.rulebook.melds import MIN_MELD
 
 Beliefs = NDArray[np.floating[Any]]
 """`[n, places, 53]`: how likely an unseen copy is to be in the pool, and with each rival."""
@@ -18,6 +17,7 @@ Copies = NDArray[np.bool_]
 _TRIES = 8  # of rejection sampling
 _SWAPS = 256  # Only a position that no game by the rules reaches has no rack without a play.
 _DRAWS = 9  # A rival that has drawn more, and not gone out, was unlucky with the others.
+_LEAST_OPENING = 3  # tiles. A seat may have opened before a position was set up.
 _EPSILON = 1e-6
 _LAST = 1e6  # Taken from a key, it puts that tile after all the others.
 
@@ -64,7 +64,9 @@ def _saw_this_table(view: rk.View, discards: bool) -> NDArray[np.bool_]:
     """
     laid = view.last_laid > 0
     laid_since = laid[:, ::-1].cumsum(axis=1)[:, ::-1] > laid
-    was_opening = (view.last_laid >= MIN_MELD) & (view.counts("laid").sum(axis=2) == view.last_laid)
+    was_opening = (view.last_laid >= _LEAST_OPENING) & (
+        view.counts("laid").sum(axis=2) == view.last_laid
+    )
     no_penalty = (view.last_drawn <= 1) & (view.seated > 0) if discards else view.last_drawn == 1
     saw = (laid | no_penalty) & ~laid_since & ~was_opening
     saw[:, 0] = saw[view.just_opened > 0] = False

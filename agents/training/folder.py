@@ -3,9 +3,10 @@
 import json
 import platform
 import secrets
+import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -140,4 +141,10 @@ class RunFolder:
 def _versions() -> dict[str, str]:
     system = {"python": platform.python_version(), "platform": platform.platform()}
     packages = {name: import_module(name).__version__ for name in ("numpy", "numba", "torch")}
-    return system | {"rummikub-env": rk.__version__} | packages
+    own = {"rummikub-env": rk.__version__}
+    with suppress(OSError, subprocess.CalledProcessError):  # An installed package has no commit.
+        root = Path(__file__).parents[2]
+        describe = ["git", "--git-dir=.git", "describe", "--always", "--dirty"]
+        found = subprocess.run(describe, cwd=root, capture_output=True, text=True, check=True)
+        own["commit"] = found.stdout.strip()
+    return system | own | packages

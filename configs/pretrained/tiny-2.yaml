@@ -10,6 +10,7 @@ num_minibatches: 8
 learning_rate: 3e-3
 ent_coef: 0.03
 final_ent_coef: 0.002
+gae_lambda: 0.6
 
 eval_opponents: [tactician]
 evaluations: 4

@@ -30,6 +30,27 @@ def test_each_shipped_reference_is_standard_and_has_a_whole_curve_for_each_seed(
             assert [int(curve.steps.iloc[-1]) for curve in curves] == [task.budget] * line["seeds"]
 
 
+def test_each_shipped_command_trains_its_reference():
+    for file in references.FOLDER.glob(f"*/*/{references.COMMAND_FILE}"):
+        assert file.read_text() == keeping._command(file.parent / "seed-0") + "\n", file
+
+
+def test_seeds_that_met_different_attackers_are_marked(make_sweep):
+    sweep = make_sweep("mine", 0.5, 0.6)
+    for names, is_marked in (["ab", "ba"], False), (["ab", "abc"], True):
+        for seed, own in enumerate(names):
+            attack = {
+                "win_rate": 0.6,
+                "mean_score": 1,
+                "candidates": [{"attacker": n} for n in own],
+            }
+            (folder := sweep / f"seed-{seed}/exploit").mkdir(exist_ok=True)
+            (folder / "exploitability.json").write_text(json.dumps(attack))
+        assert (
+            "different candidates" in report({"mine": sweep}).lines[0]["departures"]
+        ) == is_marked
+
+
 def test_random_is_last_on_table_v1():
     ladder = pd.read_csv(references.FOLDER / "table-v1" / "ladder.csv").query("opponent=='overall'")
     assert ladder.agent[ladder.mean_score.idxmin()] == "random"

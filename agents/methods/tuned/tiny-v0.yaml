@@ -12,7 +12,7 @@ run:
   num_minibatches: 4
   learning_rate: 5e-3
   max_grad_norm: 1
-  evaluations: 4
+  evaluations: 10
 ppo:
   all_seats: true
   stop_coef: 0.03

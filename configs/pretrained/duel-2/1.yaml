@@ -8,6 +8,7 @@ num_games: 1024
 learning_rate: 2.5e-3
 ent_coef: 0.04
 final_ent_coef: 0.004
+gae_lambda: 0.5
 
 eval_opponents: ["pretrained:duel-1"]
 evaluations: 3

@@ -11,6 +11,7 @@ num_minibatches: 16
 learning_rate: 1.5e-3
 final_learning_rate: 5e-5
 ent_coef: 0.02
+gae_lambda: 0.5
 
 eval_opponents: [tactician, "pretrained:duel-1"]
 evaluations: 4
