@@ -43,7 +43,7 @@ def _specialist(rules: rk.Rules) -> str | None:
         if len(rules.tiles) <= TINY_TILES:
             return "tiny-2"
         if rules.limit_in_force and rules.limit_in_force <= len(rules.tiles) / 5:
-            return "duel-1"
+            return "duel-2"
     by_preset = {("sabra", 2): "hoard-2", ("american", 2): "american-3"}
     return by_preset.get((rules.name, rules.players))
 

@@ -1,4 +1,4 @@
-# The first stage of duel-2, which is not shipped yet. Train it with --out runs/duel-2-start.
+# The first stage of pretrained:duel-2. Train it with --out runs/duel-2-start.
 task: duel-v0
 steps: 21_000_000
 processes: 1

@@ -1,4 +1,4 @@
-# The second stage of duel-2, from the run of 1.yaml. Train it with --out runs/duel-2-second.
+# The second stage of pretrained:duel-2, from the run of 1.yaml. Train it with --out runs/duel-2-second.
 task: duel-v0
 steps: 24_000_000
 processes: 1

@@ -1,4 +1,4 @@
-# The third stage of duel-2, from the run of 2.yaml. 3.pt is its policy file.
+# The third stage of pretrained:duel-2, from the run of 2.yaml. Train it with --out runs/duel-2-third.
 task: duel-v0
 steps: 30_000_000
 processes: 1

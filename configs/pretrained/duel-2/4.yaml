@@ -1,11 +1,11 @@
-# The last stage of duel-2, from the run of 3.yaml. It has not been trained yet.
+# Makes pretrained:duel-2, from the run of 3.yaml.
 task: duel-v0
 steps: 25_000_000
 processes: 1
 seed: 3
 
 method: examples/luck.py:Luck
-init_from: configs/pretrained/duel-2/3.pt
+init_from: runs/duel-2-third
 # Its own copies teach it safe play, and weaker players teach it to profit from mistakes.
 opponents: {self: 4, "pretrained:duel-1": 2, hoarder: 1}
 num_games: 2048

@@ -1,4 +1,4 @@
-# Makes pretrained:table-2, from the run of 1.yaml.
+# The second stage of pretrained:table-2, from the run of 1.yaml. Train it with --out runs/table-2-second.
 task: table-v1
 steps: 30_000_000
 processes: 1
