@@ -145,14 +145,14 @@ class Buffer:
         columns = {name: column.numpy() for name, column in batch.items()}
         self.dtype = np.dtype([(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
         new = np.rec.fromarrays([*columns.values()], self.dtype)[:, None].view(np.uint8, np.ndarray)
-        numbers = torch.arange(self.seen, self.seen + len(new))
+        numbers = np.arange(self.seen, self.seen + len(new))
         places = numbers % self.capacity
         if self.is_reservoir:  # Vitter's algorithm R
-            places = torch.randint(2**62, numbers.shape) % (numbers + 1)
+            places = torch.randint(2**62, numbers.shape).numpy() % (numbers + 1)
         if room := self.capacity - len(self.rows):
             self.rows = np.concatenate([self.rows.reshape(-1, new.shape[1]), new[:room]])
-        replaces = (places < self.capacity).numpy() & (np.arange(len(new)) >= room)
-        self.rows[places.numpy()[replaces]] = new[replaces]
+        replaces = (places < self.capacity) & (np.arange(len(new)) >= room)
+        self.rows[places[replaces]] = new[replaces]
         self.seen += len(new)
 
     def sample(self, size: int, device: torch.device) -> Batch:

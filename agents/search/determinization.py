@@ -119,8 +119,9 @@ def _replay_draws(
     view.must_take[...] = 0
     # A discard that it took fitted its rack, which one more draw makes likelier.
     draws = view.drawn[:, rival] + view.counts("taken")[:, rival].sum(axis=1)
+    may_draw = is_left & np.tile(np.arange(KINDS) != JOKER, 2)
     for draw in range(min(draws.max(initial=0), _DRAWS)):
-        spare = is_left & ~is_held & np.tile(np.arange(KINDS) != JOKER, 2)
+        spare = may_draw & ~is_held
         rows = np.flatnonzero(spare.any(axis=1) & (draws > draw))
         drawn = _any_of(spare[rows], rng)
         is_held[rows, drawn] = True
@@ -190,10 +191,10 @@ def _passed_up_a_win(
     for rival in np.flatnonzero(saw_table.any(axis=0)):
         theirs = env.observe(np.where(saw_table[:, rival], rival, 0))[saw_table[:, rival]]
         view = tactics.layout.view(theirs)
-        rack, drew = view.counts("rack"), view.last_drawn[:, 0] > 0
         if tactics.rules.discards:
             _take_back_discard(view, is_last=rival == tactics.rules.players - 1)
         else:
+            rack, drew = view.counts("rack"), view.last_drawn[:, 0] > 0
             rack[drew] -= ONE_TILE[_any_of(_copies(rack[drew]), rng) % KINDS]
         found[saw_table[:, rival]] |= tactics.analyst.action_masks(theirs)[:, rk.Action.GO_OUT] > 0
     return found
