@@ -132,6 +132,7 @@ class GameReview:
     def describe_seats(self) -> list[str]:
         """By seat, a sentence to follow its name."""
         reward, lines = self.reviewer.reward, []
+        rest = "luck and penalties" if any(move.penalty for move in self.record.moves) else "luck"
         for seat, split in enumerate(self.splits()):
             words = {name: amount(part, reward, "+") for name, part in split.items()}
             count = len(self.mistakes(seat))
@@ -145,8 +146,10 @@ class GameReview:
                 course = f"From a chance of {split['even']:.0%} to {split['result']:.0%}"
             else:
                 course = f"From 0 to {words['result']} points"
-            luck = f", luck {words['luck']}" if "luck" in words else ""
-            lines.append(f"{count or 'no'} mistake{'s' * (count != 1)}. {course}: {parts}{luck}.")
+            parts += f", {rest} {words['luck']}." if "luck" in words else "."
+            if reward == "win" and max(-split["own_play"], split["rivals_play"]) > 1:
+                parts += " Parts pass 100% because chances were given away and given back."
+            lines.append(f"{count or 'no'} mistake{'s' * (count != 1)}. {course}: {parts}")
         return lines
 
     def describe(self, verdict: Verdict) -> list[str]:
@@ -154,10 +157,11 @@ class GameReview:
         reward = self.reviewer.reward
         cost = f"{amount(verdict.cost, reward)} ± {amount(verdict.error, reward)}"
         unit = "in chance of winning" if reward == "win" else "points"
+        melds = rk.render.changed_melds(verdict.better.table, verdict.decision.position)
         return [
             f"Turn {verdict.decision.turn} ({verdict.kind}) cost {cost} {unit}.",
             f"Played: {verdict.decision.played.deeds}",
-            f"Better: {verdict.better.deeds}",
+            f"Better: {verdict.better.deeds}" + f", making {melds}" * bool(verdict.better.laid),
         ]
 
     def replay(self, seat: int | None = None) -> rk.Replay:

@@ -1,6 +1,7 @@
 // What the replay and the page to play on share: tiles, names, numbers and keys.
 
 const COLOURS = { k: "black", r: "red", b: "blue", o: "orange" };
+const MARKS = { "+": "new", "~": "moved" };
 const SVG = "http://www.w3.org/2000/svg";
 
 export const get = (id) => document.getElementById(id);
@@ -37,6 +38,17 @@ export function withTiles(sentence) {
     const [tile, face] = part.split("=");
     return index % 2 ? picture({ tile, face }) : part;
   });
+}
+
+// The same, with melds too, in the terminal's notation.
+export function withMelds(line) {
+  return line.split(/([[{][krboj\d+~= ]+[\]}])/).flatMap((part, index) => (index % 2 ? meldPicture(part) : withTiles(part)));
+}
+
+function meldPicture(text) {
+  const pieces = [...text.matchAll(/([+~]?)(\w+)(?:=(\w+))?/g)].map(([, sign, tile, face]) =>
+    ({ tile, face, mark: MARKS[sign], locked: tile === "j" && text.startsWith("{") }));
+  return element("span", { className: "example" }, ...pieces.map(picture));
 }
 
 // The deeds of a turn, as they follow "you" or "would". A remark in brackets stays as it is.

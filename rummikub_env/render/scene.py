@@ -92,7 +92,8 @@ def compose(
     task = "to take a tile" if position.must_take else "to move"
     status = status or f"turn {position.turns + 1}, {names[position.player]} {task}"
     title = f"{rules.name}, pool {len(position.pool)}, {status}"
-    return Scene(title, _melds(position, previous), tuple(offers), tuple(shelves))
+    melds = marked_melds(position.table, previous)
+    return Scene(title, melds, tuple(offers), tuple(shelves))
 
 
 def seat_labels(names: Sequence[str], players: int) -> list[str]:
@@ -129,11 +130,11 @@ def _open_rack(position: PlainPosition, previous: PlainPosition, owner: int) -> 
     )
 
 
-def _melds(position: PlainPosition, previous: PlainPosition) -> tuple[ShownMeld, ...]:
-    origins = _origins(position.table, previous.table)
-    laid = Counter(tiles_on(position.table)) - Counter(tiles_on(previous.table))
+def marked_melds(table: Sequence[Meld], previous: PlainPosition) -> tuple[ShownMeld, ...]:
+    origins = _origins(table, previous.table)
+    laid = Counter(tiles_on(table)) - Counter(tiles_on(previous.table))
     shown = []
-    for index, meld in enumerate(position.table):
+    for index, meld in enumerate(table):
         origin = origins.get(index)
         stayed = Counter(() if origin is None else previous.table[origin].tiles)
         pieces = tuple(
@@ -141,7 +142,7 @@ def _melds(position: PlainPosition, previous: PlainPosition) -> tuple[ShownMeld,
                 tile,
                 _first_claim(tile, (stayed, Mark.NONE), (laid, Mark.NEW), otherwise=Mark.MOVED),
                 face if tile.is_joker else None,
-                locked=tile.is_joker and position.rules.locked_jokers,
+                locked=tile.is_joker and previous.rules.locked_jokers,
             )
             for tile, face in zip(meld.tiles, meld.faces, strict=True)
         )

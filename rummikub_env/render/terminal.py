@@ -2,8 +2,11 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 
-from rummikub_env.render.scene import Mark, Piece, Scene, ShownMeld
+from rummikub_env.render.scene import Mark, Piece, Scene, ShownMeld, marked_melds
+from rummikub_env.rulebook.melds import Meld
+from rummikub_env.rulebook.plain_position import PlainPosition
 
 WIDTH = 79
 _SIGNS = {Mark.NEW: "+", Mark.MOVED: "~", Mark.PICKED: "^"}
@@ -38,6 +41,13 @@ def to_text(scene: Scene, colour: bool) -> str:
     if key:
         lines.append(f"({', '.join(key)})")
     return "\n".join(lines)
+
+
+def changed_melds(table: Sequence[Meld], previous: PlainPosition) -> str:
+    """The melds that a play has made or altered, with their marks."""
+    shown = marked_melds(table, previous)
+    changed = (m for m in shown if m.origin is None or m.meld != previous.table[m.origin])
+    return " ".join(map(_meld, changed)).replace(_NO_BREAK, " ")
 
 
 def _meld(meld: ShownMeld) -> str:

@@ -53,6 +53,7 @@ def test_an_agents_games_are_summed(capsys):
         ("game.json --seat 2", "seat must be"),
         ("game.json --out game.json", "is not a replay"),
         ("game.json --reviewer greedy", "greedy cannot review"),
+        ("greedy hoarder --deals 100000 --rollouts 3", "rollouts"),
         ("greedy hoarder --seat 0", "go with a saved game"),
     ],
 )

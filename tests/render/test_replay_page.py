@@ -250,8 +250,9 @@ def test_a_reviews_mistakes_are_marked_and_reached_in_turn(visit):
     page.click("#next-mistake")
     assert (page.inner_text("#counter"), page.inner_text("#mistake")) == ("4 / 5", MARKUP)
     assert page.inner_text("#mistake-count") == "Mistake 2 of 2"
-    page.keyboard.press("p")
-    assert page.inner_text("#counter") == "0 / 5"
+    for key, counter in ("n", "0 / 5"), ("p", "4 / 5"), ("p", "0 / 5"):
+        page.keyboard.press(key)
+        assert page.inner_text("#counter") == counter
     page.keyboard.press("1")
     page.keyboard.press("n")
     assert (page.inner_text("#counter"), words(page, "#summaries")) == ("0 / 5", "ada: one mistake")

@@ -52,6 +52,23 @@ def test_a_joker_discarded_is_a_mistake():
     assert "discards j" not in row.better
 
 
+def test_a_play_that_lets_the_rival_out_is_a_mistake():
+    racks = ["k1 k3 k4 k5 k5 r1 r4 r5 r5 b2 b2", "k1 k2 r2 r3 b1 b3 b4 b5"]
+    game = rk.Game(TINY, position={"table": "k2-4, r2-4, b3-5", "racks": racks, "opened": True})
+    game.play_tiles("k1 k3 k4 k5 k5 r1 r5 r5 b2")
+    game.act(rk.Action.GO_OUT)
+    assert agents.review(game, rollouts=128).mistake.tolist() == [True, False]
+
+
+def test_the_better_turn_shows_the_melds_that_it_makes_and_no_others():
+    position = {"table": "k1-4, r1-4, o7-9", "racks": ["o4", 3], "opened": True}
+    game = rk.Game(DUEL, position=position)
+    game.draw()
+    review = GameReview(game.record(), rollouts=64).judged()
+    better = review.describe(review.verdicts[0])[-1]
+    assert better == "Better: lays o4, making [k1 k2 k3] [r1 r2 r3] [~k4 ~r4 +o4]"
+
+
 def test_a_verdict_does_not_change_with_tiles_that_the_seat_could_not_see():
     position = {"table": ["r1-4"], "racks": ["r5 j k7 k8 b1 o9", 9], "opened": True}
     start = rk.Game(DUEL, position=position)
@@ -144,6 +161,14 @@ def test_a_result_is_the_sum_of_luck_and_play(reward, even, results):
         assert even + parts == pytest.approx(split["result"])
     unfinished = GameReview(replace(review.record, moves=[rk.Action.DRAW]), reviewer, 64)
     assert "luck" not in unfinished.judged().describe_seats()[0]
+
+
+def test_a_penalty_is_not_called_luck():
+    game = rk.Game(DUEL, position=WINNING | {"racks": ["r5 k7 k8 k9", "b1 b2 b3"]})
+    game.penalise()
+    game.act(rk.Action.GO_OUT)
+    mine, _ = GameReview(game.record(), Chooser(DUEL), 64).judged().describe_seats()
+    assert mine.endswith("luck and penalties -50.0%.")
 
 
 def test_an_evaluation_is_reviewed_from_the_agents_seats():

@@ -171,10 +171,16 @@ def test_one_button_reviews_a_game_that_has_ended(visit):
         page.click("#review")
     review = opened.value
     review.wait_for_selector("#mistake .tile")
-    assert words(review, "#mistake p:last-child") == "Better: lays black 7 black 8 black 9 red 5"
+    better = words(review, "#mistake p:last-child")
+    assert better.startswith("Better: lays black 7 black 8 black 9 red 5")
+    assert review.locator("#mistake .example .tile").count() == 8
     assert words(review, "#summaries").startswith("You: 1 mistake. From a chance of 50% to 0%")
     assert review.inner_text("#values").split()[:3] == ["Chance", "of", "winning"]
     assert review.inner_text("#legend").split() == ["You", "100.0%"]
+    page.click("#rematch")
+    page.wait_for_selector("#result", state="hidden")
+    links = [link.get_attribute("href") for link in page.locator("#past a").all()]
+    assert links == ["games/1.html", "games/1.review", "games/1.json"]
 
 
 def test_the_start_page_offers_the_networks_that_fit_the_game(visit):

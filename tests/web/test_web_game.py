@@ -103,9 +103,10 @@ def test_a_tile_dropped_on_its_locked_joker_frees_it_unless_both_fit(meld, tile,
     assert ("a new meld of it with two tiles" in prompt_of(game)) == (len(rows) == 2)
 
 
-def test_a_joker_that_was_not_swapped_is_not_called_free():
-    web = at("o10 o11 j", "o9 k1 k2")
-    do(web, "move", "o9", near="o10")
+@pytest.mark.parametrize("tile", ["o9", "r12"])
+def test_a_joker_that_was_not_swapped_is_not_called_free(tile):
+    web = at("o10 o11 j", f"{tile} k1 k2")
+    do(web, "move", tile, near="o10")
     assert do(web, "move", "j")["turn"]["prompt"][1] == "fault"
 
 

@@ -17,8 +17,8 @@ from agents.arena import reviews
 from agents.arena.export import save_failure
 from agents.arena.report import plain_table, report
 from agents.pretrained import PRETRAINED
-from agents.search.review import ROLLOUTS
-from rummikub_env.support.checks import printable, whole_number
+from agents.search.review import ROLLOUTS, Reviewer
+from rummikub_env.support.checks import whole_number
 
 DEALS = 10
 MISTAKES_SHOWN = 5
@@ -66,6 +66,7 @@ def review(
     try:
         with redirect_stdout(sys.stderr):  # What a bot prints must not end up inside the JSON.
             judge = load(reviewer, rule_set)
+            Reviewer(judge, rule_set, rollouts)  # refuses a bad one before the games are played
             evaluation = arena.evaluate(first, opponents, **games)
             frame = reviews.review(
                 evaluation, judge, rollouts=rollouts, progress=sys.stderr.isatty()
@@ -100,11 +101,9 @@ def _review_game(
         }
         print(json.dumps({**frame.attrs, "replay": str(out), **found}))
         return
-    lines = game.describe_seats()
+    lines, names = game.describe_seats(), rk.render.seat_labels(record.names, record.rules.players)
     for each in seats:
-        name = printable(record.names[each]) if record.names else f"player_{each}"
-        place = f" (seat {each})" * (record.names.count(name) > 1)
-        print(f"{name}{place}: {lines[each]}")
+        print(f"{names[each]}: {lines[each]}")
         for verdict in game.mistakes(each)[:MISTAKES_SHOWN]:
             print("  " + "\n    ".join(game.describe(verdict)))
     print(f"Open {out.resolve().as_uri()}")

@@ -81,9 +81,9 @@ class Draft:
         for joker in loose & self._locked_faces.keys():
             (home,) = (row.ids for row in self.start if joker in row.ids)
             mate = next(id for id in home if not self.tiles[id].is_joker)
-            (now,) = (row.ids for row in self.rows if mate in row.ids)
-            added = {self.tiles[id].number for id in now if id in self._own}
-            if joker not in now and self._locked_faces[joker].number in added:
+            (now,) = (row for row in self.rows if mate in row.ids)
+            added = {self.tiles[id].number for id in now.ids if id in self._own}
+            if now.meld and self._locked_faces[joker].number in added:
                 freed.append(joker)
         return freed
 

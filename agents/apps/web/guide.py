@@ -11,6 +11,7 @@ Line = str | bool | int | None  # a line that does not apply is false
 
 def guide(rules: rk.Rules, clock: bool, penalties: bool, games: int) -> list[tuple[str, list[str]]]:
     """Each topic's heading and paragraphs."""
+    no_discard = ", with no discard" * rules.discards
     topics: dict[str, list[Line]] = {
         "The aim": _aim(rules),
         "A turn": _turn(rules),
@@ -30,12 +31,14 @@ def guide(rules: rk.Rules, clock: bool, penalties: bool, games: int) -> list[tup
         "The clock": [
             clock
             and f"A turn may take {rules.turn_seconds:g} seconds. After that the table goes back "
-            "to how you found it, you draw one tile as a penalty, and the turn is over."
+            "to how you found it, you draw one tile as a penalty, and the turn is over"
+            f"{no_discard}."
         ],
         "Penalties": [
             penalties
             and "If you play a table that breaks a rule, it goes back to how you found it, you "
-            "draw three tiles, and the turn is over. Only invalid melds are marked beforehand."
+            f"draw three tiles, and the turn is over{no_discard}. Only invalid melds are marked "
+            "beforehand."
         ],
         "Marks": [
             "[+r5] was just laid, or has just come to your rack.",
@@ -80,7 +83,7 @@ def _opening(rules: rk.Rules) -> list[Line]:
     worth = f", whose numbers add up to {points} points or more" if points else ""
     return [
         f"Your first play is whole melds from your own rack alone{worth}.",
-        points and "[k3 k4 k5] [k2 r2 b2] count 12 + 6 = 18 points.",
+        points and f"[k3 k4 k5] [k2 r2 b2] count 12 + 6 = 18 points{', too few' * (points > 18)}.",
         points and rules.jokers and "[b3 j=b4 b5] counts 12: a joker is worth what it stands for.",
         "Press Play for it. You may then go on in the same turn, and use the table too."
         if rules.play_after_opening
@@ -133,8 +136,8 @@ def _moving(rules: rk.Rules) -> list[Line]:
         rules.jokers
         and "A joker stands for the tile in whose place it lies. Where it could be another, ↻ "
         "changes it.",
-        "Lay for me arranges the table for the rack tiles that you have chosen. With none chosen, "
-        "the button lays the most that it can. Undo and Reset take that back too.",
+        "Lay for me arranges the table for the rack tiles that you have chosen. With none chosen "
+        "or laid, the button lays the most that it can. Undo and Reset take that back too.",
     ]
 
 

@@ -16,6 +16,8 @@ export function showPanels({ match, game }) {
   get("log").replaceChildren(...log.map(([seat, deeds]) => element("li", {}, ...turnWords(names[seat], names, deeds))));
   if (shownSheet === (shownSheet = JSON.stringify([names, scores, earlierGames]))) return; // a link keeps the focus
   get("sheet").replaceChildren(scoreSheet(match));
+  get("past").hidden = earlierGames + scores.length === 0;
+  get("past").lastChild.replaceChildren(...Array.from({ length: earlierGames + scores.length }, pastGame));
 }
 
 function rival({ held, known, opened, toMove, did }, name, names) {
@@ -40,13 +42,18 @@ function piles({ pool, offers: [trump, discard], turn }) {
   return [faceDown, pile("trump-pile", "Trump", trump, "trump"), discards];
 }
 
-function scoreSheet(match) {
-  const { names, scores, totals } = match;
+function pastGame(_, index) {
+  const link = (label, kind, how) => [" ", element("a", { href: addressOf(index + 1, kind), ...how }, label)];
+  const tab = { target: "_blank" };
+  return element("li", {}, `Game ${index + 1}:`,
+    ...link("Replay", "html", tab), ...link("Review", "review", tab), ...link("Save", "json", { download: "" }));
+}
+
+function scoreSheet({ names, scores, totals }) {
   const row = (head, cells) => element("tr", {}, element("th", {}, head), ...cells);
   const cells = (row) => row.map((score) => element("td", {}, points(score)));
-  const link = (number) => element("a", { href: addressOf(match, number, "html"), target: "_blank" }, `${number} ▸`);
   return element("table", {},
     row("Game", names.map((name) => element("th", {}, nameTag("span", name, names)))),
-    ...scores.map((game, index) => row(link(index + 1), cells(game))),
+    ...scores.map((game, index) => row(index + 1, cells(game))),
     row("Total", cells(totals)));
 }

@@ -4,7 +4,7 @@ import { element, get, nameTag, outcomeWords, picture } from "./board.js";
 export const points = (score) => `${score > 0 ? "+" : ""}${Number(score.toFixed(2))}`;
 
 // The server numbers games through the whole visit.
-export const addressOf = (match, number, kind) => `games/${match.earlierGames + number}.${kind}`;
+export const addressOf = (number, kind) => `games/${number}.${kind}`;
 
 export function showResult({ match, game }) {
   const isResting = !game || Boolean(game.outcome);
@@ -16,10 +16,9 @@ export function showResult({ match, game }) {
   get("deal").textContent = game ? "Next game" : "Start the clock";
   get("deal").hidden = !match.canDeal;
   get("rematch").hidden = get("new-game").hidden = match.canDeal;
-  get("review").href = addressOf(match, match.dealt, "review");
-  get("replay").href = addressOf(match, match.dealt, "html");
-  get("download").href = addressOf(match, match.dealt, "json");
-  get("review").hidden = get("replay").hidden = get("download").hidden = !game;
+  for (const [id, kind] of Object.entries({ review: "review", replay: "html", download: "json" })) {
+    Object.assign(get(id), { href: addressOf(match.earlierGames + match.dealt, kind), hidden: !game });
+  }
   const [heading, ...details] = words(match, game);
   get("outcome").textContent = heading;
   get("reckoning").replaceChildren(...details);

@@ -1,6 +1,5 @@
 // The start page: a form whose choices are those of the server's menu.
-import { element, get } from "./board.js";
-import { withMelds } from "./help.js";
+import { element, get, withMelds } from "./board.js";
 import { send, state } from "./link.js";
 
 const PITCH = "Be the first to lay all your tiles, in runs [r3 r4 r5] and groups [k5 r5 b5]";
