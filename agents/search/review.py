@@ -38,6 +38,7 @@ class Decision:
     observation: Observations
     plan: Plan
     played: rk.Turn
+    ends_turn: bool
 
     @property
     def seat(self) -> int:
@@ -84,7 +85,7 @@ def decisions_in(record: rk.Record) -> Iterator[Decision]:
         played = trial.apply(move)
         if move.action is None or move.action >= KINDS:
             if not move.penalty:
-                yield Decision(*start, _plan_of(move, played, trial), played)
+                yield Decision(*start, _plan_of(move, played, trial), played, bool(trial.history))
             start = None
 
 
@@ -124,7 +125,8 @@ class Reviewer:
         kind = "going out" if plan[-1] in _WINNING else _kind(decision, better)
         is_mistake = cost > max(CLEAR_COST * error, SMALL_COST[self.reward])
         if kind == "going out" and self.reward == "win":
-            is_mistake = cost != 0  # Only another way to win in this turn is exactly as good.
+            # Only another way to win in this turn is as sure, even if no rollout loses.
+            is_mistake = decision.plan[-1] not in _WINNING and (decision.ends_turn or cost != 0)
         return Verdict(decision, plan, better, kind, value, cost, error, is_mistake)
 
     def _gain(self, decision: Decision, seen: Observations, plan: Plan) -> tuple[float, float]:

@@ -33,6 +33,20 @@ def test_a_win_passed_up_is_a_mistake_and_going_out_by_hand_is_none():
     assert agents.review(won)[["cost", "mistake"]].values.tolist() == [[0, False]]
 
 
+def test_a_win_passed_up_is_a_mistake_even_if_every_rollout_still_wins():
+    class Finisher(Chooser):
+        def act(self, observations, masks):
+            return np.where(masks[:, rk.Action.GO_OUT], rk.Action.GO_OUT, rk.Action.DRAW)
+
+        def state_values(self, observations, masks, states):
+            return np.ones(len(masks))
+
+    game = rk.Game(position=WINNING | {"racks": ["r5 k7 k8 k9", 14], "opened": [True, False]})
+    game.play_tiles("r5")
+    (verdict,) = GameReview(game.record(), Finisher(game.rules), 64).judged().verdicts
+    assert (verdict.cost, verdict.is_mistake) == (0, True)
+
+
 @pytest.mark.filterwarnings("ignore:pretrained was trained for")
 def test_a_win_in_two_parts_of_a_turn_is_no_mistake():
     racks = ["r11-13 b11-13 k1-3", "o1 o5 k9 b2"]
