@@ -171,8 +171,10 @@ def test_one_button_reviews_a_game_that_has_ended(visit):
         page.click("#review")
     review = opened.value
     review.wait_for_selector("#mistake .tile")
-    better = words(review, "#mistake p:last-child")
-    assert better.startswith("Better: lays black 7 black 8 black 9 red 5")
+    assert words(review, "#mistake p:last-child").split(", making ") == [
+        "Better: lays black 7 black 8 black 9 red 5",
+        "red 1red 2red 3red 4red 5 black 7black 8black 9",  # a meld's tiles touch
+    ]
     assert review.locator("#mistake .example .tile").count() == 8
     assert words(review, "#summaries").startswith("You: 1 mistake. From a chance of 50% to 0%")
     assert review.inner_text("#values").split()[:3] == ["Chance", "of", "winning"]
