@@ -16,11 +16,12 @@ run:
 ppo:
   all_seats: true
   stop_coef: 0.03
-  ent_coef: 0.01
-  gae_lambda: 0.6
   gae_lambda_within_turn: 0.6
   value_lambda: 0.9
-# Each of these is the best of 12 trials of examples/tune.py.
+  # From here on, each method's keys are the best of 12 trials of examples/tune.py.
+  learning_rate: 0.0018
+  ent_coef: 0.028
+  gae_lambda: 0.8
 dmc:
   learning_rate: 0.001
   epsilon: 0.004
@@ -35,3 +36,9 @@ mmd:
   gae_lambda: 0.6
   magnet_coef: 0.05
   kl_coef: 0.05
+psro:
+  learning_rate: 0.0081
+  ent_coef: 0.0036
+  gae_lambda: 0.6
+  iterations: 3
+  payoff_share: 0.18
