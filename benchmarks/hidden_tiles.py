@@ -1,6 +1,6 @@
 """PPO with a policy that is shown the hidden tiles, to tell what they are worth.
 
-    python -m benchmarks.hidden_tiles --task duel-v0 --out runs/shown seed=0
+    python -m benchmarks.hidden_tiles --task duel-v0 seed=0
 
 It trains by self-play, in which only seat 0 is shown them. A rival that saw them too would teach
 it a game with no secrets, and the scorecard's rivals see nothing. It is no fair agent, so its
@@ -27,7 +27,7 @@ from agents.networks.grid.trunk import Trunk
 from agents.support.tables import to_csv
 from agents.training import report
 from agents.training.evaluator import Evaluator, Row
-from agents.training.folder import RunFolder
+from agents.training.folder import RunFolder, fresh_path
 from agents.training.machine import keep_freed_memory
 from benchmarks.references import SHOWN_HIDDEN
 from rummikub_env.support.files import write_whole
@@ -122,10 +122,11 @@ class _ShownAgent(Agent):
 
 def main(
     task: Annotated[str, typer.Option()],
-    out: Annotated[Path, typer.Option(help="A new folder for the curve and the results.")],
     overrides: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
+    out: Annotated[Path | None, typer.Option(help="By default a new folder in runs/.")] = None,
 ) -> None:
-    config, folder = ShownConfig.load(None, overrides or [], {"task": task}), RunFolder(out)
+    config = ShownConfig.load(None, overrides or [], {"task": task})
+    folder = RunFolder(out or fresh_path(f"shown-{task}"))
     if not (config.steps and config.evaluations and config.final_deals):
         raise ValueError("this needs a budget in steps, a curve and a scorecard")
     keep_freed_memory()
@@ -153,6 +154,7 @@ def main(
             print(f"{method.steps:,} steps: {report.in_brief(config, rows)}", flush=True)
         write_whole(folder.results, to_csv(rows := evaluate(config.final_deals, method.steps)))
         report.show_results(config, rows, "On reserved deals, seats rotated")
+    print(f"The curve and the results are in {folder}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import json
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -126,9 +127,8 @@ def test_only_seat_0_is_shown_the_hidden_tiles():
 def test_the_learner_that_is_shown_them_is_marked_and_leaves_no_weights(make_sweep, monkeypatch):
     for key, value in ("deals", 10), ("budget", 64):
         monkeypatch.setitem(vars(rk.TASKS["tiny-v0"]), key, value)
-    run = references.FOLDER.parent / "run"
-    small = ["num_games=8", "rollout_steps=8", "evaluations=1"]
-    hidden_tiles.main("tiny-v0", run, small)
+    hidden_tiles.main("tiny-v0", ["num_games=8", "rollout_steps=8", "evaluations=1"])
+    (run,) = Path("runs").iterdir()  # A reference's command names no folder.
     assert not list(run.rglob("*.pt"))
     keeping.store("shown", [run])
     (line,) = (table := report(task="tiny-v0")).lines
