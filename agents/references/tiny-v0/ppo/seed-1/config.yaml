@@ -1,5 +1,5 @@
-method: ppo
 task: tiny-v0
+method: ppo
 late_starts: 0.4
 late_pool: 8
 minutes: null
@@ -20,11 +20,11 @@ rollout_steps: 16
 optimiser: muon
 update_epochs: 3
 num_minibatches: 4
-learning_rate: 0.005
+learning_rate: 0.0018
 final_learning_rate: 0.0001
 max_grad_norm: 1.0
 eval_opponents: [greedy, hoarder, tactician]
-evaluations: 4
+evaluations: 10
 eval_deals: 250
 final_deals: 2500
 device: auto
@@ -32,11 +32,11 @@ bfloat16: true
 processes: 1
 threads: 1
 checkpoint_seconds: 30.0
-ent_coef: 0.01
+ent_coef: 0.028
 final_ent_coef: 0.0
 stop_coef: 0.03
 all_seats: true
-gae_lambda: 0.6
+gae_lambda: 0.8
 gae_lambda_within_turn: 0.6
 value_lambda: 0.9
 clip_coef: 0.2
