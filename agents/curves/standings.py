@@ -68,7 +68,7 @@ class Standings:
         return "\n\n".join(filter(None, parts)) + "\n"
 
     def to_latex(self) -> str:
-        """A floating table, which needs only the package booktabs."""
+        """A floating table, which needs the packages booktabs and graphicx."""
         heading, *rows = (" & ".join(row) + r" \\" for row in self._cells(_with_margin, _latex))
         if 0 < (theirs := sum(line["reference"] for line in self.lines)) < len(rows):
             rows.insert(theirs, r"\midrule")
@@ -78,9 +78,10 @@ class Standings:
                 r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
                 rf"\caption{{{_latex(' '.join([self.caption, *self.notes]))}}}",
                 r"\smallskip",
+                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # only shrinks
                 rf"\begin{{tabular}}{{@{{}}llr{'r' * len(self._shown)}@{{}}}}",
                 *(r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"),
-                *(r"\end{tabular}", r"\end{table}", ""),
+                *(r"\end{tabular}}", r"\end{table}", ""),
             ]
         )
 

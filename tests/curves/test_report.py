@@ -123,10 +123,11 @@ def test_names_stay_text(awkward):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_compiles(awkward, tmp_path):
-    opening = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+def test_the_latex_compiles_and_fits_the_page(awkward, tmp_path):
+    opening = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "a.tex").write_text(f"{opening}\n{awkward.to_latex()}\\end{{document}}")
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], check=True, stdin=subprocess.DEVNULL)
+    assert b"Overfull" not in (tmp_path / "a.log").read_bytes()
 
 
 @pytest.mark.parametrize("form", ["markdown", "latex", "csv", "json"])
