@@ -5,6 +5,7 @@ network: tiles
 optimiser: adam
 all_seats: false
 opponents: {self: 3.0, hoarder: 1.0}
+learning_rate: 0.003
 update_epochs: 2
 ent_coef: 0.02
 final_ent_coef: 0.0
