@@ -35,6 +35,8 @@ psro:
   # Few games at once, so that those under way do not use up a row of the table.
   num_games: 128
   rollout_steps: 64
-  learning_rate: 0.003
-  ent_coef: 0.04
+  learning_rate: 0.0054
+  ent_coef: 0.024
   gae_lambda: 0.5
+  iterations: 6
+  payoff_share: 0.065
