@@ -1,0 +1,36 @@
+task: duel-v0
+method: dmc
+late_starts: 0.0
+late_pool: 12
+minutes: null
+steps: 4000000
+seed: 1
+network: grid
+network_options: {}
+critic_sees_state: false
+init_from: null
+opponents: {self: 1.0}
+mixed_tables: false
+hurried_games: 0.0
+hurried_pool: 8
+pool_size: 8
+snapshot_every: 20
+num_games: 512
+rollout_steps: 16
+optimiser: muon
+update_epochs: 1
+num_minibatches: 32
+learning_rate: 0.001
+final_learning_rate: 0.0001
+max_grad_norm: 1.0
+eval_opponents: [greedy, hoarder, tactician]
+evaluations: 10
+eval_deals: 250
+final_deals: 2500
+device: auto
+bfloat16: true
+processes: 1
+threads: 1
+checkpoint_seconds: 30.0
+epsilon: 0.004
+keep_checkpoints: 2
