@@ -1,5 +1,5 @@
-method: ppo
 task: duel-v0
+method: ppo
 late_starts: 0.0
 late_pool: 12
 minutes: null
@@ -20,11 +20,11 @@ rollout_steps: 16
 optimiser: muon
 update_epochs: 1
 num_minibatches: 8
-learning_rate: 0.003
+learning_rate: 0.0054
 final_learning_rate: 0.0001
 max_grad_norm: 1.0
 eval_opponents: [greedy, hoarder, tactician]
-evaluations: 5
+evaluations: 10
 eval_deals: 250
 final_deals: 2500
 device: auto
@@ -32,11 +32,11 @@ bfloat16: true
 processes: 1
 threads: 1
 checkpoint_seconds: 30.0
-ent_coef: 0.04
+ent_coef: 0.024
 final_ent_coef: 0.002
 stop_coef: 0.0
 all_seats: true
-gae_lambda: 0.5
+gae_lambda: 0.4
 gae_lambda_within_turn: 0.5
 value_lambda: 0.85
 clip_coef: 0.2
