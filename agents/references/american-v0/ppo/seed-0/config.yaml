@@ -1,5 +1,5 @@
-method: ppo
 task: american-v0
+method: ppo
 late_starts: 0.0
 late_pool: 12
 minutes: null
@@ -9,7 +9,7 @@ network: grid
 network_options: {}
 critic_sees_state: true
 init_from: null
-opponents: {self: 3.0, hoarder: 1.0}
+opponents: {self: 6.0, hoarder: 1.0, greedy: 1.0}
 mixed_tables: false
 hurried_games: 0.0
 hurried_pool: 8
