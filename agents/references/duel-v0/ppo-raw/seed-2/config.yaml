@@ -1,0 +1,45 @@
+task: duel-v0
+method: ppo
+late_starts: 0.0
+late_pool: 12
+minutes: null
+steps: 4000000
+seed: 2
+network: grid
+network_options: {inputs: raw}
+critic_sees_state: true
+init_from: null
+opponents: {self: 1.0}
+mixed_tables: false
+hurried_games: 0.0
+hurried_pool: 8
+pool_size: 8
+snapshot_every: 20
+num_games: 512
+rollout_steps: 16
+optimiser: muon
+update_epochs: 1
+num_minibatches: 8
+learning_rate: 0.0054
+final_learning_rate: 0.0001
+max_grad_norm: 1.0
+eval_opponents: [greedy, hoarder, tactician]
+evaluations: 10
+eval_deals: 250
+final_deals: 2500
+device: auto
+bfloat16: true
+processes: 1
+threads: 1
+checkpoint_seconds: 30.0
+ent_coef: 0.024
+final_ent_coef: 0.002
+stop_coef: 0.0
+all_seats: true
+gae_lambda: 0.4
+gae_lambda_within_turn: 0.5
+value_lambda: 0.85
+clip_coef: 0.2
+vf_coef: 0.5
+norm_adv: true
+keep_checkpoints: 2
